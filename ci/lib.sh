@@ -1,0 +1,48 @@
+# shellcheck shell=bash
+# Shared by the scripts in this folder. Sourcing it moves to the top of the checkout.
+set -euo pipefail
+cd "$(dirname "${BASH_SOURCE[0]}")/.."
+
+as_root() {
+	if [ "$(id -u)" -eq 0 ]; then "$@"; else sudo "$@"; fi
+}
+
+# Installs those of the named Debian packages that are missing.
+need_packages() {
+	local package missing=()
+	if ! command -v dpkg-query >/dev/null; then
+		echo "Not a Debian system; assuming the equivalents of these are installed: $*" >&2
+		return
+	fi
+	for package; do
+		[ "$(dpkg-query -W -f '${db:Status-Status}' "$package" 2>/dev/null)" = installed ] || missing+=("$package")
+	done
+	[ "${#missing[@]}" -gt 0 ] || return 0
+	echo "Installing ${missing[*]}" >&2
+	as_root apt-get update -qq
+	as_root env DEBIAN_FRONTEND=noninteractive apt-get install -y -qq --no-install-recommends "${missing[@]}" >&2
+}
+
+# need_command COMMAND PACKAGE: for programs that are often installed by other means, such as node.
+need_command() {
+	command -v "$1" >/dev/null || need_packages "$2"
+}
+
+# need_node_modules FOLDER: installs what its lock file pins, once.
+need_node_modules() {
+	need_command npm npm
+	[ "$1/node_modules/.package-lock.json" -nt "$1/package-lock.json" ] ||
+		npm ci --prefix "$1" --ignore-scripts --no-audit --no-fund --loglevel error >&2
+}
+
+# configure FOLDER [MESON OPTION...]
+configure() {
+	local folder=$1
+	shift
+	if [ -f "$folder/build.ninja" ]; then set -- --reconfigure "$@"; fi
+	mkdir -p "$folder"
+	meson setup "$@" "$folder" >"$folder/setup.log" || {
+		cat "$folder/setup.log" >&2
+		return 1
+	}
+}

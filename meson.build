@@ -1,0 +1,44 @@
+project('sandproof', 'c', version: '0.1.0', meson_version: '>= 1.0.0',
+  default_options: ['c_std=gnu17', 'warning_level=2', 'werror=true', 'optimization=2', 'debug=true', 'b_pie=true'])
+
+cc = meson.get_compiler('c')
+python = find_program('/usr/bin/python3', 'python3')
+
+add_project_arguments('-D_GNU_SOURCE', language: 'c')
+add_project_arguments(cc.get_supported_arguments(
+  '-Wshadow', '-Wvla', '-Wformat=2', '-Wstrict-prototypes', '-Wmissing-prototypes', '-Wundef', '-Wpointer-arith',
+  '-Wno-unused-parameter', '-Wno-missing-field-initializers', '-Wno-format-truncation',
+  '-fstack-protector-strong', '-fstack-clash-protection', '-fcf-protection=full', '-ftrivial-auto-var-init=zero',
+), language: 'c')
+if get_option('optimization') != '0' and get_option('b_sanitize') == 'none'
+  add_project_arguments('-U_FORTIFY_SOURCE', '-D_FORTIFY_SOURCE=3', language: 'c')
+endif
+add_project_link_arguments('-Wl,-z,relro,-z,now,-z,noexecstack', language: 'c')
+
+data_dir = get_option('datadir') / 'sandproof'
+programs_dir = get_option('libexecdir') / 'sandproof'
+
+config = configuration_data()
+config.set_quoted('SANDPROOF_VERSION', meson.project_version())
+bin_dir = get_option('prefix') / get_option('bindir')
+foreach name, ends : {
+  'BUILD_TO_SOURCE': [meson.project_source_root(), meson.project_build_root()],
+  'BIN_TO_DATA': [get_option('prefix') / data_dir, bin_dir],
+  'BIN_TO_PROGRAMS': [get_option('prefix') / programs_dir, bin_dir],
+}
+  config.set_quoted(name, run_command('realpath', '-m', '--relative-to', ends[1], ends[0], check: true).stdout().strip())
+endforeach
+configure_file(output: 'config.h', configuration: config)
+
+includes = include_directories('.', 'runner')
+subdir('runner')
+
+sandproof = executable('sandproof', cli_sources, link_whole: core, dependencies: core_deps,
+  include_directories: includes, install: true)
+
+fs = import('fs')
+foreach folder : ['payloads', 'runner/tests', 'docs']
+  if fs.exists(folder / 'meson.build')
+    subdir(folder)
+  endif
+endforeach

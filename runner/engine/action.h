@@ -1,0 +1,30 @@
+/* What a case can do. Each action has a file of its own, and a row in action.c. */
+#pragma once
+
+#include "suite/action_schema.h"
+#include "target/target.h"
+
+struct action_context {
+	struct target *target;
+	const json_t *host;	/* from host_describe */
+	const json_t *settings; /* of the run: `repeat`, `strict`, `skip_control` */
+};
+
+struct action {
+	struct action_schema schema;
+	const char *component; /* the part of the product that it tests, unless the case names one */
+	bool any_target;       /* false if it tests our own components, whatever the target */
+
+	/*
+	 * Runs in a worker process that has one thread, and sets `result` in the case's record. The engine then checks
+	 * `expect` against that, unless `outcome` (and `reason`) is set too. Failing makes the case an error.
+	 */
+	int (*perform)(const struct action_context *context, const json_t *definition, json_t *record,
+		       struct error *err);
+};
+
+/* NULL-terminated. */
+const struct action *const *action_table(void);
+
+/* NULL if there is none. */
+const struct action *action_named(const char *name);

@@ -1,0 +1,143 @@
+#include "sandbox/result.h"
+
+#include <signal.h>
+#include <sys/wait.h>
+
+#include "base/json.h"
+
+static const char *const status_names[] = {
+	[EXEC_OK] = "ok",
+	[EXEC_FAILED] = "failed",
+	[EXEC_TIMEOUT] = "timeout",
+	[EXEC_OUT_OF_MEMORY] = "out_of_memory",
+	[EXEC_CPU_LIMIT] = "cpu_limit",
+	[EXEC_SANDBOX_ERROR] = "sandbox_error",
+	NULL,
+};
+
+static const struct field time_fields[] = {
+	{ "create_ms", FIELD_NUMBER, "making the sandbox" },
+	{ "run_ms", FIELD_NUMBER, "from the program's start to its end" },
+	{ "cleanup_ms", FIELD_NUMBER, "removing the sandbox" },
+	{ "total_ms", FIELD_NUMBER, "the three together" },
+	{ "cpu_ms", FIELD_NUMBER, "processor time of all its processes" },
+	{ 0 },
+};
+
+static const struct field enforcement_fields[] = {
+	{ "timeout", FIELD_TEXT },
+	{ "memory", FIELD_TEXT },
+	{ "cpus", FIELD_TEXT },
+	{ "cpu_time", FIELD_TEXT },
+	{ "pids", FIELD_TEXT },
+	{ "disk", FIELD_TEXT },
+	{ "output", FIELD_TEXT },
+	{ "open_files", FIELD_TEXT },
+	{ "syscalls", FIELD_TEXT },
+	{ "paths", FIELD_TEXT },
+	{ 0 },
+};
+
+const struct field exec_result_fields[] = {
+	{ "status", FIELD_CHOICE, "how the run ended", .choices = status_names },
+	{ "exit_code", FIELD_INT, "null unless the program exited" },
+	{ "signal", FIELD_INT, "null unless a signal ended the program" },
+	{ "stdout", FIELD_TEXT, "with U+FFFD for bytes that are not UTF-8" },
+	{ "stdout_base64", FIELD_TEXT, "the exact bytes, if they are not UTF-8" },
+	{ "stderr", FIELD_TEXT, "with U+FFFD for bytes that are not UTF-8" },
+	{ "stderr_base64", FIELD_TEXT, "the exact bytes, if they are not UTF-8" },
+	{ "truncated", FIELD_BOOL, "whether output was dropped at the limit" },
+	{ "time", FIELD_MAP, "milliseconds", .fields = time_fields },
+	{ "cpu_share", FIELD_NUMBER, "processor time over run time" },
+	{ "peak_memory_bytes", FIELD_SIZE, "the most memory in use at once" },
+	{ "disk_bytes", FIELD_SIZE, "bytes in the writable folders at the end" },
+	{ "enforcement", FIELD_MAP, "the mechanism behind each limit", .fields = enforcement_fields },
+	{ "error", FIELD_TEXT, "why the sandbox or the program could not start" },
+	{ 0 },
+};
+
+void exec_result_set_exit(struct exec_result *result, int wait_status)
+{
+	result->exit_code = WIFEXITED(wait_status) ? WEXITSTATUS(wait_status) : -1;
+	result->signal = WIFSIGNALED(wait_status) ? WTERMSIG(wait_status) : 0;
+	result->status = result->exit_code == 0 ? EXEC_OK : EXEC_FAILED;
+}
+
+void exec_result_set_fault(struct exec_result *result, const struct error *cause)
+{
+	result->status = EXEC_SANDBOX_ERROR;
+	result->exit_code = -1;
+	result->signal = 0;
+	free(result->error);
+	result->error = xstrdup(cause->message);
+}
+
+static json_t *count_or_null(int64_t count)
+{
+	return count < 0 ? json_null() : json_integer(count);
+}
+
+static json_t *enforcement_to_json(const struct exec_result *result)
+{
+	json_t *object = json_object();
+
+	for (enum limit limit = 0; limit < LIMIT_COUNT; limit++)
+		json_set_text(object, limit_fields[limit].name, result->enforcement[limit] ?: "none");
+	json_set_text(object, "syscalls", result->filter ?: "none");
+	json_set_text(object, "paths", result->landlock ?: "none");
+	return object;
+}
+
+static json_t *time_to_json(const struct exec_result *result)
+{
+	double total = result->run_ms;
+
+	if (total >= 0)
+		total += (result->create_ms > 0 ? result->create_ms : 0) +
+			 (result->cleanup_ms > 0 ? result->cleanup_ms : 0);
+	return json_pack("{so so so so so}", "create_ms", json_from_measure(result->create_ms), "run_ms",
+			 json_from_measure(result->run_ms), "cleanup_ms", json_from_measure(result->cleanup_ms),
+			 "total_ms", json_from_measure(total), "cpu_ms", json_from_measure(result->cpu_ms));
+}
+
+json_t *exec_result_to_json(const struct exec_result *result)
+{
+	json_t *object = json_object();
+
+	json_set_text(object, "status", status_names[result->status]);
+	json_object_set_new(object, "exit_code", count_or_null(result->exit_code));
+	json_object_set_new(object, "signal", count_or_null(result->signal ? result->signal : -1));
+	json_set_bytes(object, "stdout", buf_text(&result->out), result->out.length);
+	json_set_bytes(object, "stderr", buf_text(&result->err), result->err.length);
+	json_object_set_new(object, "truncated", json_boolean(result->truncated));
+	json_object_set_new(object, "time", time_to_json(result));
+	json_object_set_new(object, "cpu_share",
+			    json_from_measure(result->run_ms > 0 ? result->cpu_ms / result->run_ms : -1));
+	json_object_set_new(object, "peak_memory_bytes", count_or_null(result->peak_memory_bytes));
+	json_object_set_new(object, "disk_bytes", count_or_null(result->disk_bytes));
+	json_object_set_new(object, "enforcement", enforcement_to_json(result));
+	json_set_text(object, "error", result->error);
+	return object;
+}
+
+int exec_result_exit_code(const struct exec_result *result)
+{
+	if (result->status == EXEC_TIMEOUT)
+		return 124;
+	if (result->status == EXEC_SANDBOX_ERROR)
+		return 125;
+	if (result->signal)
+		return 128 + result->signal;
+	/* A limit that ended only a child must not look like success either. */
+	if (result->status != EXEC_OK && result->exit_code <= 0)
+		return 128 + SIGKILL;
+	return result->exit_code;
+}
+
+void exec_result_free(struct exec_result *result)
+{
+	buf_free(&result->out);
+	buf_free(&result->err);
+	free(result->error);
+	*result = (struct exec_result)EXEC_RESULT_INIT;
+}

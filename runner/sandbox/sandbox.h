@@ -1,0 +1,62 @@
+/*
+ * The native sandbox. The caller becomes its supervisor, and may supervise several at once.
+ *
+ * The caller must ignore SIGPIPE, and the thread that starts a sandbox must outlive it. Nothing that runs between
+ * clone and exec allocates, so other threads may exist.
+ */
+#pragma once
+
+#include <sys/types.h>
+
+#include "base/limits.h"
+#include "sandbox/defence.h"
+#include "sandbox/result.h"
+#include "sandbox/streams.h"
+
+#define SANDBOX_WORK "/work" /* writable; the program starts here */
+#define SANDBOX_CODE "/code" /* read-only */
+#define SANDBOX_CHANNEL_FD 3
+
+struct sandbox_file {
+	const char *path; /* absolute, beneath SANDBOX_WORK or SANDBOX_CODE; folders are made as needed */
+	const char *bytes;
+	size_t length;
+	mode_t mode;
+};
+
+/* All of it is borrowed, until sandbox_start returns. */
+struct sandbox_spec {
+	char *const *argv;	/* argv[0] is a path inside the sandbox */
+	char *const *env;	/* NAME=VALUE, over a small fixed environment; may be NULL */
+	char *const *read_only; /* host paths to show at the same place; may be NULL */
+	char *const *writable;	/* likewise, and shared with the host */
+	const struct sandbox_file *files;
+	size_t file_count;
+	struct limits limits;
+	int64_t reserved_bytes; /* added to the memory limit when only an rlimit enforces it */
+	bool network;		/* share the caller's network */
+	bool require_cgroup;	/* fail rather than fall back to rlimits */
+	int channel_fd;		/* becomes SANDBOX_CHANNEL_FD of the program; 0 for none */
+	defence_set without;	/* only ever set inside an arena */
+};
+
+struct sandbox;
+
+/* Returns once the program has been started. If any step fails, the program never starts. */
+int sandbox_start(const struct sandbox_spec *spec, struct sandbox **sandbox, struct error *err);
+
+/*
+ * Feeds and watches the program until it ends or meets a limit. The timeout, `run_ms` and `cpu_ms` count from this
+ * call. On return the result is whole except for `cleanup_ms`, and every process in the sandbox has been killed.
+ */
+void sandbox_wait(struct sandbox *sandbox, const struct exec_io *io, struct exec_result *result);
+
+/* A descriptor of the work directory, which the sandbox owns. Its contents are the program's: trust none of them. */
+int sandbox_work_fd(const struct sandbox *sandbox);
+
+/* Kills what is left, waits until it is gone and frees everything. `sandbox` and `result` may be NULL. */
+void sandbox_destroy(struct sandbox *sandbox, struct exec_result *result);
+
+/* All three. A fault is also recorded in the result, as EXEC_SANDBOX_ERROR. */
+int sandbox_run(const struct sandbox_spec *spec, const struct exec_io *io, struct exec_result *result,
+		struct error *err);

@@ -1,0 +1,48 @@
+/* A program's three standard streams, seen from its supervisor: pipes that are fed and drained without deadlock. */
+#pragma once
+
+#include <poll.h>
+
+#include "sandbox/result.h"
+
+/* Where input comes from and output goes. Start from EXEC_IO_INIT: no input, and output kept in the result. */
+struct exec_io {
+	const char *input;
+	size_t input_length;
+	int input_fd;	    /* read after `input` until it ends, or -1 */
+	int out_fd, err_fd; /* output is written here as it comes instead of being kept, or -1 */
+	int cancel_fd;	    /* the run is ended as soon as this is readable, or -1; it is never read */
+};
+
+#define EXEC_IO_INIT                                                        \
+	{                                                                   \
+		.input_fd = -1, .out_fd = -1, .err_fd = -1, .cancel_fd = -1 \
+	}
+
+#define STREAMS_POLLED 3
+
+struct streams {
+	int near[3], far[3]; /* our ends, and the program's */
+	struct exec_io io;
+	struct buf queued[3]; /* read from one side and not yet taken by the other */
+	size_t passed[3];     /* bytes of output so far */
+	size_t cap;
+	struct exec_result *result;
+};
+
+int streams_open(struct streams *streams, struct error *err);
+
+/* Closes the program's ends, once it has its own copies. */
+void streams_hand_over(struct streams *streams);
+
+/* Begins to move bytes. Beyond `cap` bytes a stream's output is dropped and the result is marked truncated. */
+void streams_attach(struct streams *streams, const struct exec_io *io, size_t cap, struct exec_result *result);
+
+/* One round: fill the entries, poll them together with any others, then serve them. */
+void streams_watch(struct streams *streams, struct pollfd entries[STREAMS_POLLED]);
+void streams_serve(struct streams *streams, const struct pollfd entries[STREAMS_POLLED]);
+
+/* After the program's end: takes what is in the pipes now, without waiting for a child that still holds them. */
+void streams_drain(struct streams *streams);
+
+void streams_close(struct streams *streams);

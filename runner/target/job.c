@@ -1,0 +1,145 @@
+#include "target/job.h"
+
+#include <ctype.h>
+#include <limits.h>
+
+#include "base/file.h"
+#include "base/json.h"
+#include "base/text.h"
+
+const struct field job_fields[] = {
+	{ "language", FIELD_LANGUAGE, "the language of the code", .alias = "lang" },
+	{ "code", FIELD_TEXT, "the program" },
+	{ "argv", FIELD_LIST, "a whole command, instead of a language and code", .item = &field_text },
+	{ "args", FIELD_LIST, "arguments for the program", .item = &field_text },
+	{ "stdin", FIELD_TEXT, "its standard input" },
+	{ "env", FIELD_DICT, "its environment variables", .item = &field_text },
+	{ "files", FIELD_DICT, "files for its work directory: contents by name", .item = &field_text },
+	{ "limits", FIELD_MAP, "what it may use", .fields = limit_fields },
+	{ "network", FIELD_BOOL, "whether it shares the caller's network" },
+	{ 0 },
+};
+
+static bool stays_inside(const char *name)
+{
+	if (strlen(name) > PATH_MAX / 2)
+		return false;
+	for (const char *part = name;; part++) {
+		size_t length = strcspn(part, "/");
+
+		if (length > NAME_MAX || (length <= 2 && strspn(part, ".") >= length))
+			return false;
+		part += length;
+		if (!*part)
+			return true;
+	}
+}
+
+int job_add_file(struct job *job, const char *name, const void *bytes, size_t length, bool executable,
+		 struct error *err)
+{
+	while (text_starts_with(name, "./"))
+		name += 2;
+	if (!stays_inside(name))
+		return error_fail(err, "the file name '%.200s' must be a plain path inside the work directory", name);
+	for (size_t i = 0; i < job->file_count; i++)
+		if (path_within(name, job->files[i].name) || path_within(job->files[i].name, name))
+			return error_fail(err, "the file names '%s' and '%s' clash", job->files[i].name, name);
+	job->files = xreallocarray(job->files, job->file_count + 1, sizeof *job->files);
+
+	struct job_file *file = &job->files[job->file_count++];
+	*file = (struct job_file){ .name = xstrdup(name), .executable = executable };
+	buf_append(&file->bytes, bytes, length);
+	return 0;
+}
+
+int job_add_variable(struct job *job, const char *name, const char *value, struct error *err)
+{
+	bool plain = *name && !isdigit((unsigned char)*name);
+
+	for (const char *at = name; *at; at++)
+		plain = plain && (isalnum((unsigned char)*at) || *at == '_');
+	if (!plain)
+		return error_fail(err, "'%.200s' is not a name for an environment variable", name);
+	strv_addf(&job->env, "%s=%s", name, value);
+	return 0;
+}
+
+/* C strings end at a NUL, so one inside an argument or a variable would silently cut it short. */
+static bool holds_nul(const json_t *text)
+{
+	return json_is_string(text) && strlen(json_string_value(text)) != json_string_length(text);
+}
+
+static int read_words(struct job *job, const json_t *object, const char *key, struct error *err)
+{
+	const json_t *words = json_object_get(object, key);
+
+	for (size_t i = 0; i < json_array_size(words); i++)
+		if (holds_nul(json_array_get(words, i)))
+			return error_fail(err, "'%s' cannot hold a NUL character", key);
+	json_to_strv(words, &job->args);
+	return 0;
+}
+
+static int read_program(struct job *job, const json_t *object, struct error *err)
+{
+	const char *language = json_get_text(object, "language", NULL);
+	bool has_code = json_object_get(object, "code");
+
+	if (json_object_get(object, "argv")) {
+		if (language || has_code)
+			return error_fail(err, "give either 'argv', or 'language' and 'code'");
+		if (json_array_size(json_object_get(object, "argv")) == 0)
+			return error_fail(err, "'argv' is empty");
+		return read_words(job, object, "argv", err);
+	}
+	if (!has_code)
+		return error_fail(err, "nothing to run: give 'code' and 'language', or 'argv'");
+	json_get_bytes(object, "code", &job->code);
+	if (language)
+		return language_find(language, &job->language, err);
+	job->language = language_of_shebang(buf_text(&job->code));
+	return job->language ? 0 : error_fail(err, "'code' needs a 'language'");
+}
+
+int job_from_json(struct job *job, const json_t *object, struct error *err)
+{
+	const char *name;
+	json_t *value;
+
+	if (read_program(job, object, err) < 0 || read_words(job, object, "args", err) < 0)
+		return error_result(err);
+	json_object_foreach (json_object_get(object, "env"), name, value) {
+		if (!json_is_string(value) || holds_nul(value))
+			return error_fail(err, "the variable %.200s must be text without a NUL character", name);
+		if (job_add_variable(job, name, json_string_value(value), err) < 0)
+			return error_result(err);
+	}
+	json_object_foreach (json_object_get(object, "files"), name, value)
+		if (job_add_file(job, name, json_string_value(value), json_string_length(value), false, err) < 0)
+			return error_result(err);
+	json_get_bytes(object, "stdin", &job->input);
+	job->network = json_get_bool(object, "network", job->network);
+	return limits_from_json(&job->limits, json_object_get(object, "limits"), err);
+}
+
+char *job_program_name(const struct job *job)
+{
+	return job->name ? xstrdup(job->name) : xasprintf("main%s", job->language->extensions[0]);
+}
+
+void job_free(struct job *job)
+{
+	for (size_t i = 0; i < job->file_count; i++) {
+		free(job->files[i].name);
+		buf_free(&job->files[i].bytes);
+	}
+	free(job->files);
+	free(job->name);
+	buf_free(&job->code);
+	buf_free(&job->input);
+	strv_free(&job->args);
+	strv_free(&job->env);
+	*job = (struct job)JOB_INIT;
+}

@@ -1,0 +1,52 @@
+/* One program to run: an `exec` action, a line of a batch, or the flags of `exec`. */
+#pragma once
+
+#include "base/language.h"
+#include "base/limits.h"
+#include "base/strv.h"
+#include "sandbox/sandbox.h"
+
+struct job_file {
+	char *name; /* relative, and checked to stay inside the work directory */
+	struct buf bytes;
+	bool executable;
+};
+
+/* Owns all that it points to. */
+struct job {
+	const struct language *language; /* NULL when `args` is the whole command */
+	struct buf code;
+	char *name;	  /* the program's file name; NULL for "main" and the language's extension */
+	struct strv args; /* the program's arguments, or the whole command */
+	struct strv env;  /* NAME=VALUE */
+	struct buf input; /* stdin; the caller puts it in its exec_io */
+	struct job_file *files;
+	size_t file_count;
+	struct limits limits;
+	bool network;
+	bool require_cgroup;
+};
+
+#define JOB_INIT                         \
+	{                                \
+		.limits = limits_default \
+	}
+
+/* language, code, argv, args, stdin, env, files, limits, network */
+extern const struct field job_fields[];
+
+/* Fills a job from an object in normal form. Limits that it does not name stay as they are; other keys are ignored. */
+int job_from_json(struct job *job, const json_t *object, struct error *err);
+
+/* Fails if the name is absolute, leaves the work directory or is taken. */
+int job_add_file(struct job *job, const char *name, const void *bytes, size_t length, bool executable,
+		 struct error *err);
+
+int job_add_variable(struct job *job, const char *name, const char *value, struct error *err);
+
+/* The program's file name. The caller frees it. */
+char *job_program_name(const struct job *job) NEVER_NULL;
+
+void job_free(struct job *job);
+
+#define AUTO_JOB __attribute__((cleanup(job_free)))

@@ -1,0 +1,8 @@
+"""End-to-end tests drive the real binary: $SANDPROOF, or else build/sandproof."""
+import pytest
+
+
+@pytest.fixture(autouse=True)
+def scratch_directory(tmp_path, monkeypatch):
+    """Every test starts in an empty folder of its own."""
+    monkeypatch.chdir(tmp_path)
