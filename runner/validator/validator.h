@@ -1,0 +1,58 @@
+/*
+ * Judges code without running it: its syntax, its dangers and its quality.
+ *
+ * A handle keeps its confined helpers between calls, so reuse it. It belongs to one thread of one process, which must
+ * ignore SIGPIPE and outlive it. Opening one starts nothing.
+ */
+#pragma once
+
+#include "base/buf.h"
+#include "base/language.h"
+#include "base/schema.h"
+#include "base/units.h"
+
+#define VALIDATOR_LARGEST_CODE (16 * MIB)
+
+enum syntax_mode {
+	SYNTAX_AUTO,	    /* the interpreter decides, or the parser where there is none */
+	SYNTAX_PARSER,	    /* the parser decides */
+	SYNTAX_INTERPRETER, /* the interpreter decides; without one the result is incomplete */
+};
+
+/* The names of the modes, in that order; NULL-terminated. */
+extern const char *const syntax_mode_names[];
+
+/* A zeroed struct is the default. */
+struct validator_options {
+	const json_t *policy; /* in the normal form of policy_fields, or NULL; it is copied */
+	enum syntax_mode syntax;
+	double timeout_s; /* for each piece of code; 0 for the default */
+};
+
+extern const struct field policy_fields[];
+extern const struct field validator_result_fields[];
+
+/* Reads and checks a policy file. The caller owns `*policy`. */
+int policy_read_file(const char *path, json_t **policy, struct error *err);
+
+struct validator;
+
+/* Fails if the policy names a rule that does not exist. `options` may be NULL. */
+int validator_open(const struct validator_options *options, struct validator **validator, struct error *err);
+
+/*
+ * Returns the result, which the caller owns. It never fails: code that could not be judged has `complete` and `safe`
+ * false, and a `reason`. `path` is only a name, and may be NULL.
+ */
+json_t *validator_check(struct validator *validator, const struct language *language, const char *path,
+			const char *code, size_t length) NEVER_NULL;
+
+void validator_close(struct validator **validator);
+
+#define AUTO_VALIDATOR __attribute__((cleanup(validator_close)))
+
+/* The gate: whether a result is both valid and safe. */
+bool validator_accepts(const json_t *result);
+
+/* Appends a line of plain text for each syntax error, high finding and reason for being incomplete. */
+void validator_explain(const json_t *result, struct buf *out);
