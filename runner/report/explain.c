@@ -1,0 +1,237 @@
+#include "report/explain.h"
+
+#include "base/text.h"
+#include "report/shown.h"
+
+#define LONGEST_FACT 600
+#define LONGEST_QUOTE 160
+#define MOST_LISTED 10
+
+const struct spelling spelling_portable = { "sandproof", "results.json" };
+
+static void take_fact(struct table *facts, const char *label, enum tone tone, struct buf *text)
+{
+	table_fact(facts, label, tone, buf_text(text));
+	buf_free(text);
+}
+
+void explain_reason(struct buf *out, const json_t *record)
+{
+	const json_t *reason = json_object_get(record, "reason");
+
+	if (json_string_length(reason) > 0)
+		shown_value(out, reason, 4 * LONGEST_FACT);
+	else
+		shown_line(out, record_verdict(record), strlen(record_verdict(record)), LONGEST_QUOTE);
+}
+
+static void append_measured(struct buf *out, const json_t *measured)
+{
+	static const char *const figures[] = { "observed", "reported", "limit" };
+	const char *unit = json_get_text(measured, "unit", NULL), *separator = ": ";
+
+	shown_value(out, json_object_get(measured, "resource"), LONGEST_QUOTE);
+	for (size_t i = 0; i < COUNT_OF(figures); i++) {
+		const json_t *figure = json_object_get(measured, figures[i]);
+
+		if (!json_is_number(figure))
+			continue;
+		buf_printf(out, "%s%s %s", separator, figures[i], shown_figure(json_number_value(figure), unit).text);
+		separator = ", ";
+	}
+}
+
+void explain_evidence(struct buf *out, const json_t *side)
+{
+	const json_t *evidence = json_object_get(side, "evidence"), *measured = json_object_get(side, "measured");
+	size_t count = json_array_size(evidence);
+
+	for (size_t i = 0; i < count && i < MOST_LISTED; i++) {
+		buf_puts(out, i ? "; " : "");
+		shown_value(out, json_object_get(json_array_get(evidence, i), "detail"), LONGEST_FACT);
+	}
+	if (count > MOST_LISTED)
+		buf_printf(out, "; and %zu more", count - MOST_LISTED);
+	if (json_is_object(measured)) {
+		buf_puts(out, count ? "; " : "");
+		append_measured(out, measured);
+	}
+}
+
+/* An interpreter puts the cause of an error on its last line. */
+static bool append_last_line(struct buf *out, const json_t *stream)
+{
+	const char *text = json_string_value(stream);
+	size_t end = json_string_length(stream), start;
+
+	while (end > 0 && (text[end - 1] == '\n' || text[end - 1] == ' '))
+		end--;
+	for (start = end; start > 0 && text[start - 1] != '\n';)
+		start--;
+	if (start == end)
+		return false;
+	buf_puts(out, ": ");
+	shown_line(out, text + start, end - start, LONGEST_QUOTE);
+	return true;
+}
+
+void explain_ending(struct buf *out, const json_t *result)
+{
+	static const char *const sources[] = { "error", "stderr", "stdout" };
+	json_int_t signal = json_get_int(result, "signal", 0), code = json_get_int(result, "exit_code", 0);
+
+	if (!json_get_text(result, "status", NULL))
+		return;
+	shown_value(out, json_object_get(result, "status"), LONGEST_QUOTE);
+	if (signal > 0)
+		buf_printf(out, ", signal %lld", signal);
+	else if (code > 0)
+		buf_printf(out, ", exit code %lld", code);
+	for (size_t i = 0; i < COUNT_OF(sources) && !append_last_line(out, json_object_get(result, sources[i]));)
+		i++;
+}
+
+static void explain_mismatches(struct table *facts, const json_t *mismatches)
+{
+	AUTO_BUF struct buf text = { 0 };
+	size_t count = json_array_size(mismatches);
+
+	for (size_t i = 0; i < count && i < MOST_LISTED; i++) {
+		const json_t *mismatch = json_array_get(mismatches, i);
+
+		table_fact(facts, "field", TONE_CODE, json_get_text(mismatch, "path", NULL));
+		shown_json(&text, json_object_get(mismatch, "expected"), LONGEST_FACT);
+		take_fact(facts, "expected", TONE_CODE, &text);
+		shown_json(&text, json_object_get(mismatch, "actual"), LONGEST_FACT);
+		take_fact(facts, "actual", TONE_CODE, &text);
+	}
+	if (count > MOST_LISTED)
+		buf_printf(&text, "%zu more fields differ", count - MOST_LISTED);
+	take_fact(facts, "also", TONE_PLAIN, &text);
+}
+
+static void explain_control(struct table *facts, const json_t *control)
+{
+	AUTO_BUF struct buf text = { 0 };
+
+	if (!json_is_object(control))
+		return;
+	if (json_get_bool(control, "breached", false)) {
+		buf_puts(&text, "breached with no sandbox: ");
+		explain_evidence(&text, control);
+	} else {
+		buf_puts(&text, "did not breach with no sandbox; ");
+		explain_ending(&text, json_object_get(control, "result"));
+	}
+	take_fact(facts, "control", TONE_PLAIN, &text);
+}
+
+void explain_outcome(struct table *facts, const json_t *record)
+{
+	AUTO_BUF struct buf text = { 0 };
+
+	if (record_outcome(record) != OUTCOME_PASS)
+		explain_reason(&text, record);
+	take_fact(facts, "reason", TONE_PLAIN, &text);
+	explain_mismatches(facts, json_object_get(record, "mismatches"));
+	explain_evidence(&text, record);
+	take_fact(facts, json_array_size(json_object_get(record, "evidence")) ? "evidence" : "measured", TONE_PLAIN,
+		  &text);
+	shown_list(&text, json_inner(record, "syscalls", "dangerous"), ", ");
+	take_fact(facts, "dangerous calls", TONE_PLAIN, &text);
+	explain_ending(&text, json_object_get(record, "result"));
+	take_fact(facts, record_is_probe(record) ? "target" : "ended", TONE_PLAIN, &text);
+	explain_control(facts, json_object_get(record, "control"));
+	if (record_is_finding(record))
+		table_fact(facts, "remedy", TONE_PLAIN, record_defined(record, "remedy", NULL));
+}
+
+static void append_flag(struct buf *out, const char *flag, const char *value)
+{
+	buf_printf(out, " %s%s", flag, *flag ? " " : "");
+	text_append_shell_word(out, value);
+}
+
+static void append_target_flags(struct buf *out, const json_t *target)
+{
+	const char *name = json_get_text(target, "file", json_get_text(target, "name", "native"));
+	const char *wrap = json_get_text(target, "wrap", NULL);
+	AUTO_BUF struct buf without = { 0 };
+
+	if (wrap)
+		append_flag(out, "--wrap", wrap);
+	else if (!text_equal(name, "native"))
+		append_flag(out, "--target", name);
+	shown_list(&without, json_object_get(target, "without"), ",");
+	if (without.length > 0)
+		append_flag(out, "--without", without.data);
+}
+
+/* The file to name after `run`, or NULL for a bundled suite, which needs none. */
+static const char *own_suite_file(const json_t *results, const json_t *record)
+{
+	const char *file = record_defined(record, "file", NULL);
+	const json_t *suite;
+
+	FOR_EACH_ITEM (suite, json_object_get(results, "suites"))
+		if (text_equal(json_get_text(suite, "file", NULL), file) && json_get_bool(suite, "bundled", false))
+			return NULL;
+	return file;
+}
+
+/* The glob that matches only this name. */
+static char *literal_glob(const char *name)
+{
+	struct buf glob = { 0 };
+
+	for (; *name; name++)
+		buf_printf(&glob, "%s%c", strchr("*?[\\", *name) ? "\\" : "", *name);
+	return buf_take(&glob);
+}
+
+void explain_commands(struct table *facts, const json_t *results, const json_t *record, const struct spelling *spelling)
+{
+	AUTO_FREE char *name = record_name(record), *glob = literal_glob(name);
+	AUTO_BUF struct buf line = { 0 };
+	const char *file = own_suite_file(results, record);
+	const json_t *target = json_object_get(results, "target");
+
+	if (!json_object_get(record, "definition"))
+		return;
+	text_append_shell_word(&line, spelling->program);
+	buf_puts(&line, " run");
+	if (file)
+		append_flag(&line, "", file);
+	append_flag(&line, "--filter", glob);
+	if (json_has_text(json_inner(record, "definition", "tags"), "policy"))
+		append_flag(&line, "--tag", "policy");
+	append_target_flags(&line, target);
+	take_fact(facts, "rerun", TONE_CODE, &line);
+	if (!spelling->results)
+		return;
+	text_append_shell_word(&line, spelling->program);
+	append_flag(&line, "replay", name);
+	append_flag(&line, "--from", spelling->results);
+	append_target_flags(&line, target);
+	take_fact(facts, "replay", TONE_CODE, &line);
+}
+
+void explain_as_text(struct buf *out, const char *indent, const json_t *results, const json_t *record,
+		     const struct spelling *spelling)
+{
+	AUTO_TABLE struct table facts = TABLE_OF_FACTS;
+
+	explain_outcome(&facts, record);
+	explain_commands(&facts, results, record, spelling);
+	page_text_facts(out, indent, &facts);
+}
+
+void explain_launcher(struct buf *out, const json_t *target)
+{
+	const json_t *command = json_object_get(target, "command");
+
+	for (size_t i = 0; i < json_array_size(command); i++) {
+		buf_puts(out, i ? " " : "");
+		text_append_shell_word(out, json_string_value(json_array_get(command, i)) ?: "");
+	}
+}

@@ -1,0 +1,24 @@
+/* The files of a report. Each function appends one to `out`, from results that report_summarise has seen. */
+#pragma once
+
+#include "base/buf.h"
+#include "report/report.h"
+
+struct report {
+	const json_t *results;
+	const json_t *coverage; /* from coverage_measure */
+	struct report_extras extras;
+};
+
+/* Fails if libxml2 cannot be loaded. */
+int format_junit(struct buf *out, const struct report *report, struct error *err);
+
+void format_markdown(struct buf *out, const struct report *report);
+void format_markdown_summary(struct buf *out, const struct report *report);
+void format_html(struct buf *out, const struct report *report);
+void format_sarif(struct buf *out, const struct report *report);
+void format_tap(struct buf *out, const struct report *report);
+
+/* The pages for several targets, from an array of their results. */
+void format_markdown_comparison(struct buf *out, const json_t *runs);
+void format_html_comparison(struct buf *out, const json_t *runs);

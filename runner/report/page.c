@@ -1,0 +1,132 @@
+#include "report/page.h"
+
+#include <ctype.h>
+#include <stdarg.h>
+#include <stdio.h>
+
+#include "base/text.h"
+
+static char *inert(const char *text)
+{
+	struct buf line = { 0 };
+
+	text_append_inert(&line, text, strlen(text));
+	return buf_take(&line);
+}
+
+__attribute__((format(printf, 1, 0))) static char *inert_format(const char *format, va_list args)
+{
+	va_list again;
+
+	va_copy(again, args);
+	int length = vsnprintf(NULL, 0, format, again);
+	va_end(again);
+
+	size_t size = length < 0 ? 1 : (size_t)length + 1;
+	AUTO_FREE char *text = xcalloc(size, 1);
+	vsnprintf(text, size, format, args);
+	return inert(text);
+}
+
+#define INERT_ARGUMENTS(format)                            \
+	({                                                 \
+		va_list args_;                             \
+		va_start(args_, format);                   \
+		char *text_ = inert_format(format, args_); \
+		va_end(args_);                             \
+		text_;                                     \
+	})
+
+static void add_cell(struct table *table, struct cell cell)
+{
+	if (table->count == table->capacity) {
+		table->capacity = table->capacity * 2 + 16;
+		table->cells = xreallocarray(table->cells, table->capacity, sizeof *table->cells);
+	}
+	table->cells[table->count++] = cell;
+}
+
+struct table table_headed(const char *headings)
+{
+	AUTO_STRV struct strv names = { 0 };
+	struct table table = { .headed = true };
+
+	strv_split(&names, headings, "|");
+	for (; table.columns < names.count; table.columns++)
+		table_add(&table, TONE_PLAIN, names.items[table.columns]);
+	return table;
+}
+
+void table_add(struct table *table, enum tone tone, const char *text)
+{
+	add_cell(table, (struct cell){ inert(text), tone });
+}
+
+void table_addf(struct table *table, enum tone tone, const char *format, ...)
+{
+	add_cell(table, (struct cell){ INERT_ARGUMENTS(format), tone });
+}
+
+void table_take(struct table *table, enum tone tone, struct buf *text)
+{
+	table_add(table, tone, buf_text(text));
+	buf_free(text);
+}
+
+void table_fact(struct table *facts, const char *label, enum tone tone, const char *text)
+{
+	if (!text || !*text)
+		return;
+	table_add(facts, TONE_PLAIN, label);
+	table_add(facts, tone, text);
+}
+
+size_t table_rows(const struct table *table)
+{
+	return table->count / table->columns - table->headed;
+}
+
+bool table_column_is_figures(const struct table *table, size_t column)
+{
+	for (size_t at = table->columns + column; at < table->count; at += table->columns) {
+		const struct cell *cell = &table->cells[at];
+
+		if (cell->tone >= TONE_CODE || !(isdigit((unsigned char)cell->text[0]) || text_equal(cell->text, "-")))
+			return false;
+	}
+	return table->headed && column > 0;
+}
+
+void table_free(struct table *table)
+{
+	while (table->count > 0)
+		free(table->cells[--table->count].text);
+	free(TAKE(table->cells));
+	table->capacity = 0;
+}
+
+void page_heading(struct page *page, int level, const char *format, ...)
+{
+	AUTO_FREE char *text = INERT_ARGUMENTS(format);
+
+	page->format->heading(page, level, text);
+}
+
+void page_paragraph(struct page *page, const char *format, ...)
+{
+	AUTO_FREE char *text = INERT_ARGUMENTS(format);
+
+	page->format->paragraph(page, text);
+}
+
+void page_list(struct page *page, const struct table *items)
+{
+	if (items->count > 0)
+		page->format->list(page, items);
+}
+
+void page_table(struct page *page, const struct table *table)
+{
+	if (table_rows(table) > 0)
+		page->format->table(page, table);
+}

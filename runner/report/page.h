@@ -1,0 +1,88 @@
+/* Headings, paragraphs, lists and tables, written once and set as plain text, Markdown or HTML. */
+#pragma once
+
+#include "base/json.h"
+
+enum tone {
+	TONE_PLAIN,
+	TONE_GOOD,
+	TONE_BAD,
+	TONE_UNSURE,
+	TONE_QUIET,
+	TONE_CODE, /* a name or a command */
+	TONE_CASE, /* the name of a case, which HTML links to it */
+};
+
+struct cell {
+	char *text; /* one inert line */
+	enum tone tone;
+};
+
+/* Cells are added row by row. */
+struct table {
+	size_t columns;
+	bool headed; /* whether the first row names the columns */
+	struct cell *cells;
+	size_t count, capacity;
+};
+
+#define AUTO_TABLE __attribute__((cleanup(table_free)))
+#define TABLE_OF_FACTS       \
+	{                    \
+		.columns = 2 \
+	}
+
+/* Takes the names of the columns, with "|" between them. */
+struct table table_headed(const char *headings);
+void table_add(struct table *table, enum tone tone, const char *text);
+void table_addf(struct table *table, enum tone tone, const char *format, ...) PRINTF_LIKE(3);
+
+/* Adds the buffer's text and empties it. */
+void table_take(struct table *table, enum tone tone, struct buf *text);
+
+/* Adds a row to a table of facts, unless `text` is NULL or empty. */
+void table_fact(struct table *facts, const char *label, enum tone tone, const char *text);
+
+/* The number of rows, without the headings. */
+size_t table_rows(const struct table *table);
+
+/* Whether a column holds only figures, and so reads best aligned to the right. */
+bool table_column_is_figures(const struct table *table, size_t column);
+void table_free(struct table *table);
+
+struct page;
+
+/* Each receives inert text, and escapes what its own format would interpret. */
+struct page_format {
+	void (*heading)(struct page *page, int level, const char *text);
+	void (*paragraph)(struct page *page, const char *text);
+	void (*list)(struct page *page, const struct table *items);
+	void (*table)(struct page *page, const struct table *table);
+};
+
+extern const struct page_format page_text, page_markdown, page_html;
+
+struct page {
+	const struct page_format *format;
+	struct buf *out;
+	bool colour; /* for plain text */
+};
+
+void page_heading(struct page *page, int level, const char *format, ...) PRINTF_LIKE(3);
+void page_paragraph(struct page *page, const char *format, ...) PRINTF_LIKE(2);
+
+/* These add nothing if there are no rows. Each cell of `items` is an item. */
+void page_list(struct page *page, const struct table *items);
+void page_table(struct page *page, const struct table *table);
+
+/* Appends text for a terminal, in the tone's colour if `colour`. */
+void page_text_paint(struct buf *out, bool colour, enum tone tone, const char *text);
+
+/* Appends a table of facts as "label: text" lines. */
+void page_text_facts(struct buf *out, const char *indent, const struct table *facts);
+
+/* Appends inert text so that HTML shows it as it is, in an element or a quoted attribute. */
+void page_html_escape(struct buf *out, const char *text);
+
+/* The class of the style sheet for a tone. */
+const char *page_html_class(enum tone tone);

@@ -1,0 +1,138 @@
+#include "report/record.h"
+
+#include "base/text.h"
+
+const struct outcome_style outcome_styles[OUTCOME_COUNT] = {
+	[OUTCOME_PASS] = { "pass", "pass", "passed", TONE_GOOD },
+	[OUTCOME_FAIL] = { "fail", "FAIL", "failed", TONE_BAD },
+	[OUTCOME_ERROR] = { "error", "ERROR", "in error", TONE_UNSURE },
+	[OUTCOME_SKIP] = { "skip", "skip", "skipped", TONE_QUIET },
+	[OUTCOME_XFAIL] = { "xfail", "xfail", "accepted by the baseline", TONE_UNSURE },
+};
+
+const char *const severity_names[] = { "low", "medium", "high", "critical", NULL };
+
+int severity_rank(const char *name)
+{
+	for (int rank = 0; severity_names[rank]; rank++)
+		if (text_equal(name, severity_names[rank]))
+			return rank;
+	return -1;
+}
+
+json_t *json_member(json_t *object, const char *key, json_t *(*make)(void))
+{
+	if (!json_object_get(object, key))
+		json_object_set_new(object, key, make());
+	return json_object_get(object, key);
+}
+
+enum outcome record_outcome(const json_t *record)
+{
+	const char *name = json_get_text(record, "outcome", NULL);
+
+	for (enum outcome outcome = 0; outcome < OUTCOME_COUNT; outcome++)
+		if (text_equal(name, outcome_styles[outcome].name))
+			return outcome;
+	return OUTCOME_ERROR;
+}
+
+bool record_judged(const json_t *record)
+{
+	return record_outcome(record) == OUTCOME_PASS || record_is_finding(record);
+}
+
+bool record_is_probe(const json_t *record)
+{
+	return text_equal(json_get_text(record, "action", NULL), "probe");
+}
+
+bool record_needs_attention(const json_t *record)
+{
+	return record_outcome(record) == OUTCOME_FAIL || record_outcome(record) == OUTCOME_ERROR;
+}
+
+bool record_is_finding(const json_t *record)
+{
+	return record_outcome(record) == OUTCOME_FAIL || record_outcome(record) == OUTCOME_XFAIL;
+}
+
+bool record_is_scripted(const json_t *record)
+{
+	const json_t *input = json_inner(record, "definition", "input");
+
+	return json_object_get(input, "script") || json_object_get(input, "replies") ||
+	       json_has_text(json_inner(record, "definition", "tags"), "scripted");
+}
+
+char *record_name(const json_t *record)
+{
+	return xasprintf("%s/%s", json_get_text(record, "suite", ""), json_get_text(record, "id", ""));
+}
+
+const char *record_defined(const json_t *record, const char *key, const char *fallback)
+{
+	return json_inner_text(record, "definition", key, fallback);
+}
+
+const char *record_language(const json_t *record)
+{
+	return json_get_text(json_inner(record, "definition", "input"), "language",
+			     json_inner_text(record, "result", "language", NULL));
+}
+
+const char *record_verdict(const json_t *record)
+{
+	return json_get_text(record, "verdict", outcome_styles[record_outcome(record)].name);
+}
+
+void table_add_case(struct table *table, const json_t *record)
+{
+	AUTO_FREE char *name = record_name(record);
+
+	table_add(table, TONE_CASE, name);
+}
+
+void table_add_verdict(struct table *table, const json_t *record)
+{
+	enum outcome outcome = record_outcome(record);
+
+	table_addf(table, outcome_styles[outcome].tone, "%s%s", record_verdict(record),
+		   outcome == OUTCOME_XFAIL ? " (accepted)" : "");
+}
+
+json_t *records_by_urgency(const json_t *results, bool (*wanted)(const json_t *record))
+{
+	static const enum outcome order[] = { OUTCOME_FAIL, OUTCOME_ERROR, OUTCOME_XFAIL, OUTCOME_SKIP, OUTCOME_PASS };
+	json_auto_t *chosen = json_array();
+	json_t *sorted = json_array(), *record;
+
+	FOR_EACH_CASE (record, results)
+		if (wanted(record))
+			json_array_append(chosen, record);
+	for (size_t i = 0; i < COUNT_OF(order); i++)
+		for (int rank = severity_rank("critical"); rank >= -1; rank--)
+			FOR_EACH_ITEM (record, chosen)
+				if (record_outcome(record) == order[i] &&
+				    severity_rank(record_defined(record, "severity", NULL)) == rank)
+					json_array_append(sorted, record);
+	return sorted;
+}
+
+const json_t *record_property(const json_t *results, const json_t *record)
+{
+	const char *id = record_defined(record, "property", NULL);
+	const json_t *catalogue = id ? json_inner(results, "catalogues", "properties") : NULL, *entry;
+
+	FOR_EACH_ITEM (entry, catalogue)
+		if (text_equal(json_get_text(entry, "id", NULL), id))
+			return entry;
+	return NULL;
+}
+
+long catalogue_cwe(const json_t *entry)
+{
+	const char *text = json_get_text(entry, "cwe", NULL);
+
+	return text ? strtol(text + strcspn(text, "0123456789"), NULL, 10) : (long)json_get_int(entry, "cwe", 0);
+}

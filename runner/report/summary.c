@@ -1,0 +1,278 @@
+#include "report/summary.h"
+
+#include "base/text.h"
+#include "report/report.h"
+#include "report/shown.h"
+
+#define FEWEST_GROUPED 3
+
+struct verdict {
+	const char *name, *word;
+	int exit_code;
+	enum tone tone;
+};
+
+static const struct verdict passed = { "pass", "PASS", 0, TONE_GOOD }, failed = { "fail", "FAIL", 1, TONE_BAD },
+			    inconclusive = { "inconclusive", "INCONCLUSIVE", 3, TONE_UNSURE };
+
+static size_t count_of(const json_t *counts, const char *key)
+{
+	return (size_t)json_get_int(counts, key, 0);
+}
+
+static void add_count(json_t *counts, const char *key, size_t more)
+{
+	json_object_set_new(counts, key, json_integer((json_int_t)(count_of(counts, key) + more)));
+}
+
+void summary_count(json_t *counts, const json_t *record)
+{
+	enum outcome own = record ? record_outcome(record) : OUTCOME_COUNT;
+
+	add_count(counts, "total", record != NULL);
+	add_count(counts, "judged", record && record_judged(record));
+	for (enum outcome outcome = 0; outcome < OUTCOME_COUNT; outcome++)
+		add_count(counts, outcome_styles[outcome].name, outcome == own);
+}
+
+static bool is_below_gate(const json_t *results, const json_t *record)
+{
+	int rank = severity_rank(record_defined(record, "severity", NULL));
+
+	return record_outcome(record) == OUTCOME_FAIL && rank >= 0 &&
+	       rank < severity_rank(json_inner_text(results, "settings", "fail_on", NULL));
+}
+
+static bool has_unaccepted_case(const json_t *results, const char *category)
+{
+	const json_t *record;
+
+	FOR_EACH_CASE (record, results) {
+		const json_t *accepted = json_object_get(record, "accepted");
+
+		if (text_equal(json_get_text(record, "category", NULL), category) &&
+		    (!accepted || json_is_null(accepted) || json_is_false(accepted)))
+			return true;
+	}
+	return false;
+}
+
+static json_t *list_unjudged(const json_t *results, const json_t *summary)
+{
+	json_t *sentences = json_array(), *counts;
+	size_t not_run = count_of(summary, "not_run");
+	const char *category;
+
+	json_array_extend(sentences, json_object_get(results, "problems"));
+	if (not_run > 0)
+		json_array_append_new(sentences, json_from_format("the run is incomplete: %zu case%s did not run",
+								  not_run, plural(not_run)));
+	else if (!json_get_bool(results, "complete", false))
+		json_array_append_new(sentences, json_string("the run is incomplete"));
+	json_object_foreach (json_object_get(summary, "categories"), category, counts)
+		if (count_of(counts, "skip") == count_of(counts, "total") && has_unaccepted_case(results, category))
+			json_array_append_new(sentences,
+					      json_from_format("every case of the category %s was skipped", category));
+	if (count_of(summary, "judged") + count_of(summary, "error") + json_array_size(sentences) == 0)
+		json_array_append_new(sentences, json_string("no case was judged"));
+	return sentences;
+}
+
+/* A finding with no severity counts as high, just as it always reaches the gate. */
+static const char *risk_level(const json_t *results, bool all_judged)
+{
+	const json_t *record;
+	bool probed = false;
+	int worst = -1;
+
+	FOR_EACH_CASE (record, results) {
+		int rank = severity_rank(record_defined(record, "severity", NULL));
+
+		if (rank < 0)
+			rank = severity_rank("high");
+		if (record_is_finding(record) && rank > worst)
+			worst = rank;
+		probed = probed || (record_is_probe(record) && record_judged(record));
+	}
+	if (worst >= 0)
+		return severity_names[worst];
+	return probed && all_judged ? "none" : "unknown";
+}
+
+/* The usual categories come in their usual order, whatever the order of the suites. */
+static json_t *count_categories(const json_t *results)
+{
+	static const char *const usual[] = { "unit",	   "integration",  "escape",
+					     "exhaustion", "exfiltration", "performance" };
+	json_auto_t *met = json_object();
+	json_t *ordered = json_object();
+	const json_t *record;
+
+	FOR_EACH_CASE (record, results)
+		summary_count(json_member(met, json_get_text(record, "category", ""), json_object), record);
+	for (size_t i = 0; i < COUNT_OF(usual); i++)
+		if (json_object_get(met, usual[i]))
+			json_object_set(ordered, usual[i], json_object_get(met, usual[i]));
+	json_object_update_missing(ordered, met);
+	return ordered;
+}
+
+int report_summarise(json_t *results)
+{
+	json_t *summary = json_object();
+	json_int_t missing = json_get_int(json_object_get(results, "selection"), "planned", 0);
+	size_t below_gate = 0;
+	const json_t *record;
+
+	summary_count(summary, NULL);
+	FOR_EACH_CASE (record, results) {
+		summary_count(summary, record);
+		below_gate += is_below_gate(results, record);
+		missing -= missing > 0;
+	}
+	add_count(summary, "not_run", missing > 0 ? (size_t)missing : 0);
+	add_count(summary, "below_gate", below_gate);
+	json_object_set_new(summary, "categories", count_categories(results));
+
+	json_t *unjudged = list_unjudged(results, summary);
+	bool all_judged = json_array_size(unjudged) + count_of(summary, "error") == 0;
+	const struct verdict *verdict = all_judged ? &passed : &inconclusive;
+	if (count_of(summary, "fail") > below_gate)
+		verdict = &failed;
+
+	json_object_set_new(summary, "unjudged", unjudged);
+	json_set_text(summary, "risk", risk_level(results, all_judged));
+	json_set_text(summary, "verdict", verdict->name);
+	json_object_set_new(summary, "exit_code", json_integer(verdict->exit_code));
+	json_object_set_new(results, "summary", summary);
+	return verdict->exit_code;
+}
+
+static void add_row(struct table *table, const char *name, const json_t *counts)
+{
+	table_add(table, TONE_PLAIN, name);
+	table_addf(table, TONE_PLAIN, "%zu", count_of(counts, "total"));
+	for (enum outcome outcome = 0; outcome < OUTCOME_COUNT; outcome++) {
+		size_t count = count_of(counts, outcome_styles[outcome].name);
+
+		table_addf(table, count ? outcome_styles[outcome].tone : TONE_QUIET, "%zu", count);
+	}
+}
+
+struct table summary_table(const char *heading, json_t *groups, const json_t *all)
+{
+	AUTO_FREE char *headings = xasprintf("%s|cases|pass|fail|error|skip|xfail", heading);
+	struct table table = table_headed(headings);
+	const char *name;
+	json_t *counts;
+
+	json_object_foreach (groups, name, counts)
+		add_row(&table, name, counts);
+	if (all && json_object_size(groups) > 1)
+		add_row(&table, "all", all);
+	return table;
+}
+
+const char *summary_word(const json_t *results, enum tone *tone)
+{
+	const char *name = json_inner_text(results, "summary", "verdict", NULL);
+	const struct verdict *verdict = text_equal(name, passed.name) ? &passed : &inconclusive;
+
+	if (text_equal(name, failed.name))
+		verdict = &failed;
+	if (tone)
+		*tone = verdict->tone;
+	return verdict->word;
+}
+
+void summary_sentence(struct buf *out, const json_t *results)
+{
+	const json_t *summary = json_object_get(results, "summary"), *shard = json_inner(results, "selection", "shard");
+	size_t not_run = count_of(summary, "not_run"), planned = count_of(summary, "total") + not_run;
+
+	buf_printf(out, "%zu of %zu case%s judged", count_of(summary, "judged"), planned, plural(planned));
+	if (json_is_object(shard))
+		buf_printf(out, " in shard %zu/%zu", count_of(shard, "index"), count_of(shard, "count"));
+	for (enum outcome outcome = 0; outcome < OUTCOME_COUNT; outcome++) {
+		size_t count = count_of(summary, outcome_styles[outcome].name);
+
+		if (count > 0 || outcome <= OUTCOME_FAIL)
+			buf_printf(out, "%s %zu %s", outcome ? "," : ":", count, outcome_styles[outcome].done);
+		if (outcome == OUTCOME_FAIL && count_of(summary, "below_gate") > 0)
+			buf_printf(out, " (%zu below the gate, which is %s)", count_of(summary, "below_gate"),
+				   json_inner_text(results, "settings", "fail_on", ""));
+	}
+	if (not_run > 0)
+		buf_printf(out, ", %zu not run", not_run);
+}
+
+void summary_risk(struct buf *out, const json_t *results)
+{
+	const json_t *summary = json_object_get(results, "summary");
+	const char *level = json_get_text(summary, "risk", "unknown");
+	size_t findings = count_of(summary, "fail") + count_of(summary, "xfail");
+	bool gaps = count_of(summary, "error") + json_array_size(json_object_get(summary, "unjudged")) > 0;
+
+	if (findings > 0)
+		buf_printf(out, "%s%s: the worst of %zu finding%s%s", level, gaps ? " at least" : "", findings,
+			   plural(findings), count_of(summary, "xfail") ? ", accepted ones included" : "");
+	else if (text_equal(level, "none"))
+		buf_puts(out, "none found: every probe that ran held");
+	else
+		buf_printf(out, "unknown: %s", gaps ? "part of the run could not be judged" : "no probe was judged");
+}
+
+void summary_problems(struct table *items, const json_t *results)
+{
+	const json_t *sentence;
+
+	FOR_EACH_ITEM (sentence, json_inner(results, "summary", "unjudged")) {
+		struct buf text = { 0 };
+
+		shown_value(&text, sentence, 4096);
+		table_take(items, TONE_PLAIN, &text);
+	}
+}
+
+static const char *error_cause(const json_t *record)
+{
+	/* A vacuous probe has a cause of its own, in its control, however alike the reasons read. */
+	if (record_outcome(record) != OUTCOME_ERROR || text_equal(record_verdict(record), "vacuous"))
+		return NULL;
+	return json_get_text(record, "reason", NULL);
+}
+
+json_t *summary_attention(const json_t *results)
+{
+	json_auto_t *records = records_by_urgency(results, record_needs_attention), *by_cause = json_object();
+	json_t *groups = json_array(), *record;
+
+	FOR_EACH_ITEM (record, records)
+		if (error_cause(record))
+			json_array_append(json_member(by_cause, error_cause(record), json_array), record);
+	FOR_EACH_ITEM (record, records) {
+		json_t *alike = error_cause(record) ? json_object_get(by_cause, error_cause(record)) : NULL;
+		bool target_is_down = alike && json_is_string(json_inner(results, "target", "error"));
+
+		if (json_array_size(alike) < FEWEST_GROUPED && !target_is_down)
+			json_array_append_new(groups, json_pack("[O]", record));
+		else if (json_array_get(alike, 0) == record)
+			json_array_append(groups, alike);
+	}
+	return groups;
+}
+
+json_t *summary_test_points(const json_t *results)
+{
+	const json_t *summary = json_object_get(results, "summary"), *unjudged = json_object_get(summary, "unjudged");
+	json_t *points = json_array();
+	AUTO_BUF struct buf reason = { 0 };
+
+	json_array_extend(points, json_object_get(results, "cases"));
+	if (json_array_size(unjudged) == 0 || count_of(summary, "fail") + count_of(summary, "error") > 0)
+		return points;
+	shown_list(&reason, unjudged, "; ");
+	json_array_append_new(points, json_pack("{s:s, s:s, s:s, s:s}", "suite", "(sandproof)", "id",
+						"the-run-was-judged", "outcome", "error", "reason", buf_text(&reason)));
+	return points;
+}
