@@ -4,8 +4,17 @@
 #include <jansson.h>
 #include <stdbool.h>
 
+#include "base/error.h"
+
 /*
  * Whether `actual` satisfies a matcher in normal form. For each part that does not, `{path, expected, actual}` is
- * appended to `mismatches`, unless that is NULL.
+ * appended to `mismatches`, unless that is NULL. What cannot be decided, such as a bound on a figure that was not
+ * measured, is not satisfied, and neither is its negation.
  */
 bool matcher_matches(const json_t *matcher, const json_t *actual, json_t *mismatches);
+
+/* The same as 1 or 0, but it fails if the answer is no and a regular expression went over its limit of cost. */
+int matcher_judge(const json_t *matcher, const json_t *actual, json_t *mismatches, struct error *err);
+
+/* Whether `word` occurs anywhere in a matcher, as a key or as a whole string. */
+bool matcher_mentions(const json_t *matcher, const char *word);

@@ -1,0 +1,1 @@
+core_deps += dependency('libpcre2-8', static: true)
