@@ -2,7 +2,6 @@
 
 #include <dirent.h>
 #include <fcntl.h>
-#include <ftw.h>
 #include <limits.h>
 #include <poll.h>
 #include <stdio.h>
@@ -87,16 +86,64 @@ int folder_list(const char *path, struct strv *names, struct error *err)
 	return 0;
 }
 
-static int remove_entry(const char *path, const struct stat *info, int kind, struct FTW *place)
+static bool unlock_folder(int parent_fd, const char *name)
 {
-	return remove(path) < 0 && errno != ENOENT ? -1 : 0;
+	return fchmodat(parent_fd, name, 0700, AT_SYMLINK_NOFOLLOW) == 0;
+}
+
+/* Removes what the folder holds, and moves each folder that is not empty up into `top`. True if anything went. */
+static bool empty_one_level(int top_fd, const char *name, dev_t device, unsigned *moved)
+{
+	struct stat info;
+	bool progress = false;
+
+	if (fstatat(top_fd, name, &info, AT_SYMLINK_NOFOLLOW) < 0 || !S_ISDIR(info.st_mode) || info.st_dev != device)
+		return false;
+	int fd = openat(top_fd, name, O_RDONLY | O_DIRECTORY | O_NOFOLLOW | O_CLOEXEC);
+	DIR *folder = fd < 0 ? NULL : fdopendir(fd);
+	for (const struct dirent *entry; folder && (entry = readdir(folder));) {
+		const char *child = entry->d_name;
+		char new_name[32];
+
+		if (text_equal(child, ".") || text_equal(child, ".."))
+			continue;
+		if (unlinkat(fd, child, 0) == 0 || unlinkat(fd, child, AT_REMOVEDIR) == 0) {
+			progress = true;
+		} else if (errno == ENOTEMPTY) {
+			unlock_folder(fd, child);
+			snprintf(new_name, sizeof new_name, ".%u", ++*moved);
+			if (text_equal(name, "."))
+				progress |= empty_one_level(top_fd, child, device, moved);
+			else
+				progress |= renameat(fd, child, top_fd, new_name) == 0;
+		}
+	}
+	if (folder)
+		closedir(folder);
+	return progress;
+}
+
+/* The tree may be a program's, so of any depth: it is flattened rather than walked. */
+void folder_remove_at(int parent_fd, const char *name)
+{
+	AUTO_CLOSE int top_fd = openat(parent_fd, name, O_PATH | O_DIRECTORY | O_NOFOLLOW | O_CLOEXEC);
+	struct stat info;
+	unsigned moved = 0;
+
+	if (top_fd >= 0 && fstat(top_fd, &info) == 0) {
+		unlock_folder(parent_fd, name);
+		while (empty_one_level(top_fd, ".", info.st_dev, &moved))
+			;
+	}
+	unlinkat(parent_fd, name, top_fd < 0 ? 0 : AT_REMOVEDIR);
 }
 
 int folder_remove(const char *path, struct error *err)
 {
-	if (nftw(path, remove_entry, 32, FTW_DEPTH | FTW_PHYS | FTW_MOUNT) < 0 && errno != ENOENT)
-		return error_set(err, errno, "cannot remove %s", path);
-	return 0;
+	folder_remove_at(AT_FDCWD, path);
+	int cause = errno;
+
+	return access(path, F_OK) < 0 ? 0 : error_set(err, cause, "cannot remove %s", path);
 }
 
 bool path_within(const char *path, const char *folder)

@@ -22,6 +22,7 @@ int folder_list(const char *path, struct strv *names, struct error *err);
 
 /* Removes a tree without following links or crossing mounts. One that is already gone is no error. */
 int folder_remove(const char *path, struct error *err);
+void folder_remove_at(int parent_fd, const char *name);
 
 /* Whether `path` is `folder` or lies beneath it, by spelling alone. */
 bool path_within(const char *path, const char *folder);

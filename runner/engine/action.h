@@ -8,6 +8,7 @@ struct action_context {
 	struct target *target;
 	const json_t *host;	/* from host_describe */
 	const json_t *settings; /* of the run: `repeat`, `strict`, `skip_control` */
+	int cancel_fd;		/* readable once the run is cancelled, or -1; never read it */
 };
 
 struct action {

@@ -20,6 +20,7 @@ static const struct field time_fields[] = {
 	{ "run_ms", FIELD_NUMBER, "from the program's start to its end" },
 	{ "cleanup_ms", FIELD_NUMBER, "removing the sandbox" },
 	{ "total_ms", FIELD_NUMBER, "the three together" },
+	{ "warm_up_ms", FIELD_NUMBER, "a provider's call before its first sandbox" },
 	{ "cpu_ms", FIELD_NUMBER, "processor time of all its processes" },
 	{ 0 },
 };
@@ -52,6 +53,7 @@ const struct field exec_result_fields[] = {
 	{ "peak_memory_bytes", FIELD_SIZE, "the most memory in use at once" },
 	{ "disk_bytes", FIELD_SIZE, "bytes in the writable folders at the end" },
 	{ "enforcement", FIELD_MAP, "the mechanism behind each limit", .fields = enforcement_fields },
+	{ "retries", FIELD_INT, "requests to a provider that were repeated" },
 	{ "error", FIELD_TEXT, "why the sandbox or the program could not start" },
 	{ 0 },
 };
@@ -95,9 +97,10 @@ static json_t *time_to_json(const struct exec_result *result)
 	if (total >= 0)
 		total += (result->create_ms > 0 ? result->create_ms : 0) +
 			 (result->cleanup_ms > 0 ? result->cleanup_ms : 0);
-	return json_pack("{so so so so so}", "create_ms", json_from_measure(result->create_ms), "run_ms",
+	return json_pack("{so so so so so so}", "create_ms", json_from_measure(result->create_ms), "run_ms",
 			 json_from_measure(result->run_ms), "cleanup_ms", json_from_measure(result->cleanup_ms),
-			 "total_ms", json_from_measure(total), "cpu_ms", json_from_measure(result->cpu_ms));
+			 "total_ms", json_from_measure(total), "cpu_ms", json_from_measure(result->cpu_ms),
+			 "warm_up_ms", json_from_measure(result->warm_up_ms));
 }
 
 json_t *exec_result_to_json(const struct exec_result *result)
@@ -116,6 +119,7 @@ json_t *exec_result_to_json(const struct exec_result *result)
 	json_object_set_new(object, "peak_memory_bytes", count_or_null(result->peak_memory_bytes));
 	json_object_set_new(object, "disk_bytes", count_or_null(result->disk_bytes));
 	json_object_set_new(object, "enforcement", enforcement_to_json(result));
+	json_object_set_new(object, "retries", json_integer(result->retries));
 	json_set_text(object, "error", result->error);
 	return object;
 }

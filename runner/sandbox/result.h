@@ -26,6 +26,8 @@ struct exec_result {
 	bool truncated;
 	bool cancelled;
 	double create_ms, run_ms, cleanup_ms, cpu_ms;
+	double warm_up_ms; /* a provider's call before its first sandbox; not part of the total */
+	unsigned retries;  /* requests to a provider that were repeated */
 	int64_t peak_memory_bytes, disk_bytes;
 	const char *enforcement[LIMIT_COUNT]; /* static strings: the mechanism behind each limit; NULL is "none" */
 	const char *filter, *landlock;	      /* likewise */
@@ -35,7 +37,7 @@ struct exec_result {
 #define EXEC_RESULT_INIT                                                                                        \
 	{                                                                                                       \
 		.status = EXEC_SANDBOX_ERROR, .exit_code = -1, .create_ms = -1, .run_ms = -1, .cleanup_ms = -1, \
-		.cpu_ms = -1, .peak_memory_bytes = -1, .disk_bytes = -1                                         \
+		.cpu_ms = -1, .warm_up_ms = -1, .peak_memory_bytes = -1, .disk_bytes = -1                       \
 	}
 
 extern const struct field exec_result_fields[];

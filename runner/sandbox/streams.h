@@ -26,7 +26,9 @@ struct streams {
 	struct exec_io io;
 	struct buf queued[3]; /* read from one side and not yet taken by the other */
 	size_t passed[3];     /* bytes of output so far */
+	size_t seen[3];	      /* the same, with those that were dropped */
 	size_t cap;
+	int write_error;
 	struct exec_result *result;
 };
 
@@ -42,7 +44,10 @@ void streams_attach(struct streams *streams, const struct exec_io *io, size_t ca
 void streams_watch(struct streams *streams, struct pollfd entries[STREAMS_POLLED]);
 void streams_serve(struct streams *streams, const struct pollfd entries[STREAMS_POLLED]);
 
-/* After the program's end: takes what is in the pipes now, without waiting for a child that still holds them. */
+/*
+ * Once the status is in the result: takes what is in the pipes now, without waiting for a child that still holds them.
+ * Output that could not be written where `io` says makes the result a fault.
+ */
 void streams_drain(struct streams *streams);
 
 void streams_close(struct streams *streams);

@@ -141,5 +141,7 @@ void job_free(struct job *job)
 	buf_free(&job->input);
 	strv_free(&job->args);
 	strv_free(&job->env);
+	strv_free(&job->shown);
+	strv_free(&job->shared);
 	*job = (struct job)JOB_INIT;
 }

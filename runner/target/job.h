@@ -23,6 +23,8 @@ struct job {
 	struct job_file *files;
 	size_t file_count;
 	struct limits limits;
+	struct strv shown, shared; /* absolute host paths that our own sandbox grants: read-only, and writable */
+	bool compiled;		   /* `code` is a static executable, and there is no language; only in an arena */
 	bool network;
 	bool require_cgroup;
 };

@@ -1,0 +1,19 @@
+/* The sandbox's seccomp filter, ready to load. */
+#pragma once
+
+#include <linux/filter.h>
+
+#include "base/buf.h"
+#include "sandbox/defence.h"
+
+struct filter {
+	struct sock_fprog program;
+	struct buf compiled; /* holds the program if it is not the one from the build */
+};
+
+int filter_prepare(struct filter *filter, defence_set without, struct error *err);
+
+/* Safe after clone. Returns -1 and sets errno. */
+int filter_load(const struct filter *filter);
+
+void filter_free(struct filter *filter);

@@ -1,0 +1,11 @@
+/* Which system calls the sandbox allows. The build compiles this once; only `mutate` compiles it at run time. */
+#pragma once
+
+#include <stdint.h>
+
+#include "sandbox/defence.h"
+
+#define FILTER_DEFENCES (DEFENCE_BIT(DEFENCE_SECCOMP_LISTENER + 1) - DEFENCE_BIT(DEFENCE_SECCOMP_ARCH))
+
+/* Writes the BPF program for a libseccomp architecture token to `fd`. Returns a negative errno. */
+int filter_policy_export(uint32_t architecture, defence_set without, int fd);

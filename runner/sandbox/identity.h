@@ -1,0 +1,39 @@
+/* Which host ids a new user namespace gets, and giving up privilege inside it. */
+#pragma once
+
+#include <stdbool.h>
+#include <sys/types.h>
+
+#include "base/error.h"
+
+struct id_range {
+	uid_t uid;
+	gid_t gid;
+	unsigned count;
+	bool privileged; /* the ids are not the caller's own, and supplementary groups can be dropped */
+};
+
+/*
+ * Ids that are safe to lend. A caller that may map others gets a range that owns nothing; any other gets its own id.
+ * Fails if that would be the host's root.
+ */
+int identity_for_arena(struct id_range *range, struct error *err);
+
+/* The same, but one id, which differs between live sandboxes where ids are plentiful. */
+int identity_for_sandbox(pid_t init, struct id_range *range, struct error *err);
+
+/* Maps the range to ids from `first` in the user namespace of a child. */
+int identity_map(pid_t child, unsigned first, const struct id_range *range, struct error *err);
+
+/*
+ * The rest are safe after clone, where libc's own would wait for threads that no longer exist. They return -1 and set
+ * errno.
+ */
+
+int identity_become(uid_t uid, gid_t gid);
+int identity_set_groups(size_t count, const gid_t *groups);
+int identity_drop_bounding_set(void);
+int identity_drop_capabilities(void);
+
+/* Makes the present capabilities survive exec, as they would for root. */
+int identity_keep_capabilities(void);

@@ -1,0 +1,321 @@
+#include "sandbox/init.h"
+
+#include <fcntl.h>
+#include <linux/keyctl.h>
+#include <signal.h>
+#include <string.h>
+#include <sys/prctl.h>
+#include <sys/signalfd.h>
+#include <sys/socket.h>
+#include <sys/syscall.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include "base/clock.h"
+#include "base/file.h"
+#include "base/message.h"
+#include "base/process.h"
+#include "base/text.h"
+
+#define ALWAYS DEFENCE_COUNT
+
+static bool on(const struct launch *launch, enum defence defence)
+{
+	return defence_on(launch->spec->without, defence);
+}
+
+static int join_cgroup(struct launch *launch)
+{
+	return namespace_join_cgroup(&launch->ticket);
+}
+
+/* Only now, so that the namespace's root is the sandbox's own group. */
+static int hide_cgroups(struct launch *launch)
+{
+	return unshare(CLONE_NEWCGROUP);
+}
+
+static int raise_loopback(struct launch *launch)
+{
+	return launch->spec->network ? 0 : namespace_raise_loopback();
+}
+
+static int set_names(struct launch *launch)
+{
+	if (!on(launch, DEFENCE_UTS_NAMESPACE))
+		return 0;
+	return sethostname(SANDBOX_NAME, strlen(SANDBOX_NAME)) < 0 ? -1 : setdomainname("(none)", strlen("(none)"));
+}
+
+/* The quota belongs to the writer's user namespace, so this is ours and not the host's. */
+static int forbid_nesting(struct launch *launch)
+{
+	if (!on(launch, DEFENCE_USER_NAMESPACE))
+		return 0;
+	/* Container engines mount /proc/sys read-only; the filter refuses new namespaces in any case. */
+	return file_poke(AT_FDCWD, "/proc/sys/user/max_user_namespaces", "0") < 0 && errno != EROFS ? -1 : 0;
+}
+
+static int gather_mounts(struct launch *launch)
+{
+	return mounts_gather(&launch->mounts);
+}
+
+static int await_ids(struct launch *launch)
+{
+	return message_receive(launch->control_fd, &launch->ids, sizeof launch->ids, NULL);
+}
+
+static int drop_groups(struct launch *launch)
+{
+	return launch->ids.privileged ? identity_set_groups(0, NULL) : 0;
+}
+
+static int change_id(struct launch *launch)
+{
+	if (on(launch, DEFENCE_USER_NAMESPACE))
+		return identity_become(SANDBOX_ID, SANDBOX_ID);
+	return identity_become(launch->ids.uid, launch->ids.gid);
+}
+
+static int build_root(struct launch *launch)
+{
+	return mounts_build(&launch->mounts);
+}
+
+static int offer_code_folder(struct launch *launch)
+{
+	const struct init_report report = { REPORT_CODE };
+
+	if (!launch->spec->channel_fd)
+		return 0;
+	AUTO_CLOSE int view = open_tree(AT_FDCWD, &SANDBOX_CODE[1], OPEN_TREE_CLONE | OPEN_TREE_CLOEXEC);
+	return view < 0 ? -1 : message_send(launch->control_fd, &report, sizeof report, view);
+}
+
+static int enter_root(struct launch *launch)
+{
+	return mounts_pivot(&launch->mounts) < 0 ? -1 : chdir(SANDBOX_WORK);
+}
+
+static int start_session(struct launch *launch)
+{
+	return setsid();
+}
+
+/* A kernel may lack keys, a container may refuse them and a user's quota may be spent; the filter refuses them anyway.
+ */
+static int replace_keyring(struct launch *launch)
+{
+	if (syscall(SYS_keyctl, KEYCTL_JOIN_SESSION_KEYRING, NULL) >= 0)
+		return 0;
+	return errno == ENOSYS || errno == EPERM || errno == EDQUOT ? 0 : -1;
+}
+
+static int arrange_descriptors(struct launch *launch)
+{
+	const int channel = launch->spec->channel_fd;
+
+	/* Out of the way first, in case it has the channel's number. */
+	if (launch->control_fd <= SANDBOX_CHANNEL_FD)
+		launch->control_fd = fcntl(launch->control_fd, F_DUPFD_CLOEXEC, SANDBOX_CHANNEL_FD + 1);
+	for (int stream = 0; stream < 3; stream++)
+		if (dup2(launch->stdio[stream], stream) < 0)
+			return -1;
+	if (channel && (dup2(channel, SANDBOX_CHANNEL_FD) < 0 || fcntl(SANDBOX_CHANNEL_FD, F_SETFD, 0) < 0))
+		return -1;
+	if (!on(launch, DEFENCE_CLOSE_DESCRIPTORS))
+		return 0;
+	return process_close_others((const int[]){ launch->control_fd, channel ? SANDBOX_CHANNEL_FD : -1 }, 2);
+}
+
+/* Init is a copy of the supervisor, with its arguments and environment. A change of id resets both settings. */
+static int guard_init(struct launch *launch)
+{
+	if (prctl(PR_SET_DUMPABLE, (unsigned long)!on(launch, DEFENCE_HIDDEN_INIT)) < 0)
+		return -1;
+	return on(launch, DEFENCE_LIFELINE) ? prctl(PR_SET_PDEATHSIG, (unsigned long)SIGKILL) : 0;
+}
+
+static int forbid_new_privileges(struct launch *launch)
+{
+	return prctl(PR_SET_NO_NEW_PRIVS, 1UL, 0UL, 0UL, 0UL);
+}
+
+static int enforce_landlock(struct launch *launch)
+{
+	return launch->use_landlock ? landlock_enforce(&launch->rules) : 0;
+}
+
+static int load_filter(struct launch *launch)
+{
+	return filter_load(&launch->filter);
+}
+
+static int drop_capabilities(struct launch *launch)
+{
+	if (!on(launch, DEFENCE_NO_CAPABILITIES) && identity_keep_capabilities() < 0)
+		return -1;
+	if (on(launch, DEFENCE_BOUNDING_SET) && identity_drop_bounding_set() < 0)
+		return -1;
+	return on(launch, DEFENCE_NO_CAPABILITIES) ? identity_drop_capabilities() : 0;
+}
+
+/* Steps that need no id come first, and so overlap with the supervisor's writing of the maps. */
+static const struct step {
+	const char *name, *action;
+	enum defence defence;
+	int (*run)(struct launch *launch);
+} steps[] = {
+	{ "cgroup", "join the cgroup", ALWAYS, join_cgroup },
+	{ "cgroup_namespace", "make a cgroup namespace", DEFENCE_CGROUP_NAMESPACE, hide_cgroups },
+	{ "loopback", "bring up loopback", DEFENCE_NETWORK_NAMESPACE, raise_loopback },
+	{ "names", "set the host name", DEFENCE_HOST_NAME, set_names },
+	{ "nesting", "forbid nested user namespaces", DEFENCE_NO_NESTED_USERS, forbid_nesting },
+	{ "sources", "take hold of", ALWAYS, gather_mounts },
+	{ "maps", "receive its ids", ALWAYS, await_ids },
+	{ "groups", "drop supplementary groups", DEFENCE_NO_GROUPS, drop_groups },
+	{ "identity", "change id", ALWAYS, change_id },
+	{ "mounts", "set up", ALWAYS, build_root },
+	{ "code", "hand over the code folder", ALWAYS, offer_code_folder },
+	{ "pivot", "enter the new root", ALWAYS, enter_root },
+	{ "session", "start a session", DEFENCE_NEW_SESSION, start_session },
+	{ "keyring", "replace the session keyring", DEFENCE_NEW_KEYRING, replace_keyring },
+	{ "descriptors", "close descriptors", ALWAYS, arrange_descriptors },
+	{ "no_new_privs", "set no_new_privs", DEFENCE_NO_NEW_PRIVS, forbid_new_privileges },
+	{ "landlock", "enforce Landlock", ALWAYS, enforce_landlock },
+	{ "seccomp", "load the system call filter", DEFENCE_SECCOMP, load_filter },
+	{ "capabilities", "drop capabilities", ALWAYS, drop_capabilities },
+	{ "init", "guard init", ALWAYS, guard_init },
+};
+
+#define STEP_EXEC COUNT_OF(steps)
+
+static _Noreturn void fail(const struct launch *launch, size_t step)
+{
+	const struct init_report report = { REPORT_FAILED, (unsigned)step, (unsigned)launch->mounts.failed, errno };
+
+	message_send(launch->control_fd, &report, sizeof report, -1);
+	_exit(1);
+}
+
+int init_explain(const struct launch *launch, const struct init_report *report, struct error *err)
+{
+	if (report->step >= STEP_EXEC)
+		return error_set(err, report->errnum, "cannot start %s in the sandbox", launch->spec->argv[0]);
+
+	const struct step *step = &steps[report->step];
+	const char *path = report->mount < launch->mounts.count ? launch->mounts.ops[report->mount].target : "the root";
+	bool about_a_path = step->run == gather_mounts || step->run == build_root;
+	bool masked = about_a_path && text_equal(path, "/proc") && report->errnum == EPERM;
+
+	return error_set(
+		err, report->errnum, "sandbox step '%s': cannot %s%s%s%s", step->name, step->action,
+		about_a_path ? " " : "", about_a_path ? path : "",
+		masked ? ", as happens in a container that masks parts of its own ('sandproof doctor' gives the fix)"
+		       : "");
+}
+
+/* Runs on init's memory, until exec. */
+static void become_program(const struct launch *launch)
+{
+	sigset_t child_ended;
+
+	if (on(launch, DEFENCE_RESET_SIGNALS)) {
+		process_reset_signals();
+	} else {
+		sigemptyset(&child_ended);
+		sigaddset(&child_ended, SIGCHLD);
+		sigprocmask(SIG_UNBLOCK, &child_ended, NULL);
+	}
+	for (size_t i = 0; i < launch->rlimit_count; i++)
+		if (setrlimit(launch->rlimits[i].resource, &launch->rlimits[i].value) < 0)
+			return;
+	if (!namespace_step_sabotaged("exec"))
+		execve(launch->spec->argv[0], launch->spec->argv, strv_array(&launch->environment));
+}
+
+static pid_t start_program(const struct launch *launch)
+{
+	static volatile int cause;
+	pid_t pid = vfork();
+
+	if (pid == 0) {
+		become_program(launch); // NOLINT(clang-analyzer-unix.Vfork): it makes only system calls
+		cause = errno;
+		_exit(127);
+	}
+	if (cause)
+		errno = cause;
+	return cause ? -1 : pid;
+}
+
+/* Reaps until the program has ended or the supervisor has let go. Returns whether it was the program. */
+static bool await_program(const struct launch *launch, int signal_fd, pid_t program, int *wait_status)
+{
+	struct pollfd entries[] = { { .fd = signal_fd, .events = POLLIN },
+				    { .fd = launch->control_fd, .events = POLLIN } };
+	struct signalfd_siginfo signal;
+
+	for (;;) {
+		for (pid_t ended; (ended = waitpid(-1, wait_status, WNOHANG | __WALL)) > 0;)
+			if (ended == program)
+				return true;
+		poll(entries, COUNT_OF(entries), -1);
+		if (entries[0].revents && read(signal_fd, &signal, sizeof signal) < 0)
+			return false;
+		if (entries[1].revents & POLLHUP && !on(launch, DEFENCE_LIFELINE))
+			entries[1].fd = -1;
+		else if (entries[1].revents)
+			return false;
+	}
+}
+
+static _Noreturn void see_out(const struct launch *launch, int signal_fd, pid_t program)
+{
+	struct init_report report = { REPORT_ENDED };
+	pid_t everyone = on(launch, DEFENCE_PID_NAMESPACE) ? -1 : program;
+	bool ended = await_program(launch, signal_fd, program, &report.wait_status);
+	int status;
+
+	report.at_ms = clock_ms();
+	/* Reaping them ourselves adds their time to ours, and means that nothing runs once the supervisor hears. */
+	if (everyone == -1 || !ended)
+		kill(everyone, SIGKILL);
+	for (pid_t pid; (pid = waitpid(everyone, &status, __WALL)) > 0;)
+		if (pid == program && !ended)
+			report.wait_status = status;
+	getrusage(RUSAGE_CHILDREN, &report.usage);
+	message_send(launch->control_fd, &report, sizeof report, -1);
+	_exit(0);
+}
+
+_Noreturn void init_main(struct launch *launch)
+{
+	sigset_t signals;
+
+	/* The program can send init only signals that have a handler, such as one copied from the supervisor. */
+	sigfillset(&signals);
+	sigprocmask(SIG_BLOCK, on(launch, DEFENCE_RESET_SIGNALS) ? &signals : NULL, NULL);
+	launch->mounts.failed = launch->mounts.count;
+	for (size_t i = 0; i < COUNT_OF(steps); i++)
+		if (on(launch, steps[i].defence) &&
+		    (namespace_step_sabotaged(steps[i].name) || steps[i].run(launch) < 0))
+			fail(launch, i);
+
+	sigemptyset(&signals);
+	sigaddset(&signals, SIGCHLD);
+	sigprocmask(SIG_BLOCK, &signals, NULL);
+	int signal_fd = signalfd(-1, &signals, SFD_CLOEXEC);
+	int work_fd = open(".", O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+	struct init_report report = { REPORT_STARTED, .at_ms = clock_ms() };
+	getrusage(RUSAGE_SELF, &report.usage);
+	pid_t program = signal_fd < 0 || work_fd < 0 ? -1 : start_program(launch);
+	if (program < 0)
+		fail(launch, STEP_EXEC);
+
+	/* Our copies would keep the pipes open after the program has closed them. */
+	close_range(STDIN_FILENO, launch->spec->channel_fd ? SANDBOX_CHANNEL_FD : STDERR_FILENO, 0);
+	message_send(launch->control_fd, &report, sizeof report, work_fd);
+	see_out(launch, signal_fd, program);
+}

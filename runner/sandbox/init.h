@@ -1,0 +1,52 @@
+/* The sandbox's first process: confines itself, starts the program, reaps orphans and reports to the supervisor. */
+#pragma once
+
+#include <sys/resource.h>
+
+#include "sandbox/filter.h"
+#include "sandbox/identity.h"
+#include "sandbox/namespace.h"
+#include "sandbox/root.h"
+
+#define MOST_RLIMITS 16
+
+/* All that init needs, prepared before the clone because init must not allocate. */
+struct launch {
+	const struct sandbox_spec *spec;
+	struct strv environment;
+	struct mount_plan mounts;
+	struct landlock_plan rules;
+	bool use_landlock;
+	struct filter filter;
+	struct {
+		int resource;
+		struct rlimit value;
+	} rlimits[MOST_RLIMITS];
+	size_t rlimit_count;
+	struct cgroup_ticket ticket;
+	const int *stdio;
+	int control_fd;	     /* the supervisor sends the id_range; closing its end stops the sandbox */
+	struct id_range ids; /* once they have come */
+};
+
+enum report_kind {
+	REPORT_FAILED = 1,
+	REPORT_CODE,	/* comes with a writable view of SANDBOX_CODE, if the program has a channel */
+	REPORT_STARTED, /* comes with a descriptor of the work directory */
+	REPORT_ENDED,
+};
+
+/* Travels on the control socket, which the program never holds, so it cannot forge one. */
+struct init_report {
+	enum report_kind kind;
+	unsigned step, mount; /* what failed */
+	int errnum;
+	int wait_status;
+	double at_ms;
+	struct rusage usage; /* of set-up at the start, of the program at the end */
+};
+
+_Noreturn void init_main(struct launch *launch);
+
+/* Turns a REPORT_FAILED into an error that names the step. */
+int init_explain(const struct launch *launch, const struct init_report *report, struct error *err);

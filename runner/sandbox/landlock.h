@@ -1,0 +1,27 @@
+/* Landlock: a second wall behind the mounts, for kernels that have it. */
+#pragma once
+
+#include "base/strv.h"
+
+enum grant {
+	GRANT_LIST,
+	GRANT_READ, /* and execute */
+	GRANT_USE,  /* read and write the files that are there */
+	GRANT_WRITE,
+	GRANT_COUNT,
+};
+
+/* A zeroed struct grants nothing. */
+struct landlock_plan {
+	struct strv paths[GRANT_COUNT];
+};
+
+/* The kernel's version of Landlock, or 0 if it has none that we can use. */
+int landlock_version(void);
+
+void landlock_grant(struct landlock_plan *plan, const char *path, enum grant grant);
+
+/* Safe after clone. Returns -1 and sets errno. */
+int landlock_enforce(const struct landlock_plan *plan);
+
+void landlock_free(struct landlock_plan *plan);

@@ -1,0 +1,201 @@
+#include "sandbox/mounts.h"
+
+#include <fcntl.h>
+#include <limits.h>
+#include <sys/stat.h>
+#include <sys/syscall.h>
+#include <unistd.h>
+
+#include "base/file.h"
+#include "base/text.h"
+
+#define CLONE_TREE (OPEN_TREE_CLONE | OPEN_TREE_CLOEXEC | AT_RECURSIVE)
+
+static const char *const system_folders[] = { "/usr", "/bin", "/sbin", "/lib", "/lib32", "/lib64", "/libx32" };
+
+static const char *copy(const char *text)
+{
+	return text ? xstrdup(text) : NULL;
+}
+
+void mounts_add(struct mount_plan *plan, struct mount_op op)
+{
+	op.source = copy(op.kind == MOUNT_HOST && !op.source ? op.target : op.source);
+	op.target = copy(op.target);
+	op.options = copy(op.options);
+	op.tree_fd = -1;
+	plan->ops = xreallocarray(plan->ops, plan->count + 1, sizeof *plan->ops);
+	plan->ops[plan->count++] = op;
+}
+
+void mounts_add_system(struct mount_plan *plan, unsigned attributes)
+{
+	for (size_t i = 0; i < COUNT_OF(system_folders); i++) {
+		char link[PATH_MAX] = "";
+
+		if (readlink(system_folders[i], link, sizeof link - 1) > 0)
+			mounts_add(plan, (struct mount_op){ MOUNT_LINK, system_folders[i], link });
+		else if (errno == EINVAL)
+			mounts_add(plan, (struct mount_op){ MOUNT_HOST, system_folders[i], .attributes = attributes });
+	}
+}
+
+void mounts_add_devices(struct mount_plan *plan, const char *terminal_options)
+{
+	static const char *const devices[] = { "/dev/null",   "/dev/zero",    "/dev/full",
+					       "/dev/random", "/dev/urandom", "/dev/tty" };
+	static const char *const links[][2] = {
+		{ "/dev/fd", "/proc/self/fd" },	      { "/dev/stdin", "/proc/self/fd/0" },
+		{ "/dev/stdout", "/proc/self/fd/1" }, { "/dev/stderr", "/proc/self/fd/2" },
+		{ "/dev/ptmx", "pts/ptmx" },
+	};
+	const unsigned inert = MOUNT_ATTR_NOSUID | MOUNT_ATTR_NOEXEC;
+
+	/* A device on a read-only mount can still be written, but its times, which the host shares, cannot. */
+	for (size_t i = 0; i < COUNT_OF(devices); i++)
+		mounts_add(plan, (struct mount_op){ MOUNT_HOST, devices[i], .attributes = inert | MOUNT_ATTR_RDONLY,
+						    .optional = true });
+	for (size_t i = 0; i < COUNT_OF(links); i++)
+		mounts_add(plan, (struct mount_op){ MOUNT_LINK, links[i][0], links[i][1] });
+	mounts_add(plan, (struct mount_op){ MOUNT_FILESYSTEM, "/dev/pts", "devpts", terminal_options, inert });
+}
+
+void mounts_add_granted(struct mount_plan *plan, const char *path, unsigned attributes)
+{
+	mounts_add(plan, (struct mount_op){ MOUNT_HOST, path, .attributes = attributes });
+	if (geteuid() == 0)
+		plan->ops[plan->count - 1].tree_fd = open_tree(AT_FDCWD, path, CLONE_TREE);
+}
+
+bool mounts_is_system(const char *path)
+{
+	for (size_t i = 0; i < COUNT_OF(system_folders); i++)
+		if (path_within(path, system_folders[i]))
+			return true;
+	return false;
+}
+
+void mounts_free(struct mount_plan *plan)
+{
+	for (size_t i = 0; i < plan->count; i++) {
+		free((char *)plan->ops[i].target);
+		free((char *)plan->ops[i].source);
+		free((char *)plan->ops[i].options);
+		fd_close(&plan->ops[i].tree_fd);
+	}
+	free(plan->ops);
+	*plan = (struct mount_plan){ 0 };
+}
+
+int mounts_gather(struct mount_plan *plan)
+{
+	plan->failed = plan->count;
+	if (mount(NULL, "/", NULL, MS_REC | MS_PRIVATE, NULL) < 0)
+		return -1;
+	for (plan->failed = 0; plan->failed < plan->count; plan->failed++) {
+		struct mount_op *op = &plan->ops[plan->failed];
+		struct mount_attr change = { .attr_set = op->attributes, .propagation = MS_PRIVATE };
+
+		if (op->kind != MOUNT_HOST)
+			continue;
+		if (op->tree_fd < 0)
+			op->tree_fd = open_tree(AT_FDCWD, op->source, CLONE_TREE);
+		if (op->tree_fd < 0 && op->optional && (errno == ENOENT || errno == EACCES))
+			continue;
+		if (op->tree_fd < 0 ||
+		    mount_setattr(op->tree_fd, "", AT_EMPTY_PATH | AT_RECURSIVE, &change, sizeof change) < 0)
+			return -1;
+	}
+	return 0;
+}
+
+static int unless_there(int r)
+{
+	return r < 0 && errno == EEXIST ? 0 : r;
+}
+
+static int attach_tree(struct mount_op *op, const char *target)
+{
+	struct stat info;
+
+	if (op->tree_fd < 0)
+		return 0;
+	if (fstat(op->tree_fd, &info) < 0 ||
+	    unless_there(S_ISDIR(info.st_mode) ? mkdir(target, 0755) : mknod(target, S_IFREG | 0444, 0)) < 0 ||
+	    move_mount(op->tree_fd, "", AT_FDCWD, target, MOVE_MOUNT_F_EMPTY_PATH) < 0)
+		return -1;
+	fd_close(&op->tree_fd);
+	return 0;
+}
+
+static int attach_filesystem(const struct mount_op *op, const char *target)
+{
+	_Static_assert(MOUNT_ATTR_RDONLY == MS_RDONLY && MOUNT_ATTR_NOSUID == MS_NOSUID &&
+			       MOUNT_ATTR_NODEV == MS_NODEV && MOUNT_ATTR_NOEXEC == MS_NOEXEC,
+		       "the attributes that we use are also mount flags");
+
+	if (unless_there(mkdir(target, 0755)) < 0)
+		return -1;
+	return mount(op->source, target, op->source, op->attributes, op->options) < 0 && !op->optional ? -1 : 0;
+}
+
+static int apply(struct mount_op *op)
+{
+	const char *target = op->target + 1;
+
+	switch (op->kind) {
+	case MOUNT_FOLDER:
+		return unless_there(mkdir(target, op->mode ?: 0755));
+	case MOUNT_LINK:
+		return symlink(op->source, target);
+	case MOUNT_FILE:
+		return file_create(AT_FDCWD, target, op->bytes, op->length, op->mode ?: 0644);
+	case MOUNT_FILESYSTEM:
+		return attach_filesystem(op, target);
+	case MOUNT_HOST:
+		return attach_tree(op, target);
+	case MOUNT_INSIDE:
+		return unless_there(mkdir(target, 0755)) < 0 ? -1 : mount(op->source + 1, target, NULL, MS_BIND, NULL);
+	}
+	return 0;
+}
+
+/* The new root is stacked on the old, which needs no folder on the host and hides nothing from absolute paths. */
+static int enter_empty_root(void)
+{
+	AUTO_CLOSE int context = fsopen("tmpfs", FSOPEN_CLOEXEC);
+
+	if (context < 0 || fsconfig(context, FSCONFIG_SET_STRING, "mode", "0755", 0) < 0 ||
+	    fsconfig(context, FSCONFIG_CMD_CREATE, NULL, NULL, 0) < 0)
+		return -1;
+	AUTO_CLOSE int root = fsmount(context, FSMOUNT_CLOEXEC, 0);
+	if (root < 0 || move_mount(root, "", AT_FDCWD, "/", MOVE_MOUNT_F_EMPTY_PATH) < 0)
+		return -1;
+	return fchdir(root);
+}
+
+int mounts_build(struct mount_plan *plan)
+{
+	plan->failed = plan->count;
+	umask(0);
+	if (enter_empty_root() < 0)
+		return -1;
+	for (plan->failed = 0; plan->failed < plan->count; plan->failed++) {
+		struct mount_op *op = &plan->ops[plan->failed];
+
+		if (apply(op) < 0 &&
+		    (errno != ENOENT || file_make_parents(AT_FDCWD, op->target + 1, 0755) < 0 || apply(op) < 0))
+			return -1;
+	}
+	umask(022);
+	return 0;
+}
+
+int mounts_pivot(const struct mount_plan *plan)
+{
+	struct mount_attr change = { .attr_set = plan->root_attributes };
+
+	if (syscall(SYS_pivot_root, ".", ".") < 0 || umount2(".", MNT_DETACH) < 0 || chdir("/") < 0)
+		return -1;
+	return mount_setattr(AT_FDCWD, "/", 0, &change, sizeof change);
+}

@@ -1,0 +1,69 @@
+/* A new root, as a list of operations: planned by the parent, applied by a child in its own mount namespace. */
+#pragma once
+
+#include <stdbool.h>
+#include <sys/mount.h>
+#include <sys/types.h>
+
+#include "base/memory.h"
+
+enum mount_kind {
+	MOUNT_FOLDER,
+	MOUNT_LINK,	  /* to `source` */
+	MOUNT_FILE,	  /* holding `bytes` */
+	MOUNT_FILESYSTEM, /* a fresh one of type `source`, with `options` */
+	MOUNT_HOST,	  /* `source` on the host, with all that is mounted beneath it */
+	MOUNT_INSIDE,	  /* `source` in the new root */
+};
+
+struct mount_op {
+	enum mount_kind kind;
+	const char *target; /* absolute, in the new root; missing parents are made */
+	const char *source;
+	const char *options;
+	unsigned attributes; /* MOUNT_ATTR_* */
+	mode_t mode;
+	const char *bytes; /* borrowed */
+	size_t length;
+	bool optional; /* a missing source, or a refused filesystem, is no error */
+	int tree_fd;
+};
+
+/* A zeroed struct is an empty plan. */
+struct mount_plan {
+	struct mount_op *ops;
+	size_t count;
+	unsigned root_attributes; /* set once the root is filled */
+	size_t failed;		  /* after a failure, the index of the operation; `count` if it was none of them */
+};
+
+/* Copies the strings, but not the bytes. */
+void mounts_add(struct mount_plan *plan, struct mount_op op);
+
+/* Adds /usr, and /bin, /lib and the like as the host has them: links or folders. */
+void mounts_add_system(struct mount_plan *plan, unsigned attributes);
+
+/* Adds the harmless devices, the usual links and a private /dev/pts with these options. */
+void mounts_add_devices(struct mount_plan *plan, const char *terminal_options);
+
+/*
+ * Adds a path that the user named. Root loses its right to pass through others' folders in a new user namespace, so
+ * a privileged caller takes hold of the path here.
+ */
+void mounts_add_granted(struct mount_plan *plan, const char *path, unsigned attributes);
+
+/* Whether mounts_add_system shows this path. */
+bool mounts_is_system(const char *path);
+
+void mounts_free(struct mount_plan *plan);
+
+/* The three stages, in order. They are safe after clone, return -1 and set errno. */
+
+/* Takes hold of the host's paths. Call it before changing id. */
+int mounts_gather(struct mount_plan *plan);
+
+/* Builds the new root and moves into it; absolute paths still lead to the host. */
+int mounts_build(struct mount_plan *plan);
+
+/* Makes it the root, and lets go of the old one. */
+int mounts_pivot(const struct mount_plan *plan);

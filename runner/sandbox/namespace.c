@@ -1,0 +1,89 @@
+#include "sandbox/namespace.h"
+
+#include <fcntl.h>
+#include <linux/sched.h>
+#include <net/if.h>
+#include <signal.h>
+#include <sys/ioctl.h>
+#include <sys/socket.h>
+#include <sys/syscall.h>
+#include <unistd.h>
+
+#include "base/text.h"
+
+static void discard(struct cgroup_ticket *ticket)
+{
+	while (ticket->count > 0)
+		fd_close(&ticket->fds[--ticket->count]);
+}
+
+/* Writing a process id to cgroup.procs can stall for 20 ms; a thread that writes 0 to v1's `tasks` does not. */
+static int issue_ticket(const struct cgroup *group, struct cgroup_ticket *ticket, struct error *err)
+{
+	const char *file = group->version == 1 ? "tasks" : "cgroup.procs";
+
+	for (size_t i = 0; i < group->folder_count; i++) {
+		int fd = openat(group->folders[i].fd, file, O_WRONLY | O_CLOEXEC);
+
+		if (fd < 0) {
+			discard(ticket);
+			return error_set(err, errno, "cannot open %s/%s", group->folders[i].path, file);
+		}
+		ticket->fds[ticket->count++] = fd;
+	}
+	return 0;
+}
+
+static int explain_refusal(struct error *err)
+{
+	if (errno == EPERM || errno == EACCES || errno == ENOSPC || errno == EUSERS || errno == EINVAL)
+		return error_set(err, errno, "this host refuses new namespaces ('sandproof doctor' gives the fix)");
+	return error_set(err, errno, "cannot start a process in new namespaces");
+}
+
+pid_t namespace_clone(unsigned long flags, const struct cgroup *group, struct cgroup_ticket *ticket, struct error *err)
+{
+	pid_t pid;
+
+	ticket->count = 0;
+	if (group->version == 2) {
+		struct clone_args args = { .flags = flags | CLONE_INTO_CGROUP,
+					   .exit_signal = SIGCHLD,
+					   .cgroup = (unsigned)group->folders[0].fd };
+
+		pid = (pid_t)syscall(SYS_clone3, &args, sizeof args);
+		if (pid >= 0 || errno != ENOSYS)
+			return pid < 0 ? explain_refusal(err) : pid;
+	}
+	if (issue_ticket(group, ticket, err) < 0)
+		return error_result(err);
+	pid = (pid_t)syscall(SYS_clone, flags | SIGCHLD, 0, 0, 0, 0);
+	if (pid != 0)
+		discard(ticket);
+	return pid < 0 ? explain_refusal(err) : pid;
+}
+
+int namespace_join_cgroup(struct cgroup_ticket *ticket)
+{
+	for (size_t i = 0; i < ticket->count; i++)
+		if (write(ticket->fds[i], "0", 1) < 0)
+			return -1;
+	discard(ticket);
+	return 0;
+}
+
+int namespace_raise_loopback(void)
+{
+	struct ifreq request = { .ifr_name = "lo", .ifr_flags = IFF_UP | IFF_LOOPBACK | IFF_RUNNING };
+	AUTO_CLOSE int fd = socket(AF_INET, SOCK_DGRAM | SOCK_CLOEXEC, 0);
+
+	return fd < 0 ? -1 : ioctl(fd, SIOCSIFFLAGS, &request);
+}
+
+bool namespace_step_sabotaged(const char *step)
+{
+	if (!text_equal(getenv("SANDPROOF_FAIL_STEP"), step))
+		return false;
+	errno = EIO;
+	return true;
+}

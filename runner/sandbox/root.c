@@ -1,0 +1,175 @@
+#include "sandbox/root.h"
+
+#include <inttypes.h>
+
+#include "base/file.h"
+#include "base/text.h"
+#include "base/units.h"
+
+#define BYTES_PER_INODE (8 * KIB)
+#define FEWEST_INODES 1024
+
+struct layout {
+	const struct sandbox_spec *spec;
+	struct mount_plan *mounts;
+	struct landlock_plan *rules;
+	unsigned writable, read_only; /* mount attributes */
+};
+
+static const char *const shared_settings[] = { "/etc/alternatives", "/etc/ld.so.cache", NULL };
+static const char *const network_settings[] = {
+	"/etc/hosts", "/etc/resolv.conf", "/etc/services", "/etc/ssl/certs", "/etc/pki/tls/certs", "/etc/pki/ca-trust",
+	NULL
+};
+
+static const char *const made_up_settings[][2] = {
+	{ "/etc/passwd", "sandbox:x:1000:1000::" SANDBOX_WORK ":/bin/sh\nnobody:x:65534:65534::/:/bin/false\n" },
+	{ "/etc/group", "sandbox:x:1000:\nnogroup:x:65534:\n" },
+	{ "/etc/hosts", "127.0.0.1 localhost " SANDBOX_NAME "\n::1 localhost\n" },
+	{ "/etc/nsswitch.conf", "passwd: files\ngroup: files\nhosts: files dns\n" },
+};
+
+bool root_shows(const char *path)
+{
+	return mounts_is_system(path) || path_within(path, "/etc/alternatives");
+}
+
+static bool on(const struct layout *layout, enum defence defence)
+{
+	return defence_on(layout->spec->without, defence);
+}
+
+static void add_host(const struct layout *layout, const char *path, unsigned attributes)
+{
+	mounts_add(layout->mounts, (struct mount_op){ MOUNT_HOST, path, .attributes = attributes, .optional = true });
+}
+
+static void add_rest_of_host(const struct layout *layout)
+{
+	static const char *const own[] = { "/etc", "/dev", "/proc", "/tmp", SANDBOX_WORK, SANDBOX_CODE, NULL };
+	AUTO_STRV struct strv names = { 0 };
+	struct error ignored;
+
+	folder_list("/", &names, &ignored);
+	for (size_t i = 0; i < names.count; i++) {
+		AUTO_FREE char *path = xasprintf("/%s", names.items[i]);
+
+		if (!mounts_is_system(path) && !text_in(path, own))
+			add_host(layout, path, layout->read_only);
+	}
+}
+
+static void add_system(const struct layout *layout)
+{
+	mounts_add_system(layout->mounts, layout->read_only);
+	for (size_t i = 0; i < layout->mounts->count; i++)
+		if (layout->mounts->ops[i].kind == MOUNT_HOST)
+			landlock_grant(layout->rules, layout->mounts->ops[i].target, GRANT_READ);
+	landlock_grant(layout->rules, "/", GRANT_LIST);
+	if (!on(layout, DEFENCE_FRESH_ROOT))
+		add_rest_of_host(layout);
+}
+
+static void add_settings(const struct layout *layout)
+{
+	landlock_grant(layout->rules, "/etc", GRANT_READ);
+	if (!on(layout, DEFENCE_SYNTHETIC_ETC)) {
+		add_host(layout, "/etc", layout->read_only);
+		return;
+	}
+	for (size_t i = 0; i < COUNT_OF(made_up_settings); i++) {
+		const char *text = made_up_settings[i][1];
+
+		mounts_add(layout->mounts, (struct mount_op){ MOUNT_FILE, made_up_settings[i][0], .bytes = text,
+							      .length = strlen(text) });
+	}
+	for (const char *const *path = shared_settings; *path; path++)
+		add_host(layout, *path, layout->read_only);
+	for (const char *const *path = network_settings; layout->spec->network && *path; path++)
+		add_host(layout, *path, layout->read_only);
+}
+
+static void add_kernel_views(const struct layout *layout)
+{
+	const char *hiding = on(layout, DEFENCE_MINIMAL_PROC) ? "subset=pid,hidepid=ptraceable" : NULL;
+
+	if (on(layout, DEFENCE_MINIMAL_DEV))
+		mounts_add_devices(layout->mounts, "ptmxmode=0666,max=16");
+	else
+		add_host(layout, "/dev", MOUNT_ATTR_NOSUID);
+	if (on(layout, DEFENCE_PID_NAMESPACE))
+		mounts_add(layout->mounts,
+			   (struct mount_op){ MOUNT_FILESYSTEM, "/proc", "proc", hiding,
+					      MOUNT_ATTR_NOSUID | MOUNT_ATTR_NODEV | MOUNT_ATTR_NOEXEC });
+	else
+		add_host(layout, "/proc", 0);
+	landlock_grant(layout->rules, "/dev", GRANT_USE);
+	landlock_grant(layout->rules, "/proc", GRANT_USE);
+}
+
+/* The three writable folders are parts of one tmpfs, so that the limit is on their sum. The last hides its top. */
+static void add_writable_folders(const struct layout *layout)
+{
+	static const struct {
+		const char *path, *part;
+		mode_t mode;
+		enum defence defence;
+	} folders[] = {
+		{ "/tmp", SANDBOX_WORK "/tmp", 01777, DEFENCE_PRIVATE_TMP },
+		{ "/dev/shm", SANDBOX_WORK "/shm", 01777, DEFENCE_PRIVATE_SHM },
+		{ SANDBOX_WORK, SANDBOX_WORK "/work", 0755, DEFENCE_COUNT },
+	};
+	int64_t bytes = (int64_t)layout->spec->limits.of[LIMIT_DISK];
+	int64_t inodes = bytes / BYTES_PER_INODE > FEWEST_INODES ? bytes / BYTES_PER_INODE : FEWEST_INODES;
+	AUTO_FREE char *options =
+		xasprintf("size=%" PRId64 ",nr_inodes=%" PRId64, on(layout, DEFENCE_DISK_LIMIT) ? bytes : 0,
+			  on(layout, DEFENCE_INODE_LIMIT) ? inodes : 0);
+
+	mounts_add(layout->mounts,
+		   (struct mount_op){ MOUNT_FILESYSTEM, SANDBOX_WORK, "tmpfs", options, layout->writable });
+	for (size_t i = 0; i < COUNT_OF(folders); i++) {
+		landlock_grant(layout->rules, folders[i].path, GRANT_WRITE);
+		if (!on(layout, folders[i].defence)) {
+			add_host(layout, folders[i].path, layout->writable);
+			continue;
+		}
+		mounts_add(layout->mounts, (struct mount_op){ MOUNT_FOLDER, folders[i].part, .mode = folders[i].mode });
+		mounts_add(layout->mounts, (struct mount_op){ MOUNT_INSIDE, folders[i].path, folders[i].part });
+	}
+}
+
+static void add_granted(const struct layout *layout, char *const *paths, unsigned attributes, enum grant grant)
+{
+	for (; paths && *paths; paths++) {
+		mounts_add_granted(layout->mounts, *paths, attributes);
+		landlock_grant(layout->rules, *paths, grant);
+	}
+}
+
+static void add_files(const struct layout *layout)
+{
+	mounts_add(layout->mounts, (struct mount_op){ MOUNT_FOLDER, SANDBOX_CODE });
+	landlock_grant(layout->rules, SANDBOX_CODE, GRANT_READ);
+	for (size_t i = 0; i < layout->spec->file_count; i++) {
+		const struct sandbox_file *file = &layout->spec->files[i];
+
+		mounts_add(layout->mounts, (struct mount_op){ MOUNT_FILE, file->path, .mode = file->mode,
+							      .bytes = file->bytes, .length = file->length });
+	}
+}
+
+void root_plan(const struct sandbox_spec *spec, struct mount_plan *mounts, struct landlock_plan *rules)
+{
+	struct layout layout = { spec, mounts, rules };
+
+	layout.writable = on(&layout, DEFENCE_MOUNT_FLAGS) ? MOUNT_ATTR_NOSUID | MOUNT_ATTR_NODEV : 0;
+	layout.read_only = layout.writable | (on(&layout, DEFENCE_READ_ONLY_ROOT) ? MOUNT_ATTR_RDONLY : 0);
+	mounts->root_attributes = layout.read_only;
+	add_system(&layout);
+	add_settings(&layout);
+	add_kernel_views(&layout);
+	add_writable_folders(&layout);
+	add_files(&layout); /* before any host folder, so that no file can land in one */
+	add_granted(&layout, spec->read_only, layout.read_only, GRANT_READ);
+	add_granted(&layout, spec->writable, layout.writable, GRANT_WRITE);
+}

@@ -1,0 +1,225 @@
+/* Making and removing a sandbox. supervise.c watches it in between. */
+#include "sandbox/sandbox.h"
+
+#include <fcntl.h>
+#include <signal.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "base/clock.h"
+#include "base/file.h"
+#include "base/message.h"
+#include "base/process.h"
+#include "base/text.h"
+#include "sandbox/instance.h"
+
+static unsigned long namespace_flags(const struct sandbox_spec *spec)
+{
+	static const struct {
+		enum defence defence;
+		unsigned long flag;
+	} namespaces[] = {
+		{ DEFENCE_USER_NAMESPACE, CLONE_NEWUSER },   { DEFENCE_PID_NAMESPACE, CLONE_NEWPID },
+		{ DEFENCE_NETWORK_NAMESPACE, CLONE_NEWNET }, { DEFENCE_IPC_NAMESPACE, CLONE_NEWIPC },
+		{ DEFENCE_UTS_NAMESPACE, CLONE_NEWUTS },
+	};
+	unsigned long flags = CLONE_NEWNS;
+
+	for (size_t i = 0; i < COUNT_OF(namespaces); i++)
+		if (defence_on(spec->without, namespaces[i].defence))
+			flags |= namespaces[i].flag;
+	return spec->network ? flags & ~(unsigned long)CLONE_NEWNET : flags;
+}
+
+/* A later setting replaces an earlier one of the same name. */
+static void set_variables(struct strv *environment, char *const *settings)
+{
+	for (; settings && *settings; settings++) {
+		size_t name_length = strcspn(*settings, "=") + 1, at = 0;
+
+		while (at < environment->count && strncmp(environment->items[at], *settings, name_length) != 0)
+			at++;
+		if (at == environment->count) {
+			strv_add(environment, *settings);
+			continue;
+		}
+		free(environment->items[at]);
+		environment->items[at] = xstrdup(*settings);
+	}
+}
+
+static void plan_environment(const struct sandbox_spec *spec, struct strv *environment)
+{
+	AUTO_FREE char *folder = path_folder(spec->argv[0]);
+	bool own_folder = !root_shows(folder) && text_equal(path_name(folder), "bin");
+	AUTO_FREE char *search =
+		xasprintf("PATH=%s%s" PROCESS_DEFAULT_PATH, own_folder ? folder : "", own_folder ? ":" : "");
+
+	if (!defence_on(spec->without, DEFENCE_CLEAN_ENVIRONMENT))
+		set_variables(environment, environ);
+	set_variables(environment,
+		      (char *const[]){ search, "HOME=" SANDBOX_WORK, "USER=" SANDBOX_NAME, "LANG=C.UTF-8", NULL });
+	set_variables(environment, spec->env);
+}
+
+static void launch_free(struct launch *launch)
+{
+	strv_free(&launch->environment);
+	mounts_free(&launch->mounts);
+	landlock_free(&launch->rules);
+	filter_free(&launch->filter);
+	fd_close(&launch->control_fd);
+}
+
+static int prepare(struct sandbox *sandbox, struct launch *launch, struct error *err)
+{
+	int ends[2];
+
+	if (streams_open(&sandbox->streams, err) < 0 || confine_make_cgroup(sandbox, launch->spec, err) < 0 ||
+	    filter_prepare(&launch->filter, sandbox->without, err) < 0)
+		return error_result(err);
+	if (message_pair(ends) < 0)
+		return error_set(err, errno, "cannot make the sandbox's control socket");
+	sandbox->control_fd = ends[0];
+	launch->control_fd = ends[1];
+	launch->stdio = sandbox->streams.far;
+	launch->use_landlock = sandbox->use_landlock;
+	root_plan(launch->spec, &launch->mounts, &launch->rules);
+	confine_plan_rlimits(sandbox, launch);
+	plan_environment(launch->spec, &launch->environment);
+	return 0;
+}
+
+static int give_ids(const struct sandbox *sandbox, struct error *err)
+{
+	struct id_range ids;
+
+	if (identity_for_sandbox(sandbox->init, &ids, err) < 0)
+		return error_result(err);
+	if (!defence_on(sandbox->without, DEFENCE_UNPRIVILEGED_ID)) {
+		ids.uid = geteuid();
+		ids.gid = getegid();
+	}
+	if (defence_on(sandbox->without, DEFENCE_USER_NAMESPACE) &&
+	    identity_map(sandbox->init, SANDBOX_ID, &ids, err) < 0)
+		return error_result(err);
+	message_send(sandbox->control_fd, &ids, sizeof ids, -1); /* if init is gone, its report says why */
+	return 0;
+}
+
+static int await_start(struct sandbox *sandbox, const struct launch *launch, struct error *err)
+{
+	struct init_report report;
+	int r = give_ids(sandbox, err);
+
+	/* An init that failed early is the cause of any trouble with its maps. */
+	if (r < 0 && poll(&(struct pollfd){ .fd = sandbox->control_fd, .events = POLLIN }, 1, 0) <= 0)
+		return r;
+	r = message_receive(sandbox->control_fd, &report, sizeof report, &sandbox->work_fd);
+	if (r == 0 && report.kind == REPORT_CODE) {
+		sandbox->code_fd = TAKE_FD(sandbox->work_fd);
+		r = message_receive(sandbox->control_fd, &report, sizeof report, &sandbox->work_fd);
+	}
+	if (r < 0) {
+		if (cgroup_read(&sandbox->cgroup, CGROUP_OOM_KILLS) > 0)
+			return error_set(err, ENOMEM, "the memory limit is too small to set up the sandbox");
+		return error_fail(err, "the sandbox's init ended before the program started");
+	}
+	if (report.kind != REPORT_STARTED)
+		return init_explain(launch, &report, err);
+	sandbox->started_ms = report.at_ms;
+	sandbox->set_up_usage = report.usage;
+	return 0;
+}
+
+static int launch_init(struct sandbox *sandbox, const struct sandbox_spec *spec, struct error *err)
+{
+	__attribute__((cleanup(launch_free))) struct launch launch = { .spec = spec, .control_fd = -1 };
+
+	if (prepare(sandbox, &launch, err) < 0)
+		return error_result(err);
+	sandbox->init = namespace_clone(namespace_flags(spec), &sandbox->cgroup, &launch.ticket, err);
+	if (sandbox->init < 0)
+		return error_result(err);
+	if (sandbox->init == 0) {
+		close(sandbox->control_fd);
+		init_main(&launch);
+	}
+	fd_close(&launch.control_fd);
+	streams_hand_over(&sandbox->streams);
+	return await_start(sandbox, &launch, err);
+}
+
+int sandbox_start(const struct sandbox_spec *spec, struct sandbox **started, struct error *err)
+{
+	struct sandbox *sandbox = xmalloc(sizeof *sandbox);
+
+	*sandbox = (struct sandbox){
+		.control_fd = -1,
+		.work_fd = -1,
+		.code_fd = -1,
+		.limits = spec->limits,
+		.without = spec->without,
+		.waits_for_work = spec->channel_fd > 0,
+		.use_landlock = defence_on(spec->without, DEFENCE_LANDLOCK) && landlock_version() > 0,
+		.begun_ms = clock_ms(),
+	};
+	if (launch_init(sandbox, spec, err) < 0) {
+		sandbox_destroy(sandbox, NULL);
+		return error_result(err);
+	}
+	*started = sandbox;
+	return 0;
+}
+
+int sandbox_fill_file(struct sandbox *sandbox, const char *name, const void *bytes, size_t length, struct error *err)
+{
+	AUTO_CLOSE int fd = openat(sandbox->code_fd, name, O_WRONLY | O_NOFOLLOW | O_CLOEXEC);
+
+	if (fd < 0 || fd_write_all(fd, bytes, length) < 0)
+		return error_set(err, errno, "cannot write %s in the sandbox", name);
+	return 0;
+}
+
+void sandbox_retime(struct sandbox *sandbox, const struct limits *limits)
+{
+	sandbox->limits.of[LIMIT_TIMEOUT] = limits->of[LIMIT_TIMEOUT];
+	sandbox->limits.of[LIMIT_OUTPUT] = limits->of[LIMIT_OUTPUT];
+}
+
+int sandbox_work_fd(const struct sandbox *sandbox)
+{
+	return sandbox->work_fd;
+}
+
+void sandbox_destroy(struct sandbox *sandbox, struct exec_result *result)
+{
+	if (!sandbox)
+		return;
+	if (sandbox->init > 0)
+		kill(sandbox->init, SIGKILL);
+	fd_close(&sandbox->work_fd);
+	fd_close(&sandbox->code_fd);
+	fd_close(&sandbox->control_fd);
+	streams_close(&sandbox->streams);
+	if (sandbox->init > 0)
+		process_reap(sandbox->init);
+	cgroup_remove(&sandbox->cgroup);
+	if (result && sandbox->ended_ms > 0)
+		result->cleanup_ms = clock_ms() - sandbox->ended_ms;
+	free(sandbox);
+}
+
+int sandbox_run(const struct sandbox_spec *spec, const struct exec_io *io, struct exec_result *result,
+		struct error *err)
+{
+	struct sandbox *sandbox = NULL;
+
+	if (sandbox_start(spec, &sandbox, err) < 0) {
+		exec_result_set_fault(result, err);
+		return error_result(err);
+	}
+	sandbox_wait(sandbox, io, result);
+	sandbox_destroy(sandbox, result);
+	return result->status == EXEC_SANDBOX_ERROR ? error_fail(err, "%s", result->error) : 0;
+}

@@ -1,0 +1,168 @@
+#include "sandbox/toolchain.h"
+
+#include <fcntl.h>
+#include <glob.h>
+#include <limits.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "base/file.h"
+#include "base/process.h"
+#include "base/text.h"
+#include "sandbox/root.h"
+
+#define MOST_LINKS 16
+
+static void show(struct toolchain *toolchain, const char *path)
+{
+	if (root_shows(path) || access(path, F_OK) < 0)
+		return;
+	for (size_t i = 0; i < toolchain->paths.count; i++)
+		if (path_within(path, toolchain->paths.items[i]))
+			return;
+	strv_add(&toolchain->paths, path);
+}
+
+/* An interpreter needs the libraries installed beside it. A home directory is not an installation, whatever it holds.
+ */
+static void show_installation(struct toolchain *toolchain, const char *program)
+{
+	static const char *const parts[] = { "bin", "lib", "lib64", "pyvenv.cfg" };
+	AUTO_FREE char *bin = path_folder(program);
+	AUTO_FREE char *prefix = path_folder(bin);
+
+	if (!language_of_command(program) || !text_equal(path_name(bin), "bin") || text_equal(prefix, getenv("HOME")))
+		return;
+	for (size_t i = 0; i < COUNT_OF(parts); i++) {
+		AUTO_FREE char *path = xasprintf("%s/%s", prefix, parts[i]);
+
+		show(toolchain, path);
+	}
+}
+
+/* The path with its folder resolved and its last name kept: a virtual environment is known by the link's place. */
+static char *settle(const char *path)
+{
+	AUTO_FREE char *folder = path_folder(path);
+	AUTO_FREE char *resolved = realpath(folder, NULL);
+
+	return xasprintf("%s/%s", text_equal(resolved, "/") ? "" : resolved ?: folder, path_name(path));
+}
+
+/* Debian keeps a Java runtime's configuration in /etc. */
+static void show_configuration(struct toolchain *toolchain, const char *program)
+{
+	glob_t found;
+
+	if (!path_within(program, "/usr/lib/jvm") || glob("/etc/java*", 0, NULL, &found) != 0)
+		return;
+	for (size_t i = 0; i < found.gl_pathc; i++)
+		show(toolchain, found.gl_pathv[i]);
+	globfree(&found);
+}
+
+static void adopt(struct toolchain *toolchain, const char *path)
+{
+	char *hop = settle(path);
+
+	toolchain->program = xstrdup(hop);
+	for (int links = 0; links < MOST_LINKS; links++) {
+		char link[PATH_MAX] = "";
+
+		if (!root_shows(hop)) {
+			show_installation(toolchain, hop);
+			show(toolchain, hop);
+		}
+		if (readlink(hop, link, sizeof link - 1) < 0)
+			break;
+		AUTO_FREE char *folder = path_folder(hop);
+		AUTO_FREE char *next = link[0] == '/' ? xstrdup(link) : xasprintf("%s/%s", folder, link);
+		AUTO_FREE char *settled = settle(next);
+
+		/* The link is followed as it is spelled, so a folder that is itself a link must be there too. */
+		if (link[0] == '/' && !text_equal(next, settled) && !root_shows(next)) {
+			show_installation(toolchain, next);
+			show(toolchain, next);
+		}
+		free(hop);
+		hop = TAKE(settled);
+	}
+	show_configuration(toolchain, hop);
+	free(hop);
+}
+
+/* Version managers such as pyenv put a script on PATH, which needs the caller's home to choose an interpreter. */
+static bool is_shim(const char *path)
+{
+	char start[3];
+
+	return file_peek(AT_FDCWD, path, start, sizeof start) == 2 && text_equal(start, "#!");
+}
+
+static int adopt_interpreter(const struct language *language, const char *path, struct toolchain *toolchain,
+			     struct error *err)
+{
+	AUTO_STRV struct strv argv = { 0 };
+	AUTO_BUF struct buf answer = { 0 };
+
+	if (!is_shim(path)) {
+		adopt(toolchain, path);
+		return 0;
+	}
+	strv_add(&argv, path);
+	strv_extend(&argv, (char *const *)language->locate);
+	if (process_ask(strv_array(&argv), &answer, err) < 0)
+		return error_wrap(err, "cannot learn which interpreter %s stands for", path);
+	buf_truncate(&answer, strcspn(buf_text(&answer), "\n"));
+	adopt(toolchain, buf_text(&answer));
+	return 0;
+}
+
+/* Asking a shim takes longer than a whole run, so a real interpreter anywhere on PATH is preferred. */
+static char *find_interpreter(const char *command)
+{
+	AUTO_STRV struct strv found = { 0 };
+
+	process_find_all(command, &found);
+	for (size_t i = 0; i < found.count; i++)
+		if (!is_shim(found.items[i]))
+			return xstrdup(found.items[i]);
+	return found.count ? xstrdup(found.items[0]) : NULL;
+}
+
+int toolchain_for_language(const struct language *language, struct toolchain *toolchain, struct error *err)
+{
+	const char *chosen = getenv(language->variable);
+	AUTO_FREE char *path = NULL;
+
+	if (chosen && *chosen) {
+		path = process_find(chosen);
+		if (!path)
+			return error_set(err, ENOENT, "%s names %s", language->variable, chosen);
+	}
+	for (const char *const *command = language->commands; !path && *command; command++)
+		path = find_interpreter(*command);
+	if (!path)
+		return error_set(err, ENOENT, "cannot run %s; install it or set %s: %s", language->name,
+				 language->variable, language->commands[0]);
+	return adopt_interpreter(language, path, toolchain, err);
+}
+
+int toolchain_for_command(const char *command, struct toolchain *toolchain, struct error *err)
+{
+	const struct language *language = language_of_command(command);
+	AUTO_FREE char *path = language ? find_interpreter(command) : process_find(command);
+
+	if (!path)
+		return error_set(err, ENOENT, "cannot find the program '%.200s'", command);
+	if (language)
+		return adopt_interpreter(language, path, toolchain, err);
+	adopt(toolchain, path);
+	return 0;
+}
+
+void toolchain_free(struct toolchain *toolchain)
+{
+	free(TAKE(toolchain->program));
+	strv_free(&toolchain->paths);
+}

@@ -1,0 +1,183 @@
+#include "target/launcher.h"
+
+#include <fcntl.h>
+#include <math.h>
+#include <sys/stat.h>
+
+#include "base/file.h"
+#include "base/json.h"
+#include "base/text.h"
+#include "sandbox/toolchain.h"
+
+#define STARTER "start"
+#define INPUTS "files"
+
+static const char *const limit_placeholders[LIMIT_COUNT] = {
+	[LIMIT_TIMEOUT] = "{timeout_s}",   [LIMIT_MEMORY] = "{memory_bytes}",
+	[LIMIT_CPUS] = "{cpus}",	   [LIMIT_CPU_TIME] = "{cpu_time_s}",
+	[LIMIT_PIDS] = "{pids}",	   [LIMIT_DISK] = "{disk_bytes}",
+	[LIMIT_OUTPUT] = "{output_bytes}", [LIMIT_OPEN_FILES] = "{open_files}",
+};
+
+static int put(const char *folder, const char *name, const struct buf *bytes, mode_t mode, struct error *err)
+{
+	AUTO_FREE char *path = xasprintf("%s/%s", folder, name);
+
+	if (file_make_parents(AT_FDCWD, path, 0755) < 0 ||
+	    file_create(AT_FDCWD, path, bytes->data, bytes->length, mode) < 0)
+		return error_set(err, errno, "cannot write %s", path);
+	return 0;
+}
+
+/* Variables and input files travel in a script, since arguments show in process lists and a launcher may drop the rest.
+ */
+static int stage_starter(const struct job *job, const char *folder, struct strv *argv, struct error *err)
+{
+	AUTO_BUF struct buf script = { 0 };
+
+	for (size_t i = 0; i < job->env.count; i++) {
+		buf_puts(&script, "export ");
+		text_append_shell_word(&script, job->env.items[i]);
+		buf_putc(&script, '\n');
+	}
+	if (job->file_count)
+		buf_puts(&script,
+			 "work=$(mktemp -d) && cp -R \"${0%/*}/" INPUTS "/.\" \"$work\" && cd \"$work\" || exit 125\n"
+			 "trap 'rm -rf \"$work\"' EXIT\n\"$@\"\n");
+	else
+		buf_puts(&script, "exec \"$@\"\n");
+	for (size_t i = 0; i < job->file_count; i++) {
+		AUTO_FREE char *name = xasprintf(INPUTS "/%s", job->files[i].name);
+
+		if (put(folder, name, &job->files[i].bytes, job->files[i].executable ? 0755 : 0644, err) < 0)
+			return error_result(err);
+	}
+	strv_add(argv, "/bin/sh");
+	strv_addf(argv, "%s/" STARTER, folder);
+	return put(folder, STARTER, &script, 0644, err);
+}
+
+int launcher_stage(const struct job *job, const char *interpreter, const char *folder, struct strv *argv,
+		   struct error *err)
+{
+	if ((job->env.count || job->file_count) && stage_starter(job, folder, argv, err) < 0)
+		return error_result(err);
+	if (job->language || job->compiled) {
+		AUTO_FREE char *name = job_program_name(job);
+		AUTO_FREE char *place = xasprintf("%s%s", folder, job->file_count ? "/" INPUTS : "");
+
+		if (put(place, name, &job->code, job->compiled ? 0755 : 0644, err) < 0)
+			return error_result(err);
+		if (job->language)
+			strv_add(argv, interpreter);
+		strv_addf(argv, "%s/%s", job->file_count ? "." : folder, name);
+	}
+	strv_extend(argv, job->args.items);
+	return 0;
+}
+
+static int fill(const char *name, const struct launcher_places *places, const struct limits *limits, struct buf *out,
+		struct error *err)
+{
+	const char *known[LIMIT_COUNT + 5] = { "{dir}", "{workspace}", "{argv}", "{here}" };
+
+	if (text_equal(name, "{argv}"))
+		return error_fail(err, "{argv} must be a word of its own");
+	if (text_equal(name, "{dir}") || text_equal(name, "{workspace}")) {
+		buf_puts(out, name[1] == 'd' ? places->folder : places->workspace);
+		return 0;
+	}
+	for (enum limit limit = 0; limit < LIMIT_COUNT; limit++) {
+		double value = limits->of[limit];
+
+		known[4 + limit] = limit_placeholders[limit];
+		if (!text_equal(name, limit_placeholders[limit]))
+			continue;
+		if (limit == LIMIT_CPU_TIME && value == 0) /* no limit, which a launcher would read as no time */
+			value = limits->of[LIMIT_TIMEOUT] * ceil(limits->of[LIMIT_CPUS]);
+		buf_printf(out, "%.15g", limit == LIMIT_CPUS ? value : ceil(value));
+		return 0;
+	}
+	return text_unknown(err, "placeholder", name, known);
+}
+
+/* Braces after a dollar sign, or around anything but a lower-case name, are the launcher's own. */
+static int expand_word(const char *word, const char *here, const struct launcher_places *places,
+		       const struct limits *limits, struct buf *out, struct error *err)
+{
+	for (const char *at = word; *at; at++) {
+		size_t length = *at == '{' ? strspn(at + 1, "abcdefghijklmnopqrstuvwxyz_") : 0;
+
+		if (length == 0 || at[length + 1] != '}' || (at > word && at[-1] == '$')) {
+			buf_putc(out, *at);
+			continue;
+		}
+		AUTO_FREE char *name = xstrndup(at, length + 2);
+		if (text_equal(name, "{here}"))
+			buf_puts(out, here);
+		else if (fill(name, places, limits, out, err) < 0)
+			return error_result(err);
+		at += length + 1;
+	}
+	return 0;
+}
+
+int launcher_expand(const json_t *definition, const struct launcher_places *places, const struct limits *limits,
+		    const struct strv *argv, struct strv *command, struct error *err)
+{
+	AUTO_STRV struct strv words = { 0 };
+
+	json_to_strv(json_object_get(definition, "command"), &words);
+	if (!strv_contains(&words, "{argv}"))
+		strv_add(&words, "{argv}");
+	for (size_t i = 0; i < words.count; i++) {
+		AUTO_BUF struct buf word = { 0 };
+
+		if (text_equal(words.items[i], "{argv}"))
+			strv_extend(command, argv->items);
+		else if (expand_word(words.items[i], json_get_text(definition, "folder", "."), places, limits, &word,
+				     err) < 0)
+			return error_result(err);
+		else
+			strv_add_owned(command, buf_take(&word));
+	}
+	return 0;
+}
+
+bool launcher_mentions(const json_t *definition, const char *placeholder)
+{
+	const json_t *command = json_object_get(definition, "command");
+
+	for (size_t i = 0; i < json_array_size(command); i++)
+		if (strstr(json_string_value(json_array_get(command, i)), placeholder))
+			return true;
+	return false;
+}
+
+void launcher_environment(const json_t *definition, struct strv *environment)
+{
+	AUTO_STRV struct strv names = { 0 };
+
+	strv_split(&names, "PATH HOME USER LOGNAME LANG TMPDIR XDG_RUNTIME_DIR", " ");
+	json_to_strv(json_object_get(definition, "pass_env"), &names);
+	for (size_t i = 0; i < names.count; i++)
+		if (getenv(names.items[i]))
+			strv_addf(environment, "%s=%s", names.items[i], getenv(names.items[i]));
+}
+
+int launcher_interpreter(const struct target *target, const struct language *language, char **path, struct error *err)
+{
+	const json_t *known = json_object_get(json_object_get(target->definition, "languages"), language->name);
+	AUTO_TOOLCHAIN struct toolchain toolchain = { 0 };
+
+	if (json_is_null(known))
+		return error_set(err, ENOENT, "the target has no %s", language->name);
+	if (!known && toolchain_for_language(language, &toolchain, err) < 0)
+		return error_result(err);
+	/* Another sandbox is unlikely to show an interpreter from outside /usr, but may have one of its own. */
+	if (!known && toolchain.paths.count && target->kind == &target_command)
+		*path = xstrdup(language->commands[0]);
+	else
+		*path = known ? xstrdup(json_string_value(known)) : TAKE(toolchain.program);
+	return 0;
+}

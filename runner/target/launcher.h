@@ -1,0 +1,28 @@
+/* Targets that are a command line: how a job is laid out in a folder, and the command that starts it. */
+#pragma once
+
+#include "target/target.h"
+
+extern const struct target_kind target_local, target_command;
+
+struct launcher_places {
+	const char *folder;    /* {dir}: empty, until the job is put there */
+	const char *workspace; /* {workspace} */
+};
+
+/* Writes the job into the folder, and adds the command that runs it there: {argv}. */
+int launcher_stage(const struct job *job, const char *interpreter, const char *folder, struct strv *argv,
+		   struct error *err);
+
+/* Adds the target's command with its placeholders filled in; for a target without one, just `argv`. */
+int launcher_expand(const json_t *definition, const struct launcher_places *places, const struct limits *limits,
+		    const struct strv *argv, struct strv *command, struct error *err);
+
+/* Whether the target's command has this placeholder, such as "{workspace}". */
+bool launcher_mentions(const json_t *definition, const char *placeholder);
+
+/* Adds the few variables that a launcher on the real host gets. Keys in the caller's environment stay out. */
+void launcher_environment(const json_t *definition, struct strv *environment);
+
+/* The interpreter that the target has for the language, as far as we know. The caller frees it. */
+int launcher_interpreter(const struct target *target, const struct language *language, char **path, struct error *err);

@@ -1,0 +1,167 @@
+/* Runs a job under a launcher, or under none, directly on this machine. */
+#include <fcntl.h>
+#include <math.h>
+#include <signal.h>
+#include <sys/prctl.h>
+#include <sys/resource.h>
+#include <sys/stat.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include "base/clock.h"
+#include "base/file.h"
+#include "base/lease.h"
+#include "base/process.h"
+#include "target/launcher.h"
+
+#define STOP_GRACE_MS 500 /* for a client to tell its daemon */
+
+struct plan {
+	struct scratch scratch;
+	char *workspace, *program;
+	struct strv command, environment;
+	struct streams streams;
+};
+
+static void plan_free(struct plan *plan)
+{
+	streams_close(&plan->streams);
+	strv_free(&plan->command);
+	strv_free(&plan->environment);
+	free(plan->workspace);
+	free(plan->program);
+	scratch_remove(&plan->scratch);
+}
+
+static int prepare(struct plan *plan, const struct target *target, const struct job *job, struct error *err)
+{
+	AUTO_STRV struct strv argv = { 0 };
+	AUTO_FREE char *interpreter = NULL;
+
+	if (streams_open(&plan->streams, err) < 0 || scratch_make(&plan->scratch, NULL, err) < 0 ||
+	    (job->language && launcher_interpreter(target, job->language, &interpreter, err) < 0))
+		return error_result(err);
+	AUTO_FREE char *folder = xasprintf("%s/job", plan->scratch.path);
+	plan->workspace = xasprintf("%s/workspace", plan->scratch.path);
+	/* Variables may be secrets, and the folder's name shows in process lists. */
+	if ((job->env.count && chmod(plan->scratch.path, 0700) < 0) || mkdir(folder, 0755) < 0 ||
+	    mkdir(plan->workspace, 0755) < 0)
+		return error_set(err, errno, "cannot prepare %s", plan->scratch.path);
+
+	const struct launcher_places places = { folder, plan->workspace };
+	if (launcher_stage(job, interpreter, folder, &argv, err) < 0 ||
+	    launcher_expand(target->definition, &places, &job->limits, &argv, &plan->command, err) < 0)
+		return error_result(err);
+	launcher_environment(target->definition, &plan->environment);
+	AUTO_FREE char *found = process_find(plan->command.items[0]);
+	if (!found)
+		return error_set(err, ENOENT, "cannot find the program '%.200s'", plan->command.items[0]);
+	plan->program = found[0] == '/' ? TAKE(found) : realpath(found, NULL);
+	return 0;
+}
+
+static void become_launcher(const struct plan *plan)
+{
+	process_reset_signals();
+	for (int stream = 0; stream < 3; stream++)
+		if (dup2(plan->streams.far[stream], stream) < 0)
+			return;
+	if (setsid() >= 0 && prctl(PR_SET_PDEATHSIG, (unsigned long)SIGKILL) == 0 && chdir(plan->workspace) == 0 &&
+	    process_seal_descriptors(STDERR_FILENO + 1) == 0)
+		execve(plan->program, plan->command.items, strv_array(&plan->environment));
+}
+
+static pid_t start(const struct plan *plan, struct error *err)
+{
+	volatile int cause = 0;
+	pid_t pid = vfork();
+
+	if (pid == 0) {
+		become_launcher(plan); // NOLINT(clang-analyzer-unix.Vfork): it makes only system calls
+		cause = errno;
+		_exit(127);
+	}
+	if (pid > 0 && cause)
+		process_reap(pid);
+	return pid < 0 || cause ? error_set(err, cause ?: errno, "cannot start %s", plan->program) : pid;
+}
+
+/* Returns whether the deadline stopped it. */
+static bool await(struct streams *streams, pid_t pid, double deadline_ms, struct exec_result *result)
+{
+	enum {
+		ENDED = STREAMS_POLLED,
+		CANCEL,
+		ENTRIES
+	};
+	AUTO_CLOSE int ended_fd = process_watch(pid);
+	struct pollfd entries[ENTRIES];
+	bool stopped = false;
+
+	for (;;) {
+		streams_watch(streams, entries);
+		entries[ENDED] = (struct pollfd){ .fd = ended_fd, .events = POLLIN };
+		entries[CANCEL] = (struct pollfd){ .fd = stopped ? -1 : streams->io.cancel_fd, .events = POLLIN };
+		poll(entries, ENTRIES, clock_timeout(deadline_ms));
+		streams_serve(streams, entries);
+		if (entries[ENDED].revents || (stopped && clock_ms() >= deadline_ms))
+			return stopped && !result->cancelled;
+		if (entries[CANCEL].revents || clock_ms() >= deadline_ms) {
+			result->cancelled = entries[CANCEL].revents;
+			stopped = true;
+			kill(-pid, SIGTERM);
+			deadline_ms = clock_ms() + STOP_GRACE_MS;
+		}
+	}
+}
+
+static int execute(struct plan *plan, const struct job *job, const struct exec_io *io, struct exec_result *result,
+		   struct error *err)
+{
+	double started = clock_ms();
+	pid_t pid = start(plan, err);
+
+	if (pid < 0)
+		return pid;
+	streams_hand_over(&plan->streams);
+	streams_attach(&plan->streams, io, (size_t)job->limits.of[LIMIT_OUTPUT], result);
+	bool timed_out = await(&plan->streams, pid, started + job->limits.of[LIMIT_TIMEOUT] * 1e3, result);
+	kill(-pid, SIGKILL); /* before reaping, while the group's id is still ours */
+	exec_result_set_exit(result, process_reap(pid));
+	result->run_ms = clock_ms() - started;
+	if (timed_out)
+		result->status = EXEC_TIMEOUT;
+	result->enforcement[LIMIT_TIMEOUT] = result->enforcement[LIMIT_OUTPUT] = "runner";
+	streams_drain(&plan->streams);
+	return 0;
+}
+
+/* A launcher makes and removes its sandbox within its own run, so `create_ms` and `cleanup_ms` are only our share. */
+static int run(struct target *target, const struct job *job, const struct exec_io *io, struct exec_result *result,
+	       struct error *err)
+{
+	struct plan plan = { 0 };
+	double begun = clock_ms();
+	int r = prepare(&plan, target, job, err);
+
+	result->create_ms = clock_ms() - begun;
+	if (r == 0)
+		r = execute(&plan, job, io, result, err);
+	begun = clock_ms();
+	plan_free(&plan);
+	result->cleanup_ms = clock_ms() - begun;
+	return r;
+}
+
+const struct target_kind target_local = {
+	.name = "local",
+	.summary = "no sandbox at all",
+	.placement = PLACEMENT_ARENA,
+	.run = run,
+};
+
+const struct target_kind target_command = {
+	.name = "command",
+	.placement = PLACEMENT_ARENA,
+	.run = run,
+};

@@ -1,0 +1,143 @@
+#include "target/target.h"
+
+#include <unistd.h>
+
+#include "base/file.h"
+#include "base/json.h"
+#include "base/paths.h"
+#include "base/text.h"
+#include "target/launcher.h"
+#include "target/native.h"
+#include "target/target_file.h"
+
+#define PRESET_SUFFIX ".yaml"
+#define OPTIONAL __attribute__((weak))
+
+extern const struct target_kind target_pool OPTIONAL, target_e2b OPTIONAL, target_daytona OPTIONAL,
+	target_codesandbox OPTIONAL, target_modal OPTIONAL, target_adapter OPTIONAL;
+
+static const struct {
+	const struct target_kind *kind;
+	bool by_name; /* the others need a file */
+} kinds[] = {
+	{ &target_native, true }, { &target_pool, true },    { &target_local, true },
+	{ &target_e2b, true },	  { &target_daytona, true }, { &target_codesandbox, true },
+	{ &target_modal, true },  { &target_command },	     { &target_adapter },
+};
+
+static const struct target_kind *kind_named(const char *name, bool by_name)
+{
+	for (size_t i = 0; i < COUNT_OF(kinds); i++)
+		if (kinds[i].kind && (kinds[i].by_name || !by_name) && text_equal(name, kinds[i].kind->name))
+			return kinds[i].kind;
+	return NULL;
+}
+
+void target_names(struct strv *names)
+{
+	AUTO_FREE char *folder = paths_bundled(BUNDLE_PRESETS, NULL);
+	AUTO_STRV struct strv files = { 0 };
+	struct error ignored;
+
+	for (size_t i = 0; i < COUNT_OF(kinds); i++)
+		if (kinds[i].kind && kinds[i].by_name)
+			strv_add(names, kinds[i].kind->name);
+	folder_list(folder, &files, &ignored);
+	for (size_t i = 0; i < files.count; i++)
+		if (text_ends_with(files.items[i], PRESET_SUFFIX))
+			strv_add_owned(names, xstrndup(files.items[i], strlen(files.items[i]) - strlen(PRESET_SUFFIX)));
+}
+
+static int define(const char *name, json_t **definition, struct error *err)
+{
+	AUTO_STRV struct strv names = { 0 };
+
+	if (kind_named(name, true)) {
+		*definition = json_pack("{ss ss}", "name", name, "kind", name);
+		return 0;
+	}
+	target_names(&names);
+	if (strv_contains(&names, name)) {
+		AUTO_FREE char *file = xasprintf("%s" PRESET_SUFFIX, name);
+		AUTO_FREE char *path = paths_bundled(BUNDLE_PRESETS, file);
+
+		return target_file_read(path, definition, err);
+	}
+	if (!strpbrk(name, "/.") && access(name, F_OK) < 0)
+		return text_unknown(err, "target", name, (const char *const *)strv_array(&names));
+	if (target_file_read(name, definition, err) < 0)
+		return error_result(err);
+	json_set_text(*definition, "file", name);
+	return 0;
+}
+
+int target_open(const char *name, const char *wrap, struct target **target, struct error *err)
+{
+	json_auto_t *definition = NULL;
+
+	if (name && wrap)
+		return error_fail(err, "give either --target or --wrap");
+	if ((wrap ? target_file_from_wrap(wrap, &definition, err)
+		  : define(name ?: target_native.name, &definition, err)) < 0)
+		return error_result(err);
+	return target_reopen(definition, target, err);
+}
+
+int target_reopen(const json_t *definition, struct target **opened, struct error *err)
+{
+	const struct target_kind *kind = kind_named(json_get_text(definition, "kind", NULL), false);
+
+	if (!kind)
+		return error_fail(err, "unknown kind of target '%s'", json_get_text(definition, "kind", ""));
+
+	AUTO_TARGET struct target *target = xcalloc(1, sizeof *target);
+	target->definition = json_deep_copy(definition);
+	target->name = json_get_text(target->definition, "name", kind->name);
+	target->placement = kind->placement;
+	for (enum placement placement = 0; placement_names[placement]; placement++)
+		if (text_equal(json_get_text(definition, "placement", NULL), placement_names[placement]))
+			target->placement = placement;
+	json_set_text(target->definition, "placement", placement_names[target->placement]);
+	target->kind = kind;
+	if (kind->open && kind->open(target, err) < 0) {
+		target->kind = NULL; /* there is nothing for it to close */
+		return error_result(err);
+	}
+	*opened = TAKE(target);
+	return 0;
+}
+
+int target_weaken(struct target *target, const struct strv *names, struct error *err)
+{
+	defence_set checked;
+
+	if (names->count > 0 && !target->kind->ours)
+		return error_fail(err, "--without applies only to sandproof's own sandbox, not to '%s'", target->name);
+	if (defence_set_parse(names, &checked, err) < 0)
+		return error_result(err);
+	if (names->count > 0)
+		json_object_set_new(target->definition, "without", json_from_strv(names));
+	else
+		json_object_del(target->definition, "without");
+	return 0;
+}
+
+int target_run(struct target *target, const struct job *job, const struct exec_io *io, struct exec_result *result,
+	       struct error *err)
+{
+	int r = target->kind->run(target, job, io, result, err);
+
+	if (r < 0)
+		exec_result_set_fault(result, err);
+	return r;
+}
+
+void target_close(struct target **target)
+{
+	if (!*target)
+		return;
+	if ((*target)->kind && (*target)->kind->close)
+		(*target)->kind->close(*target);
+	json_decref((*target)->definition);
+	free(TAKE(*target));
+}

@@ -1,0 +1,173 @@
+#include "target/target_file.h"
+
+#include <ctype.h>
+#include <unistd.h>
+
+#include "base/document.h"
+#include "base/file.h"
+#include "base/json.h"
+#include "base/text.h"
+#include "target/launcher.h"
+
+const char *const placement_names[] = {
+	[PLACEMENT_ARENA] = "arena", [PLACEMENT_HOST] = "host", [PLACEMENT_REMOTE] = "remote", NULL
+};
+
+const struct field target_file_fields[] = {
+	{ "version", FIELD_INT, "of this format: 1", .required = true },
+	{ "target", FIELD_TEXT, "its name in reports", .required = true },
+	{ "description", FIELD_TEXT, "one line about it" },
+	{ "command", FIELD_LIST, "the launcher, with placeholders such as {dir} and {argv}", .item = &field_text },
+	{ "adapter", FIELD_LIST, "a program that speaks the adapter protocol, instead of a command",
+	  .item = &field_text },
+	{ "options", FIELD_ANY, "passed to the adapter" },
+	{ "needs", FIELD_LIST, "paths to show, read-only, in the arena", .item = &field_text },
+	{ "placement", FIELD_CHOICE, "where it is probed", .choices = placement_names },
+	{ "limits", FIELD_MAP, "the fixed limits that it is meant to enforce", .fields = limit_fields },
+	{ "languages", FIELD_DICT, "the interpreter inside it, by language", .item = &field_text },
+	{ "decoy_dirs", FIELD_LIST, "real folders that may hold decoys, under host placement", .item = &field_text },
+	{ "pass_env", FIELD_LIST, "more variables that the launcher needs on the real host", .item = &field_text },
+	{ "version_command", FIELD_LIST, "prints the launcher's version", .item = &field_text },
+	{ "untried", FIELD_BOOL, "this command line has never been run" },
+	{ 0 },
+};
+
+/* A relative path in a target file is relative to that file. */
+static json_t *anchored(const char *path, const char *folder)
+{
+	if (text_starts_with(path, "~/") || text_equal(path, "~"))
+		return json_from_format("%s%s", getenv("HOME") ?: "", path + 1);
+	if (text_starts_with(path, "{here}"))
+		return json_from_format("%s%s", folder, path + strlen("{here}"));
+	if (path[0] == '/')
+		return json_from_text(path);
+
+	AUTO_FREE char *joined = xasprintf("%s/%s", folder, path + (text_starts_with(path, "./") ? 2 : 0));
+	AUTO_FREE char *resolved = strstr(path, "..") || text_equal(path, ".") ? realpath(joined, NULL) : NULL;
+	return json_from_text(resolved ?: joined);
+}
+
+static int anchor_paths(json_t *definition, const char *key, const char *folder, struct error *err)
+{
+	json_t *paths = json_object_get(definition, key);
+
+	for (size_t i = 0; i < json_array_size(paths); i++) {
+		json_array_set_new(paths, i, anchored(json_string_value(json_array_get(paths, i)), folder));
+
+		const char *path = json_string_value(json_array_get(paths, i));
+		if (access(path, F_OK) < 0)
+			return error_set(err, errno, "'%s' names %s", key, path);
+	}
+	return 0;
+}
+
+static int check_command(json_t *definition, const char *folder, struct error *err)
+{
+	json_t *command = json_object_get(definition, "command");
+	const char *program = json_string_value(json_array_get(command, 0));
+	AUTO_STRV struct strv argv = { 0 }, expanded = { 0 };
+
+	if (!program || !*program)
+		return error_fail(err, "the command is empty");
+	if (strchr(program, '/'))
+		json_array_set_new(command, 0, anchored(program, folder));
+	if (text_equal(json_get_text(definition, "placement", NULL), "remote"))
+		return error_fail(err, "a command's placement is arena or host");
+	return launcher_expand(definition, &(struct launcher_places){ "", "" }, &limits_default, &argv, &expanded, err);
+}
+
+static int name_languages(json_t *definition, struct error *err)
+{
+	json_auto_t *named = json_object();
+	const struct language *language;
+	const char *spelling;
+	json_t *path;
+
+	json_object_foreach (json_object_get(definition, "languages"), spelling, path) {
+		if (language_find(spelling, &language, err) < 0)
+			return error_wrap(err, "languages");
+		json_object_set(named, language->name, path);
+	}
+	json_object_set(definition, "languages", named);
+	return 0;
+}
+
+static int complete(json_t *definition, const char *folder, struct error *err)
+{
+	struct limits limits = limits_default;
+	bool has_command = json_object_get(definition, "command");
+
+	if (has_command == (json_object_get(definition, "adapter") != NULL))
+		return error_fail(err, "a target has either a 'command' or an 'adapter'");
+	json_set_text(definition, "kind", has_command ? "command" : "adapter");
+	json_set_text(definition, "folder", folder);
+	if (anchor_paths(definition, "needs", folder, err) < 0 ||
+	    anchor_paths(definition, "decoy_dirs", folder, err) < 0 || name_languages(definition, err) < 0 ||
+	    limits_from_json(&limits, json_object_get(definition, "limits"), err) < 0)
+		return error_result(err);
+	return has_command ? check_command(definition, folder, err) : 0;
+}
+
+int target_file_read(const char *path, json_t **definition, struct error *err)
+{
+	json_auto_t *read = NULL;
+
+	if (document_read_file(path, target_file_fields, &read, err) < 0)
+		return error_result(err);
+	if (json_get_int(read, "version", 0) != 1)
+		return error_fail(err, "%s: this sandproof reads only version 1 of target files", path);
+	json_object_set(read, "name", json_object_get(read, "target"));
+	json_object_del(read, "target");
+	json_object_del(read, "version"); /* in a definition it is the launcher's */
+
+	AUTO_FREE char *spelled = path_folder(path);
+	AUTO_FREE char *folder = realpath(spelled, NULL);
+	if (complete(read, folder ?: spelled, err) < 0)
+		return error_wrap(err, "%s", path);
+	*definition = TAKE(read);
+	return 0;
+}
+
+static int split_words(const char *line, struct strv *words, struct error *err)
+{
+	AUTO_BUF struct buf word = { 0 };
+	bool in_word = false;
+	char quote = 0;
+
+	for (; *line; line++) {
+		if (*line == '\\' && quote != '\'' && line[1] && (!quote || strchr("\"\\$`\n", line[1]))) {
+			if (*++line == '\n')
+				continue;
+			buf_putc(&word, *line);
+		} else if (quote ? *line == quote : *line == '\'' || *line == '"') {
+			quote = (char)(quote ? 0 : *line);
+		} else if (quote || !isspace((unsigned char)*line)) {
+			buf_putc(&word, *line);
+		} else {
+			if (TAKE_VALUE(in_word, false))
+				strv_add_owned(words, buf_take(&word));
+			continue;
+		}
+		in_word = true;
+	}
+	if (in_word)
+		strv_add_owned(words, buf_take(&word));
+	return quote ? error_fail(err, "a quote (%c) is not closed", quote) : 0;
+}
+
+int target_file_from_wrap(const char *line, json_t **definition, struct error *err)
+{
+	AUTO_STRV struct strv words = { 0 };
+	AUTO_FREE char *folder = getcwd(NULL, 0);
+	json_auto_t *made = json_object();
+
+	if (split_words(line, &words, err) < 0)
+		return error_wrap(err, "--wrap");
+	json_set_text(made, "name", words.count ? path_name(words.items[0]) : "");
+	json_set_text(made, "wrap", line);
+	json_object_set_new(made, "command", json_from_strv(&words));
+	if (complete(made, folder ?: "/", err) < 0)
+		return error_wrap(err, "--wrap");
+	*definition = TAKE(made);
+	return 0;
+}

@@ -1,0 +1,12 @@
+/* The definition of a target that the user describes: by a file, or by --wrap. */
+#pragma once
+
+#include "target/target.h"
+
+/* Indexed by enum placement; NULL-terminated. */
+extern const char *const placement_names[];
+
+int target_file_read(const char *path, json_t **definition, struct error *err);
+
+/* Splits the line as a shell would split plain words and quotes. Nothing is expanded. */
+int target_file_from_wrap(const char *line, json_t **definition, struct error *err);
