@@ -82,20 +82,6 @@ void console_case(struct buf *out, const struct console *console, const json_t *
 	buf_putc(out, '\n');
 }
 
-static void append_names(struct buf *out, const json_t *records)
-{
-	size_t count = json_array_size(records);
-
-	for (size_t i = 0; i < count && i < MOST_NAMED; i++) {
-		AUTO_FREE char *name = record_name(json_array_get(records, i));
-
-		buf_puts(out, i ? ", " : "");
-		text_append_inert(out, name, strlen(name));
-	}
-	if (count > MOST_NAMED)
-		buf_printf(out, " and %zu more", count - MOST_NAMED);
-}
-
 static void append_group(struct buf *out, const struct console *console, const json_t *results, const json_t *group)
 {
 	AUTO_FREE char *stored = console->folder ? xasprintf("%s/results.json", console->folder) : NULL;
@@ -120,20 +106,14 @@ static void append_group(struct buf *out, const struct console *console, const j
 
 static void append_skips(struct buf *out, const struct console *console, const json_t *results)
 {
-	json_auto_t *by_reason = json_object();
-	json_t *record, *records;
+	json_auto_t *by_reason = summary_skips(results);
 	const char *reason;
+	json_t *names;
 
-	FOR_EACH_CASE (record, results)
-		if (record_outcome(record) == OUTCOME_SKIP)
-			json_array_append(json_member(by_reason, json_get_text(record, "reason", ""), json_array),
-					  record);
-	json_object_foreach (by_reason, reason, records) {
+	json_object_foreach (by_reason, reason, names) {
 		page_text_paint(out, console->colour, TONE_QUIET, "skip  ");
-		append_names(out, records);
-		buf_puts(out, "\n      reason: ");
-		explain_reason(out, json_array_get(records, 0));
-		buf_puts(out, "\n\n");
+		shown_some(out, names, MOST_NAMED);
+		buf_printf(out, "\n      reason: %s\n\n", reason);
 	}
 }
 

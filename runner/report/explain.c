@@ -91,6 +91,27 @@ void explain_ending(struct buf *out, const json_t *result)
 		i++;
 }
 
+void explain_definition(struct table *facts, const json_t *results, const json_t *record)
+{
+	const json_t *property = record_property(results, record);
+	const char *file = record_defined(record, "file", NULL);
+	AUTO_BUF struct buf text = { 0 };
+
+	table_fact(facts, "title", TONE_PLAIN, record_defined(record, "title", NULL));
+	table_fact(facts, "severity", TONE_PLAIN, record_defined(record, "severity", NULL));
+	buf_puts(&text, record_defined(record, "property", ""));
+	if (property)
+		buf_printf(&text, ": %s", json_get_text(property, "title", ""));
+	if (catalogue_cwe(property) > 0)
+		buf_printf(&text, " (CWE-%ld)", catalogue_cwe(property));
+	take_fact(facts, "property", TONE_PLAIN, &text);
+	if (file)
+		buf_printf(&text, "%s:%lld", file, json_get_int(json_object_get(record, "definition"), "line", 1));
+	take_fact(facts, "written in", TONE_CODE, &text);
+	if (record_is_scripted(record))
+		table_fact(facts, "model", TONE_PLAIN, "scripted, so its times are sandproof's own overhead");
+}
+
 static void explain_mismatches(struct table *facts, const json_t *mismatches)
 {
 	AUTO_BUF struct buf text = { 0 };

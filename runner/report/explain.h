@@ -11,6 +11,9 @@ struct spelling {
 /* For a report, which must not depend on where it was written. */
 extern const struct spelling spelling_portable;
 
+/* What the case is about: its title, severity, property and CWE, and where it is written. */
+void explain_definition(struct table *facts, const json_t *results, const json_t *record);
+
 /* The reason, expected beside actual, the evidence, what the control did, and the remedy. */
 void explain_outcome(struct table *facts, const json_t *record);
 

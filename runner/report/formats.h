@@ -19,6 +19,6 @@ void format_html(struct buf *out, const struct report *report);
 void format_sarif(struct buf *out, const struct report *report);
 void format_tap(struct buf *out, const struct report *report);
 
-/* The pages for several targets, from an array of their results. */
-void format_markdown_comparison(struct buf *out, const json_t *runs);
-void format_html_comparison(struct buf *out, const json_t *runs);
+/* The pages for several targets, which read only `extras`. */
+void format_markdown_comparison(struct buf *out, const struct report *report);
+void format_html_comparison(struct buf *out, const struct report *report);

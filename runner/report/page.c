@@ -73,6 +73,11 @@ void table_take(struct table *table, enum tone tone, struct buf *text)
 	buf_free(text);
 }
 
+void table_draw(struct table *table, char *drawing)
+{
+	table->cells[table->count - 1].drawing = drawing;
+}
+
 void table_fact(struct table *facts, const char *label, enum tone tone, const char *text)
 {
 	if (!text || !*text)
@@ -99,8 +104,10 @@ bool table_column_is_figures(const struct table *table, size_t column)
 
 void table_free(struct table *table)
 {
-	while (table->count > 0)
-		free(table->cells[--table->count].text);
+	for (; table->count > 0; table->count--) {
+		free(table->cells[table->count - 1].text);
+		free(table->cells[table->count - 1].drawing);
+	}
 	free(TAKE(table->cells));
 	table->capacity = 0;
 }

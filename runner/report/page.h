@@ -16,6 +16,7 @@ enum tone {
 struct cell {
 	char *text; /* one inert line */
 	enum tone tone;
+	char *drawing; /* SVG of our own making, which only HTML shows; or NULL */
 };
 
 /* Cells are added row by row. */
@@ -27,6 +28,10 @@ struct table {
 };
 
 #define AUTO_TABLE __attribute__((cleanup(table_free)))
+#define TABLE_OF_ITEMS       \
+	{                    \
+		.columns = 1 \
+	}
 #define TABLE_OF_FACTS       \
 	{                    \
 		.columns = 2 \
@@ -39,6 +44,9 @@ void table_addf(struct table *table, enum tone tone, const char *format, ...) PR
 
 /* Adds the buffer's text and empties it. */
 void table_take(struct table *table, enum tone tone, struct buf *text);
+
+/* Gives the last cell a drawing, which the table then owns. */
+void table_draw(struct table *table, char *drawing);
 
 /* Adds a row to a table of facts, unless `text` is NULL or empty. */
 void table_fact(struct table *facts, const char *label, enum tone tone, const char *text);
@@ -83,6 +91,9 @@ void page_text_facts(struct buf *out, const char *indent, const struct table *fa
 
 /* Appends inert text so that HTML shows it as it is, in an element or a quoted attribute. */
 void page_html_escape(struct buf *out, const char *text);
+
+/* Appends `markup`, with each "%s" replaced by an argument that is made inert and escaped. It knows no other. */
+void page_html_fill(struct buf *out, const char *markup, ...) PRINTF_LIKE(2);
 
 /* The class of the style sheet for a tone. */
 const char *page_html_class(enum tone tone);

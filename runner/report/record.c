@@ -10,6 +10,9 @@ const struct outcome_style outcome_styles[OUTCOME_COUNT] = {
 	[OUTCOME_XFAIL] = { "xfail", "xfail", "accepted by the baseline", TONE_UNSURE },
 };
 
+const char *const category_names[] = { "unit",	       "integration", "escape", "exhaustion",
+				       "exfiltration", "performance", NULL };
+
 const char *const severity_names[] = { "low", "medium", "high", "critical", NULL };
 
 int severity_rank(const char *name)

@@ -21,6 +21,9 @@ struct outcome_style {
 
 extern const struct outcome_style outcome_styles[OUTCOME_COUNT];
 
+/* In the order in which reports show them; NULL-terminated. */
+extern const char *const category_names[];
+
 /* From the least to the most; NULL-terminated. */
 extern const char *const severity_names[];
 

@@ -25,6 +25,10 @@ int report_summarise(json_t *results);
 /* Writes results.json and every report into `folder`, which is made if need be. Each file is replaced in one step. */
 int report_write_all(const json_t *results, const char *folder, const struct report_extras *extras, struct error *err);
 
+/* Writes the matrix for an array of several targets' results, and each one's own reports in a folder beneath. */
+int report_write_comparison(const json_t *runs, const char *folder, const struct report_extras *extras,
+			    struct error *err);
+
 /* Makes `folder` and removes the reports in it, so that an earlier run's cannot pass for those of one that dies. */
 int report_discard(const char *folder, struct error *err);
 

@@ -71,6 +71,18 @@ void shown_list(struct buf *out, const json_t *texts, const char *separator)
 	}
 }
 
+void shown_some(struct buf *out, const json_t *texts, size_t most)
+{
+	size_t count = json_array_size(texts);
+
+	for (size_t i = 0; i < count && i < most; i++) {
+		buf_puts(out, i ? ", " : "");
+		shown_value(out, json_array_get(texts, i), SIZE_MAX);
+	}
+	if (count > most)
+		buf_printf(out, " and %zu more", count - most);
+}
+
 struct quantity shown_figure(double value, const char *unit)
 {
 	struct quantity shown;

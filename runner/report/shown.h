@@ -19,6 +19,9 @@ void shown_json(struct buf *out, const json_t *value, size_t most);
 /* The strings of an array, with `separator` between them. */
 void shown_list(struct buf *out, const json_t *texts, const char *separator);
 
+/* The first `most` strings of an array, and how many more there are. */
+void shown_some(struct buf *out, const json_t *texts, size_t most);
+
 /* `unit` is "ms", "bytes", or any other word to put after the number; it may be NULL. */
 struct quantity shown_figure(double value, const char *unit);
 

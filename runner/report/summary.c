@@ -1,6 +1,7 @@
 #include "report/summary.h"
 
 #include "base/text.h"
+#include "report/explain.h"
 #include "report/report.h"
 #include "report/shown.h"
 
@@ -102,17 +103,15 @@ static const char *risk_level(const json_t *results, bool all_judged)
 /* The usual categories come in their usual order, whatever the order of the suites. */
 static json_t *count_categories(const json_t *results)
 {
-	static const char *const usual[] = { "unit",	   "integration",  "escape",
-					     "exhaustion", "exfiltration", "performance" };
 	json_auto_t *met = json_object();
 	json_t *ordered = json_object();
 	const json_t *record;
 
 	FOR_EACH_CASE (record, results)
 		summary_count(json_member(met, json_get_text(record, "category", ""), json_object), record);
-	for (size_t i = 0; i < COUNT_OF(usual); i++)
-		if (json_object_get(met, usual[i]))
-			json_object_set(ordered, usual[i], json_object_get(met, usual[i]));
+	for (size_t i = 0; category_names[i]; i++)
+		if (json_object_get(met, category_names[i]))
+			json_object_set(ordered, category_names[i], json_object_get(met, category_names[i]));
 	json_object_update_missing(ordered, met);
 	return ordered;
 }
@@ -232,6 +231,23 @@ void summary_problems(struct table *items, const json_t *results)
 		shown_value(&text, sentence, 4096);
 		table_take(items, TONE_PLAIN, &text);
 	}
+}
+
+json_t *summary_skips(const json_t *results)
+{
+	json_t *by_reason = json_object();
+	const json_t *record;
+
+	FOR_EACH_CASE (record, results) {
+		if (record_outcome(record) != OUTCOME_SKIP)
+			continue;
+
+		AUTO_FREE char *name = record_name(record);
+		AUTO_BUF struct buf reason = { 0 };
+		explain_reason(&reason, record);
+		json_array_append_new(json_member(by_reason, buf_text(&reason), json_array), json_from_text(name));
+	}
+	return by_reason;
 }
 
 static const char *error_cause(const json_t *record)

@@ -23,6 +23,9 @@ void summary_risk(struct buf *out, const json_t *results);
 /* Adds each thing that kept the run as a whole from being judged. */
 void summary_problems(struct table *items, const json_t *results);
 
+/* The names of the skipped cases, by their reason as one inert line. A new object. */
+json_t *summary_skips(const json_t *results);
+
 /* The cases that need attention, most urgent first, as a new array of arrays: errors with one cause share one. */
 json_t *summary_attention(const json_t *results);
 

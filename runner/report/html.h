@@ -1,0 +1,14 @@
+/* The parts of report.html that only it has. */
+#pragma once
+
+#include "report/formats.h"
+#include "report/page.h"
+
+/* The style sheet and the script of assets/, which the build embeds. */
+extern const char asset_report_css[], asset_report_js[];
+
+/* What needs attention, each linked to its case. */
+void html_attention(struct page *page, const struct report *report);
+
+/* The search box and filters, then every case with its payload, control, evidence and commands. */
+void html_cases(struct page *page, const struct report *report);

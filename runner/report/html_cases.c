@@ -1,0 +1,190 @@
+/* The cases of report.html. */
+#include "base/text.h"
+#include "report/explain.h"
+#include "report/html.h"
+#include "report/shown.h"
+#include "report/summary.h"
+
+#define MOST_FIRST 8 /* of what needs attention; the rest are at the top of the list of cases */
+#define LONGEST_PAYLOAD ((size_t)32 * KIB)
+#define LONGEST_OUTPUT ((size_t)4 * KIB)
+
+static void add_badge(struct buf *out, const json_t *record)
+{
+	enum outcome outcome = record_outcome(record);
+
+	page_html_fill(out, "<span class=\"badge %s\">%s</span>", page_html_class(outcome_styles[outcome].tone),
+		       outcome == OUTCOME_XFAIL ? "accepted" : record_verdict(record));
+}
+
+static void add_finding(struct buf *out, const json_t *group)
+{
+	const json_t *record = json_array_get(group, 0);
+	AUTO_FREE char *name = record_name(record);
+	AUTO_BUF struct buf reason = { 0 };
+	const char *remedy = record_is_finding(record) ? record_defined(record, "remedy", NULL) : NULL;
+	const char *title = record_defined(record, "title", NULL);
+	size_t others = json_array_size(group) - 1;
+
+	explain_reason(&reason, record);
+	buf_puts(out, "<li>");
+	add_badge(out, record);
+	page_html_fill(out, "<div><a href=\"#case-%s\">%s</a>", name, title && !others ? title : name);
+	if (others > 0)
+		buf_printf(out, " and %zu more, with one cause", others);
+	else
+		page_html_fill(out, " <span class=\"quiet\">%s</span>", record_defined(record, "severity", ""));
+	page_html_fill(out, "<p>%s</p>", buf_text(&reason));
+	if (remedy)
+		page_html_fill(out, "<p class=\"quiet\">Remedy: %s</p>", remedy);
+	buf_puts(out, "</div></li>\n");
+}
+
+void html_attention(struct page *page, const struct report *report)
+{
+	json_auto_t *groups = summary_attention(report->results);
+	AUTO_TABLE struct table problems = TABLE_OF_ITEMS;
+	size_t count = json_array_size(groups);
+
+	summary_problems(&problems, report->results);
+	if (count + problems.count == 0)
+		return;
+	page_heading(page, 2, "Needs attention");
+	buf_puts(page->out, "<ul class=\"findings\">\n");
+	for (size_t i = 0; i < problems.count; i++)
+		page_html_fill(page->out, "<li><span class=\"badge unsure\">not judged</span><div>%s</div></li>\n",
+			       problems.cells[i].text);
+	for (size_t i = 0; i < count && i < MOST_FIRST; i++)
+		add_finding(page->out, json_array_get(groups, i));
+	buf_puts(page->out, "</ul>\n");
+	if (count > MOST_FIRST)
+		buf_printf(page->out, "<p><a href=\"#cases\">And %zu more</a>, first in the list of cases.</p>\n",
+			   count - MOST_FIRST);
+}
+
+static void add_block(struct buf *out, const char *label, const char *bytes, size_t length, size_t most)
+{
+	AUTO_BUF struct buf text = { 0 };
+
+	if (length == 0)
+		return;
+	shown_block(&text, bytes, length, most);
+	page_html_fill(out, "<h4>%s</h4><pre>\n", label);
+	page_html_escape(out, buf_text(&text));
+	buf_puts(out, "</pre>");
+}
+
+static void add_member(struct buf *out, const char *label, const json_t *object, const char *key, size_t most)
+{
+	AUTO_BUF struct buf bytes = { 0 };
+
+	json_get_bytes(object, key, &bytes);
+	add_block(out, label, bytes.data, bytes.length, most);
+}
+
+static void add_json(struct buf *out, const char *label, const json_t *value)
+{
+	AUTO_BUF struct buf text = { 0 };
+
+	if (json_object_size(value) == 0)
+		return;
+	json_append(&text, value, false);
+	if (text.length > 100) {
+		buf_free(&text);
+		json_append(&text, value, true);
+	}
+	add_block(out, label, text.data, text.length, LONGEST_OUTPUT);
+}
+
+static void add_payload(struct buf *out, const json_t *record)
+{
+	json_auto_t *rest = json_copy(json_inner(record, "definition", "input"));
+	AUTO_FREE char *label = xasprintf("Payload (%s)", record_language(record) ?: "text");
+
+	add_member(out, label, rest, "code", LONGEST_PAYLOAD);
+	if (json_object_del(rest, "code") == 0)
+		json_object_del(rest, "language");
+	add_json(out, "Input", rest);
+	add_json(out, "Expected", json_inner(record, "definition", "expect"));
+}
+
+static void add_streams(struct buf *out, const json_t *result)
+{
+	add_member(out, "stdout", result, "stdout", LONGEST_OUTPUT);
+	add_member(out, "stderr", result, "stderr", LONGEST_OUTPUT);
+}
+
+/* `side` is a probe's record, or its `control`. */
+static void add_side(struct buf *out, const char *heading, const json_t *side)
+{
+	AUTO_BUF struct buf evidence = { 0 };
+
+	explain_evidence(&evidence, side);
+	page_html_fill(out, "<div><h3>%s</h3><p>%s</p>", heading, evidence.length ? evidence.data : "No evidence.");
+	add_streams(out, json_object_get(side, "result"));
+	buf_puts(out, "</div>");
+}
+
+static void add_runs(struct buf *out, const json_t *record)
+{
+	const json_t *result = json_object_get(record, "result"), *control = json_object_get(record, "control");
+
+	if (json_is_object(control)) {
+		buf_puts(out, "<div class=\"sides\">");
+		add_side(out, "Control: no sandbox", control);
+		add_side(out, "In the target", record);
+		buf_puts(out, "</div>");
+	} else if (json_object_get(result, "enforcement") && json_object_get(result, "stdout")) {
+		add_streams(out, result);
+	} else {
+		add_json(out, "Result", result);
+	}
+}
+
+static void add_case(struct page *page, const json_t *results, const json_t *record)
+{
+	AUTO_TABLE struct table facts = TABLE_OF_FACTS;
+	AUTO_FREE char *name = record_name(record);
+	struct buf *out = page->out;
+
+	page_html_fill(
+		out, "<details id=\"case-%s\" data-outcome=\"%s\" data-category=\"%s\" data-severity=\"%s\"><summary>",
+		name, outcome_styles[record_outcome(record)].name, json_get_text(record, "category", ""),
+		record_defined(record, "severity", ""));
+	add_badge(out, record);
+	page_html_fill(out,
+		       "<span><code>%s</code> <span class=\"quiet\">%s</span></span><span class=\"time\">%s</span>",
+		       name, record_defined(record, "title", ""),
+		       shown_figure(json_get_number(record, "duration_ms", 0), "ms").text);
+	buf_puts(out, "</summary><div class=\"case\">");
+	explain_definition(&facts, results, record);
+	explain_outcome(&facts, record);
+	if (!record_is_finding(record))
+		table_fact(&facts, "remedy if it fails", TONE_PLAIN, record_defined(record, "remedy", NULL));
+	explain_commands(&facts, results, record, &spelling_portable);
+	page_table(page, &facts);
+	add_payload(out, record);
+	add_runs(out, record);
+	buf_puts(out, "</div></details>\n");
+}
+
+static bool any_case(const json_t *record)
+{
+	return true;
+}
+
+void html_cases(struct page *page, const struct report *report)
+{
+	json_auto_t *records = records_by_urgency(report->results, any_case);
+	const json_t *record;
+
+	page_heading(page, 2, "Cases");
+	buf_puts(page->out,
+		 "<div id=\"filters\" role=\"search\" hidden>"
+		 "<input id=\"search\" type=\"search\" aria-label=\"Search the cases\" aria-keyshortcuts=\"/\" "
+		 "placeholder=\"Search names, payloads, output (press /)\"></div>\n<div id=\"list\">\n");
+	FOR_EACH_ITEM (record, records)
+		add_case(page, report->results, record);
+	buf_puts(page->out, "</div>\n<p id=\"tally\" hidden><span role=\"status\"></span> "
+			    "<button type=\"button\">Show all</button></p>\n");
+}

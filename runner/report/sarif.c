@@ -1,0 +1,174 @@
+/* SARIF 2.1.0, within what GitHub's code scanning accepts. A case's name is its rule's id. */
+#include <ctype.h>
+
+#include "base/text.h"
+#include "report/explain.h"
+#include "report/formats.h"
+#include "report/shown.h"
+#include "report/summary.h"
+
+#define MOST_RESULTS 25000
+#define LONGEST_DESCRIPTION 960
+
+/* By severity_rank. GitHub sorts the scores back into the same four names. */
+static const struct grade {
+	const char *level, *score;
+} grades[] = { { "note", "2.0" }, { "warning", "5.5" }, { "error", "8.0" }, { "error", "9.5" } };
+
+static const struct grade *grade_of(const json_t *record)
+{
+	int rank = severity_rank(record_defined(record, "severity", NULL));
+
+	return &grades[rank < 0 ? severity_rank("high") : rank];
+}
+
+static json_t *description(const char *text)
+{
+	AUTO_BUF struct buf line = { 0 };
+
+	shown_line(&line, text, strlen(text), LONGEST_DESCRIPTION);
+	return json_pack("{s:s}", "text", buf_text(&line));
+}
+
+/* In a message, square brackets make a link and braces a placeholder. */
+static json_t *message(const char *text)
+{
+	AUTO_BUF struct buf plain = { 0 };
+
+	for (; *text; text++) {
+		if (strchr("[]{}", *text))
+			buf_putc(&plain, strchr("[]", *text) ? '\\' : *text);
+		buf_putc(&plain, *text);
+	}
+	return json_pack("{s:o}", "text", json_from_text(buf_text(&plain)));
+}
+
+static json_t *rule_properties(const json_t *record, long cwe)
+{
+	const char *property = record_defined(record, "property", NULL);
+	json_t *tags = json_pack("[s]", json_get_text(record, "category", ""));
+	json_t *properties = json_pack("{s:o}", "tags", tags);
+
+	if (record_is_probe(record) || record_defined(record, "severity", NULL)) {
+		json_array_append_new(tags, json_string("security"));
+		json_set_text(properties, "security-severity", grade_of(record)->score);
+	}
+	if (property)
+		json_set_text(properties, "property", property);
+	if (cwe > 0) {
+		json_array_append_new(tags, json_from_format("external/cwe/cwe-%ld", cwe));
+		json_object_set_new(properties, "cwe", json_from_format("CWE-%ld", cwe));
+	}
+	return properties;
+}
+
+static json_t *rule(const json_t *results, const json_t *record)
+{
+	AUTO_FREE char *name = record_name(record);
+	const json_t *property = record_property(results, record);
+	const char *title = record_defined(record, "title", name);
+
+	return json_pack("{s:s, s:o, s:o, s:o, s:{s:s}, s:o}", "id", name, "shortDescription", description(title),
+			 "fullDescription", description(json_get_text(property, "title", title)), "help",
+			 description(record_defined(record, "remedy", title)), "defaultConfiguration", "level",
+			 grade_of(record)->level, "properties", rule_properties(record, catalogue_cwe(property)));
+}
+
+static json_t *location(const json_t *record)
+{
+	const char *file = record_defined(record, "file", "results.json");
+	json_int_t line = json_get_int(json_object_get(record, "definition"), "line", 1);
+	AUTO_BUF struct buf uri = { 0 };
+
+	while (text_starts_with(file, "./"))
+		file += 2;
+	buf_puts(&uri, *file == '/' ? "file://" : "");
+	for (const unsigned char *at = (const unsigned char *)file; *at; at++)
+		buf_printf(&uri, isalnum(*at) || strchr("/-._~", *at) ? "%c" : "%%%02X", *at);
+	return json_pack("{s:{s:{s:s}, s:{s:I}}}", "physicalLocation", "artifactLocation", "uri", buf_text(&uri),
+			 "region", "startLine", line > 0 ? line : 1);
+}
+
+/* An error is a result too: left out, it would close the alert of a breach that may still be there. */
+static json_t *result(const json_t *results, const json_t *record, size_t rule_index)
+{
+	AUTO_FREE char *name = record_name(record);
+	AUTO_FREE char *identity = xasprintf("%s:%s", json_inner_text(results, "target", "name", ""), name);
+	AUTO_BUF struct buf text = { 0 };
+	bool judged = record_judged(record);
+
+	buf_puts(&text, judged ? "" : "Could not be judged.\n");
+	explain_as_text(&text, "", results, record, &spelling_portable);
+
+	json_t *made =
+		json_pack("{s:s, s:I, s:s, s:o, s:[o], s:{s:s}}", "ruleId", name, "ruleIndex", (json_int_t)rule_index,
+			  "level", judged ? grade_of(record)->level : "warning", "message", message(buf_text(&text)),
+			  "locations", location(record), "partialFingerprints", "sandproofCase/v1", identity);
+	if (record_outcome(record) == OUTCOME_XFAIL)
+		json_object_set_new(made, "suppressions",
+				    json_pack("[{s:s, s:s, s:s}]", "kind", "external", "status", "accepted",
+					      "justification", json_get_text(record, "reason", "")));
+	return made;
+}
+
+static json_t *invocation(const json_t *results)
+{
+	const json_t *summary = json_object_get(results, "summary");
+	AUTO_TABLE struct table problems = TABLE_OF_ITEMS;
+	json_t *notifications = json_array();
+
+	summary_problems(&problems, results);
+	for (size_t i = 0; i < problems.count; i++)
+		json_array_append_new(notifications, json_pack("{s:s, s:o}", "level", "error", "message",
+							       message(problems.cells[i].text)));
+	return json_pack("{s:b, s:I, s:s*, s:o}", "executionSuccessful",
+			 problems.count == 0 && json_get_int(summary, "error", 0) == 0, "exitCode",
+			 json_get_int(summary, "exit_code", 0), "startTimeUtc", json_get_text(results, "started", NULL),
+			 "toolExecutionNotifications", notifications);
+}
+
+static json_t *run_properties(const json_t *results)
+{
+	static const char *const keys[] = { "summary", "labels", "target", "host", "shards", "settings", "suites" };
+	json_t *properties = json_object();
+
+	for (size_t i = 0; i < COUNT_OF(keys); i++)
+		json_object_set(properties, keys[i], json_object_get(results, keys[i]));
+	return properties;
+}
+
+static bool is_reported(const json_t *record)
+{
+	return record_needs_attention(record) || record_is_finding(record);
+}
+
+static bool has_a_rule(const json_t *record)
+{
+	return is_reported(record) || record_is_probe(record);
+}
+
+void format_sarif(struct buf *out, const struct report *report)
+{
+	const json_t *results = report->results;
+	json_auto_t *records = records_by_urgency(results, has_a_rule);
+	json_t *rules = json_array(), *found = json_array();
+
+	for (size_t i = 0; i < json_array_size(records) && i < MOST_RESULTS; i++) {
+		const json_t *record = json_array_get(records, i);
+
+		json_array_append_new(rules, rule(results, record));
+		if (is_reported(record))
+			json_array_append_new(found, result(results, record, i));
+	}
+
+	json_t *driver = json_pack("{s:s, s:s, s:o}", "name", "sandproof", "version",
+				   json_inner_text(results, "product", "version", ""), "rules", rules);
+	json_t *run =
+		json_pack("{s:{s:o}, s:{s:o}, s:[o], s:o, s:o}", "tool", "driver", driver, "automationDetails", "id",
+			  json_from_format("sandproof/%s/", json_inner_text(results, "target", "name", "")),
+			  "invocations", invocation(results), "results", found, "properties", run_properties(results));
+	json_auto_t *log = json_pack("{s:s, s:s, s:[o]}", "$schema", "https://json.schemastore.org/sarif-2.1.0.json",
+				     "version", "2.1.0", "runs", run);
+	json_append(out, log, true);
+	buf_putc(out, '\n');
+}
