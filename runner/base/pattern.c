@@ -7,6 +7,7 @@
 #include "base/text.h"
 
 #define MOST_HEAP_KIB (32 * 1024)
+#define MOST_STEPS_ON_NOTHING 10000 /* every pattern is tried on empty text as it is loaded */
 #define STEPS_BETWEEN_LOOKS 64
 
 struct budget {
@@ -66,6 +67,7 @@ int pattern_search(const char *pattern, size_t pattern_length, const char *text,
 	if (context && match) {
 		pcre2_set_callout(context, spend, &budget);
 		pcre2_set_heap_limit(context, MOST_HEAP_KIB);
+		pcre2_set_match_limit(context, length ? UINT32_MAX : MOST_STEPS_ON_NOTHING);
 		found = pcre2_match(compiled, (PCRE2_SPTR)text, length, 0, 0, match, context);
 	}
 	pcre2_match_data_free(match);

@@ -19,9 +19,8 @@ struct trail {
 };
 
 /* A reader for a member or an item of the value in hand. It lasts until the end of the enclosing block. */
-#define READER_AT(reader, key, index)                           \
-	(&(const struct reader){ (reader)->file, (reader)->err, \
-				 &(const struct trail){ (reader)->trail, (key), (index) } })
+#define READER_AT(outer, key, index) \
+	(&(const struct reader){ (outer)->file, (outer)->err, &(const struct trail){ (outer)->trail, (key), (index) } })
 
 /* A function here that returns a pointer returns NULL on failure, with `file:line:column: trail: cause` in `err`. */
 

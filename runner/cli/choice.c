@@ -1,0 +1,144 @@
+#include "cli/choice.h"
+
+#include <ctype.h>
+#include <unistd.h>
+
+#include "base/file.h"
+#include "base/json.h"
+#include "base/settings.h"
+#include "base/text.h"
+#include "engine/action.h"
+
+#define MOST_SHARDS 100000
+
+const struct flag target_flags[] = {
+	{ "target", "NAME|FILE", "the sandbox under test (native); 'list --targets' shows the names", 't' },
+	{ "wrap", "COMMAND", "instead, a launcher that takes the program as its last arguments" },
+	{ "config", "FILE", "the settings of cloud providers and models" },
+	{ 0 },
+};
+
+const struct flag selection_flags[] = {
+	{ "category", "A,B", "only these: unit, integration, escape, exhaustion, exfiltration, performance" },
+	{ "filter", "GLOB", "only cases whose name (suite/id), id or suite matches; may be repeated" },
+	{ "exclude", "GLOB", "not those that match; may be repeated" },
+	{ "tag", "TAG", "only cases with this tag; may be repeated" },
+	{ "policy-probes", NULL, "also cases tagged 'policy', on which sound sandboxes differ" },
+	{ "shard", "I/N", "only part I, from 1, of N even parts" },
+	{ 0 },
+};
+
+static int parse_shard(const char *text, struct criteria *criteria, struct error *err)
+{
+	char *slash, *end = NULL;
+
+	if (!text)
+		return 0;
+	criteria->shard = strtol(text, &slash, 10);
+	if (*slash == '/')
+		criteria->shards = strtol(slash + 1, &end, 10);
+	if (!end || *end || criteria->shard < 1 || criteria->shard > criteria->shards || criteria->shards > MOST_SHARDS)
+		return error_fail(err, "--shard takes I/N with I from 1 to N, such as 2/4, not '%.100s'", text);
+	return 0;
+}
+
+/* Commas separate globs, unless the whole value is the name of a case. */
+static void parse_globs(const struct args *args, const char *flag, const struct suite_set *set, struct strv *globs)
+{
+	AUTO_STRV struct strv values = { 0 };
+
+	args_values(args, flag, NULL, &values);
+	for (size_t i = 0; i < values.count; i++) {
+		if (json_object_get(set->by_name, values.items[i]))
+			strv_add(globs, values.items[i]);
+		else
+			strv_split(globs, values.items[i], ",");
+	}
+}
+
+static int parse_criteria(const struct args *args, const struct suite_set *set, struct criteria *criteria,
+			  struct error *err)
+{
+	args_values(args, "category", ", ", &criteria->categories);
+	args_values(args, "tag", ",", &criteria->tags);
+	parse_globs(args, "filter", set, &criteria->filters);
+	parse_globs(args, "exclude", set, &criteria->excludes);
+	criteria->policy = args_has(args, "policy-probes");
+	if ((args_has(args, "category") && !criteria->categories.count) ||
+	    (args_has(args, "tag") && !criteria->tags.count) || (args_has(args, "filter") && !criteria->filters.count))
+		return error_fail(err, "--category, --tag and --filter cannot be empty");
+	for (size_t i = 0; i < criteria->categories.count; i++) {
+		for (char *letter = criteria->categories.items[i]; *letter; letter++)
+			*letter = (char)tolower((unsigned char)*letter);
+		if (!text_in(criteria->categories.items[i], suite_categories))
+			return text_unknown(err, "category", criteria->categories.items[i], suite_categories);
+	}
+	return parse_shard(args_value(args, "shard", NULL), criteria, err);
+}
+
+static void name_components(const struct suite_set *set)
+{
+	for (size_t i = 0; i < json_array_size(set->cases); i++) {
+		json_t *definition = json_array_get(set->cases, i);
+
+		if (!json_get_text(definition, "component", NULL))
+			json_set_text(definition, "component",
+				      action_named(json_get_text(definition, "action", NULL))->component);
+	}
+}
+
+/* With no prefix, so that editors and CI annotations find the place. */
+static void say_mistakes(const struct strv *mistakes)
+{
+	AUTO_BUF struct buf text = { 0 };
+
+	for (size_t i = 0; i < mistakes->count; i++) {
+		text_append_inert(&text, mistakes->items[i], strlen(mistakes->items[i]));
+		buf_putc(&text, '\n');
+	}
+	fd_write_all(STDERR_FILENO, text.data, text.length);
+	cli_say("%s%zu mistake%s in the suites", mistakes->count >= SUITE_MOST_MISTAKES ? "stopped after " : "",
+		mistakes->count, mistakes->count == 1 ? "" : "s");
+}
+
+int choice_load(struct choice *choice, const struct strv *paths)
+{
+	struct error err;
+
+	if (catalogue_open(&choice->catalogue, &err) < 0)
+		return cli_fail(&err, EXIT_USAGE);
+	if (paths->count == 0)
+		suite_load_path(&choice->set, &choice->catalogue.vocabulary, NULL);
+	for (size_t i = 0; i < paths->count; i++)
+		suite_load_path(&choice->set, &choice->catalogue.vocabulary, paths->items[i]);
+	if (choice->set.mistakes.count) {
+		say_mistakes(&choice->set.mistakes);
+		return EXIT_USAGE;
+	}
+	name_components(&choice->set);
+	return EXIT_PASSED;
+}
+
+int choice_make(struct choice *choice, const struct args *args, const struct strv *paths)
+{
+	int code = choice_load(choice, paths);
+	struct error err;
+
+	if (code != EXIT_PASSED)
+		return code;
+	if (parse_criteria(args, &choice->set, &choice->criteria, &err) < 0 ||
+	    settings_choose_config(args_value(args, "config", NULL), &err) < 0 ||
+	    target_open(args_value(args, "target", NULL), args_value(args, "wrap", NULL), &choice->target, &err) < 0 ||
+	    selection_make(&choice->selection, &choice->set, &choice->criteria, choice->target, &err) < 0)
+		return cli_fail(&err, EXIT_USAGE);
+	return EXIT_PASSED;
+}
+
+void choice_free(struct choice *choice)
+{
+	selection_free(&choice->selection);
+	criteria_free(&choice->criteria);
+	target_close(&choice->target);
+	suite_set_free(&choice->set);
+	catalogue_free(&choice->catalogue);
+}

@@ -1,0 +1,243 @@
+#include <sys/ioctl.h>
+#include <unistd.h>
+
+#include "base/clock.h"
+#include "base/json.h"
+#include "base/text.h"
+#include "cli/choice.h"
+#include "cli/run_options.h"
+#include "engine/engine.h"
+#include "engine/host.h"
+#include "engine/results.h"
+#include "report/console.h"
+#include "report/report.h"
+
+#define CHECKPOINT_MS 500
+#define CHECKPOINT_SHARE 50 /* checkpoints take at most one part in this many of a run's time */
+
+struct run {
+	struct run_options options;
+	struct choice choice;
+	struct results results;
+	struct console console;
+	struct progress progress;
+	bool live; /* on a terminal, where one line is redrawn */
+	size_t saved;
+	double next_checkpoint_ms;
+};
+
+static void run_free(struct run *run)
+{
+	results_free(&run->results);
+	choice_free(&run->choice);
+	run_options_free(&run->options);
+}
+
+static void show(const struct run *run, struct buf *text)
+{
+	if (!run->options.json && text->length && !cli_output_error())
+		cli_print(text->data);
+	buf_free(text);
+}
+
+/* Keeps results.json current and marked incomplete, so that even SIGKILL loses only the last moments. */
+static int checkpoint(struct run *run, struct error *err)
+{
+	AUTO_FREE char *path = xasprintf("%s/results.json", run->options.out);
+	double began_ms = clock_ms();
+
+	results_update(&run->results);
+	report_summarise(run->results.document);
+
+	int r = json_write_file(path, run->results.document, err);
+	run->saved = run->results.done;
+	run->next_checkpoint_ms = clock_ms() + CHECKPOINT_MS + CHECKPOINT_SHARE * (clock_ms() - began_ms);
+	return r;
+}
+
+static int rank_of(const char *severity)
+{
+	for (int rank = 0; suite_severities[rank]; rank++)
+		if (text_equal(severity, suite_severities[rank]))
+			return rank;
+	return -1;
+}
+
+static bool is_below_gate(const struct run *run, const json_t *record)
+{
+	int rank = rank_of(json_get_text(json_object_get(record, "definition"), "severity", NULL));
+
+	return rank >= 0 && rank < rank_of(json_get_text(run->options.settings, "fail_on", NULL));
+}
+
+static bool on_record(void *context, size_t index, json_t *record)
+{
+	struct run *run = context;
+	struct buf text = { 0 };
+
+	baseline_apply(&run->options.baseline, record, json_get_text(run->results.document, "started", ""));
+	results_add(&run->results, index, record);
+
+	bool failed = text_equal(json_get_text(record, "outcome", NULL), "fail");
+	bool erred = text_equal(json_get_text(record, "outcome", NULL), "error");
+	run->progress.done++;
+	run->progress.failed += failed;
+	run->progress.errors += erred;
+	if (!run->live)
+		console_case(&text, &run->console, record);
+	show(run, &text);
+	return !run->options.fail_fast || !(erred || (failed && !is_below_gate(run, record)));
+}
+
+static void on_tick(void *context, const json_t *running)
+{
+	AUTO_FREE char *name = suite_case_name(running);
+	struct run *run = context;
+	struct buf text = { 0 };
+	struct winsize size;
+	struct error ignored; /* if the fault lasts, the final write reports it */
+
+	if (run->live) {
+		run->console.width = ioctl(STDOUT_FILENO, TIOCGWINSZ, &size) == 0 ? size.ws_col : 0;
+		run->progress.elapsed_ms = clock_ms() - run->results.started_ms;
+		run->progress.current = name;
+		console_progress(&text, &run->console, &run->progress);
+		run->progress.current = NULL;
+		show(run, &text);
+	}
+	if (run->results.done > run->saved && run->results.done < run->progress.total &&
+	    clock_ms() >= run->next_checkpoint_ms)
+		checkpoint(run, &ignored);
+}
+
+static int begin(struct run *run, struct error *err)
+{
+	struct choice *choice = &run->choice;
+	json_auto_t *host = host_describe();
+	struct buf text = { 0 };
+
+	results_begin(&run->results,
+		      &(struct results_origin){ &choice->catalogue, &choice->set, &choice->criteria, &choice->selection,
+						choice->target, host, run->options.settings, run->options.labels });
+	baseline_find_vanished(&run->options.baseline, &choice->set, &choice->criteria, &choice->selection,
+			       json_object_get(run->results.document, "problems"));
+	if (checkpoint(run, err) < 0)
+		return error_result(err);
+	run->live = isatty(STDOUT_FILENO) && !text_equal(getenv("TERM"), "dumb");
+	run->console = (struct console){ .colour = cli_colour(STDOUT_FILENO), .program = program_invocation_name };
+	run->progress.total = json_array_size(choice->selection.definitions);
+	console_start(&text, &run->console, run->results.document);
+	show(run, &text);
+	return 0;
+}
+
+static void execute(struct run *run, int cancel_fd)
+{
+	json_t *problems = json_object_get(run->results.document, "problems");
+	struct target *target = run->choice.target;
+	const struct engine_plan plan = {
+		.definitions = run->choice.selection.definitions,
+		.target = target,
+		.host = json_object_get(run->results.document, "host"),
+		.settings = run->options.settings,
+		.jobs = run->options.jobs,
+		.cancel_fd = cancel_fd,
+		.on_record = on_record,
+		.on_tick = on_tick,
+		.context = run,
+	};
+	struct buf text = { 0 };
+	struct error err;
+
+	if (engine_try_target(plan.definitions, plan.host, target, &err) < 0)
+		json_array_append_new(problems,
+				      json_from_format("the target %s did not start: %s", target->name, err.message));
+	json_object_set(run->results.document, "target", target->definition);
+	if ((cli_caught_signal() || !engine_run(&plan)) && cli_caught_signal())
+		json_array_append_new(problems, json_from_format("the run was interrupted by SIG%s",
+								 sigabbrev_np(cli_caught_signal())));
+	if (run->live)
+		console_erase(&text);
+	show(run, &text);
+}
+
+static int write_baseline(const struct run *run, struct error *err)
+{
+	const struct run_options *options = &run->options;
+	const struct choice *choice = &run->choice;
+
+	if (!options->write_baseline)
+		return 0;
+	if (run->results.done < run->progress.total || json_object_get(choice->target->definition, "error")) {
+		cli_say("%s was not written, since not every case ran", options->write_baseline);
+		return 0;
+	}
+	if (baseline_write(options->write_baseline, run->results.document,
+			   options->replaced.cases ? &options->replaced : &options->baseline, &choice->set,
+			   &choice->criteria, &choice->selection, err) < 0)
+		return error_result(err);
+	cli_say("wrote the baseline %s; review it, then pass it to --baseline", options->write_baseline);
+	return 0;
+}
+
+/* The console comes even if the files cannot be written, since it is then the only record. */
+static int finish(struct run *run)
+{
+	json_t *document = run->results.document;
+	struct buf text = { 0 };
+	struct error err;
+
+	results_update(&run->results);
+
+	int code = report_summarise(document);
+	int r = report_write_all(document, run->options.out, &(struct report_extras){ .tap = run->options.tap }, &err);
+	run->console.folder = r < 0 ? NULL : run->options.out;
+	console_finish(&text, &run->console, document);
+	show(run, &text);
+	if (run->options.json)
+		cli_print_json(document);
+	if (r < 0 || write_baseline(run, &err) < 0)
+		return cli_fail(&err, EXIT_USAGE);
+	return code;
+}
+
+static int run_command(const struct args *args)
+{
+	__attribute__((cleanup(run_free))) struct run run = { 0 };
+	struct error err;
+
+	/* First of all: whatever goes wrong next, a pipeline must not find an earlier run's green reports. */
+	if (report_discard(args_value(args, "out", RUN_DEFAULT_OUT), &err) < 0 ||
+	    run_options_parse(&run.options, args, &err) < 0)
+		return cli_fail(&err, EXIT_USAGE);
+
+	int code = choice_make(&run.choice, args, &args->operands);
+	if (code != EXIT_PASSED)
+		return code;
+	if (run.options.without.count && target_weaken(run.choice.target, &run.options.without, &err) < 0)
+		return cli_fail(&err, EXIT_USAGE);
+
+	AUTO_CLOSE int cancel_fd = cli_catch_signals(&err);
+	if (cancel_fd < 0 || begin(&run, &err) < 0)
+		return cli_fail(&err, EXIT_USAGE);
+	execute(&run, cancel_fd);
+	return finish(&run);
+}
+
+const struct command command_run = {
+	.name = "run",
+	.summary = "run suites, write reports, and gate by exit code",
+	.usage = "[FLAGS] [PATH...]",
+	.examples =
+		"# The bundled suites against our own sandbox\n"
+		"sandproof run\n"
+		"# The security probes against another one\n"
+		"sandproof run --category escape,exhaustion,exfiltration --wrap 'bwrap --ro-bind / / --unshare-all --'\n"
+		"# Accept today's findings, then fail only on new ones\n"
+		"sandproof run --target jail.yaml --write-baseline baseline.yaml\n"
+		"sandproof run --target jail.yaml --baseline baseline.yaml\n"
+		"# Your own suites, as the second of four machines\n"
+		"sandproof run my-suites --shard 2/4 --out reports/shard-2\n",
+	.flags = { run_flags, target_flags, selection_flags },
+	.run = run_command,
+};

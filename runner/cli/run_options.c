@@ -1,0 +1,116 @@
+#include "cli/run_options.h"
+
+#include <strings.h>
+#include <sys/stat.h>
+
+#include "base/json.h"
+#include "base/text.h"
+#include "base/units.h"
+#include "engine/engine.h"
+
+#define MOST_REPEATS 100000
+
+const struct flag run_flags[] = {
+	{ "out", "DIR", "the folder for results.json and the reports (" RUN_DEFAULT_OUT ")", 'o' },
+	{ "jobs", "N", "cases at once (one for each processor)", 'j' },
+	{ "repeat", "N", "run each case N times; it must pass every time" },
+	{ "fail-fast", NULL, "stop at the first failure or error" },
+	{ "strict", NULL, "make a skipped case an error" },
+	{ "fail-on", "SEVERITY", "let failures below low, medium, high or critical pass the gate" },
+	{ "baseline", "FILE", "accept the known findings and skips in this file" },
+	{ "write-baseline", "FILE", "write a baseline that accepts what this run finds" },
+	{ "without", "DEFENCE", "switch off a defence of the native sandbox, inside the arena only" },
+	{ "case-timeout", "TIME", "give up on a case that hangs this long (5m beyond its own limits)" },
+	{ "label", "KEY=VALUE", "show this in every report; may be repeated" },
+	{ "tap", NULL, "also write results.tap" },
+	{ "json", NULL, "print results.json on one line, and nothing else" },
+	{ 0 },
+};
+
+static int parse_labels(const struct args *args, json_t *labels, struct error *err)
+{
+	AUTO_STRV struct strv pairs = { 0 };
+
+	args_values(args, "label", NULL, &pairs);
+	for (size_t i = 0; i < pairs.count; i++) {
+		char *value = pairs.items[i];
+		const char *key = strsep(&value, "=");
+
+		if (!value || !*key || !utf8_valid(key, strlen(key)))
+			return error_fail(err, "--label takes KEY=VALUE, not '%.100s%s'", key, value ? "=..." : "");
+		json_set_text(labels, key, value);
+	}
+	return 0;
+}
+
+static int parse_gate(const char *word, json_t *settings, struct error *err)
+{
+	for (const char *const *severity = suite_severities; word && *severity; severity++)
+		if (strcasecmp(word, *severity) == 0)
+			return json_set_text(settings, "fail_on", *severity);
+	return word ? text_unknown(err, "severity", word, suite_severities) : 0;
+}
+
+static int parse_settings(const struct args *args, json_t *settings, struct error *err)
+{
+	const char *case_timeout = args_value(args, "case-timeout", NULL);
+	long repeat = 1;
+	double seconds;
+
+	if (args_int(args, "repeat", 1, MOST_REPEATS, &repeat, err) < 0)
+		return error_result(err);
+	json_object_update_new(settings, json_pack("{sb sI sn so}", "strict", args_has(args, "strict"), "repeat",
+						   (json_int_t)repeat, "fail_on", "baseline",
+						   json_from_text(args_value(args, "baseline", NULL))));
+	if (case_timeout) {
+		if (units_parse_duration(case_timeout, &seconds, err) < 0)
+			return error_wrap(err, "--case-timeout");
+		if (seconds <= 0)
+			return error_fail(err, "--case-timeout must be more than 0");
+		json_object_set_new(settings, "case_timeout", json_real(seconds));
+	}
+	return parse_gate(args_value(args, "fail-on", NULL), settings, err);
+}
+
+static int read_baselines(struct run_options *options, const char *accepted, struct error *err)
+{
+	struct stat info;
+
+	if (accepted && baseline_read(&options->baseline, accepted, err) < 0)
+		return error_result(err);
+	if (!options->write_baseline || stat(options->write_baseline, &info) < 0 ||
+	    (S_ISREG(info.st_mode) && info.st_size == 0))
+		return 0;
+	if (!S_ISREG(info.st_mode))
+		return error_fail(err, "--write-baseline: %s is not a regular file", options->write_baseline);
+	if (baseline_read(&options->replaced, options->write_baseline, err) < 0)
+		return error_wrap(err, "--write-baseline replaces only a valid baseline");
+	return 0;
+}
+
+int run_options_parse(struct run_options *options, const struct args *args, struct error *err)
+{
+	*options = (struct run_options){
+		.out = args_value(args, "out", RUN_DEFAULT_OUT),
+		.write_baseline = args_value(args, "write-baseline", NULL),
+		.json = args_has(args, "json"),
+		.tap = args_has(args, "tap"),
+		.fail_fast = args_has(args, "fail-fast"),
+		.settings = json_object(),
+		.labels = json_object(),
+	};
+	args_values(args, "without", ", ", &options->without);
+	if (args_int(args, "jobs", 1, ENGINE_MOST_JOBS, &options->jobs, err) < 0 ||
+	    parse_labels(args, options->labels, err) < 0 || parse_settings(args, options->settings, err) < 0)
+		return error_result(err);
+	return read_baselines(options, args_value(args, "baseline", NULL), err);
+}
+
+void run_options_free(struct run_options *options)
+{
+	json_decref(options->settings);
+	json_decref(options->labels);
+	strv_free(&options->without);
+	baseline_free(&options->baseline);
+	baseline_free(&options->replaced);
+}

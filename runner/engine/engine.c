@@ -1,0 +1,243 @@
+#include "engine/engine.h"
+
+#include <sched.h>
+#include <sys/wait.h>
+
+#include "base/clock.h"
+#include "base/json.h"
+#include "base/text.h"
+#include "base/units.h"
+#include "engine/host.h"
+#include "engine/judge.h"
+#include "engine/worker.h"
+
+#define TICK_MS 100
+#define SPARE_SECONDS 300     /* beyond its own timeouts, before a case counts as hung */
+#define GRACE_MS 5000	      /* for a worker to clean up */
+#define REMOTE_GRACE_MS 30000 /* likewise, if that means deleting a remote sandbox */
+
+struct slot {
+	struct worker worker;
+	const json_t *definition; /* NULL when idle */
+	size_t index;
+	double started_ms, deadline_ms;
+};
+
+struct schedule {
+	const struct engine_plan *plan;
+	json_t *setup;
+	size_t *order, count;
+	size_t started, busy, finished;
+	struct slot *slots;
+	size_t slot_count;
+	bool stopping;
+};
+
+static bool uses_target(const json_t *definition)
+{
+	const struct action *action = action_named(json_get_text(definition, "action", NULL));
+
+	return action && action->any_target;
+}
+
+int engine_try_target(const json_t *definitions, const json_t *host, struct target *target, struct error *err)
+{
+	bool needed = false;
+
+	for (size_t i = 0; !needed && i < json_array_size(definitions); i++)
+		needed = uses_target(json_array_get(definitions, i));
+	if (!needed || host_try_target(host, target, err) == 0)
+		return 0;
+	json_set_text(target->definition, "error", err->message);
+	return error_result(err);
+}
+
+static bool runs_alone(const json_t *definition)
+{
+	return json_get_bool(definition, "alone", false) ||
+	       text_equal(json_get_text(definition, "category", NULL), "performance");
+}
+
+static double allowed_seconds(const struct engine_plan *plan, const json_t *definition)
+{
+	const json_t *limits = json_object_get(json_object_get(definition, "input"), "limits");
+	double timeout = json_get_number(limits, "timeout", limits_default.of[LIMIT_TIMEOUT]);
+	double usual = (SPARE_SECONDS + 3 * timeout) * json_get_number(plan->settings, "repeat", 1);
+
+	return json_get_number(plan->settings, "case_timeout", usual);
+}
+
+static double grace_deadline(const struct engine_plan *plan, const json_t *definition)
+{
+	bool remote = plan->target->placement == PLACEMENT_REMOTE ||
+		      text_equal(json_get_text(definition, "action", NULL), "bench");
+
+	return clock_ms() + (remote ? REMOTE_GRACE_MS : GRACE_MS);
+}
+
+/* Takes `outcome`, which is what a worker or judge_error made, and frees the slot. */
+static void deliver(struct schedule *schedule, struct slot *slot, json_t *outcome)
+{
+	static const char *const identity[] = { "suite", "id", "category", "action" };
+	json_t *definition = (json_t *)TAKE(slot->definition);
+	json_auto_t *record = json_object();
+
+	for (size_t i = 0; i < COUNT_OF(identity); i++)
+		json_object_set(record, identity[i], json_object_get(definition, identity[i]));
+	json_object_update_new(record,
+			       json_pack("{sI ss sn so sO sn}", "position", (json_int_t)slot->index, "outcome", "error",
+					 "reason", "duration_ms", json_from_measure(clock_ms() - slot->started_ms),
+					 "definition", definition, "result"));
+	json_object_update_new(record, outcome);
+	schedule->busy--;
+	schedule->finished++;
+	if (!schedule->plan->on_record(schedule->plan->context, slot->index, record))
+		schedule->stopping = true;
+}
+
+static void begin_case(struct schedule *schedule, struct slot *slot)
+{
+	const struct engine_plan *plan = schedule->plan;
+	struct error err;
+
+	slot->index = schedule->order[schedule->started++];
+	slot->definition = json_array_get(plan->definitions, slot->index);
+	slot->started_ms = clock_ms();
+	slot->deadline_ms = slot->started_ms + 1e3 * allowed_seconds(plan, slot->definition);
+	schedule->busy++;
+	if (json_object_get(plan->target->definition, "error") && uses_target(slot->definition))
+		deliver(schedule, slot, judge_error(slot->definition, "the target did not start"));
+	else if (!slot->worker.pid && worker_start(&slot->worker, schedule->setup, &err) < 0)
+		deliver(schedule, slot, judge_error(slot->definition, err.message));
+	else
+		worker_send(&slot->worker, slot->definition);
+}
+
+/* Cases that run alone come last, so once one is next, so are all that follow. */
+static bool may_begin(const struct schedule *schedule)
+{
+	if (schedule->stopping || schedule->started == schedule->count)
+		return false;
+	return !schedule->busy ||
+	       !runs_alone(json_array_get(schedule->plan->definitions, schedule->order[schedule->started]));
+}
+
+static void give_up(struct schedule *schedule, struct slot *slot, bool hung)
+{
+	struct error cause;
+
+	worker_dismiss(&slot->worker);
+
+	int status = worker_reap(&slot->worker, grace_deadline(schedule->plan, slot->definition));
+	if (hung)
+		error_record(&cause, 0, "the case did not end within %s, so its worker was stopped",
+			     units_duration((slot->deadline_ms - slot->started_ms) / 1e3).text);
+	else if (WIFSIGNALED(status))
+		error_record(&cause, 0, "the worker died of signal %d (%s)", WTERMSIG(status),
+			     strsignal(WTERMSIG(status)));
+	else
+		error_record(&cause, 0, "the worker ended with code %d before it gave a result", WEXITSTATUS(status));
+	deliver(schedule, slot, judge_error(slot->definition, cause.message));
+}
+
+/* A child of a dead worker may still hold the socket, so on each tick we also look at the process. */
+static void attend(struct schedule *schedule, struct slot *slot, bool is_tick)
+{
+	bool ended = is_tick && worker_has_ended(&slot->worker);
+	json_t *outcome = NULL;
+	struct error ignored;
+	int r = worker_exchange(&slot->worker, &outcome, &ignored);
+
+	if (r > 0)
+		deliver(schedule, slot, outcome);
+	else if (r < 0 || ended)
+		give_up(schedule, slot, false);
+	else if (clock_ms() > slot->deadline_ms)
+		give_up(schedule, slot, true);
+}
+
+static void wait_for_workers(struct schedule *schedule, double *next_tick_ms)
+{
+	const struct engine_plan *plan = schedule->plan;
+	struct pollfd watched[ENGINE_MOST_JOBS + 1];
+	const json_t *running = NULL;
+	size_t count = schedule->slot_count;
+
+	for (size_t i = 0; i < count; i++) {
+		const struct slot *slot = &schedule->slots[i];
+
+		watched[i] = slot->definition ? worker_watch(&slot->worker) : (struct pollfd){ .fd = -1 };
+		running = running ?: slot->definition;
+	}
+	watched[count] = (struct pollfd){ .fd = plan->cancel_fd, .events = POLLIN };
+	poll(watched, count + 1, clock_timeout(*next_tick_ms));
+
+	bool is_tick = clock_ms() >= *next_tick_ms;
+	for (size_t i = 0; i < count; i++)
+		if (schedule->slots[i].definition && (watched[i].revents || is_tick))
+			attend(schedule, &schedule->slots[i], is_tick);
+	schedule->stopping |= watched[count].revents != 0;
+	if (!is_tick)
+		return;
+	if (plan->on_tick)
+		plan->on_tick(plan->context, running);
+	*next_tick_ms = clock_ms() + TICK_MS;
+}
+
+static size_t count_slots(const struct engine_plan *plan)
+{
+	long jobs = plan->jobs;
+	cpu_set_t processors;
+
+	if (jobs <= 0)
+		jobs = sched_getaffinity(0, sizeof processors, &processors) == 0 ? CPU_COUNT(&processors) : 1;
+	return jobs > ENGINE_MOST_JOBS ? ENGINE_MOST_JOBS : (size_t)jobs;
+}
+
+/* With one job every case runs alone anyway, and the order of the suites is kept. */
+static void put_in_order(struct schedule *schedule)
+{
+	size_t placed = 0;
+
+	schedule->order = xcalloc(schedule->count, sizeof *schedule->order);
+	for (int last = 0; last <= 1; last++)
+		for (size_t i = 0; i < schedule->count; i++)
+			if ((schedule->slot_count > 1 && runs_alone(json_array_get(schedule->plan->definitions, i))) ==
+			    last)
+				schedule->order[placed++] = i;
+}
+
+static void end_workers(struct schedule *schedule)
+{
+	for (size_t i = 0; i < schedule->slot_count; i++) {
+		worker_dismiss(&schedule->slots[i].worker);
+		schedule->slots[i].deadline_ms = grace_deadline(schedule->plan, schedule->slots[i].definition);
+	}
+	for (size_t i = 0; i < schedule->slot_count; i++)
+		worker_reap(&schedule->slots[i].worker, schedule->slots[i].deadline_ms);
+}
+
+bool engine_run(const struct engine_plan *plan)
+{
+	json_auto_t *setup = json_pack("{sO sO? sO?}", "target", plan->target->definition, "host", plan->host,
+				       "settings", plan->settings);
+	struct schedule schedule = { .plan = plan,
+				     .setup = setup,
+				     .count = json_array_size(plan->definitions),
+				     .slot_count = count_slots(plan) };
+	double next_tick_ms = clock_ms() + TICK_MS;
+
+	schedule.slots = xcalloc(schedule.slot_count, sizeof *schedule.slots);
+	put_in_order(&schedule);
+	while (!schedule.stopping && schedule.finished < schedule.count) {
+		for (size_t i = 0; i < schedule.slot_count; i++)
+			while (!schedule.slots[i].definition && may_begin(&schedule))
+				begin_case(&schedule, &schedule.slots[i]);
+		if (schedule.busy && !schedule.stopping)
+			wait_for_workers(&schedule, &next_tick_ms);
+	}
+	end_workers(&schedule);
+	free(schedule.slots);
+	free(schedule.order);
+	return schedule.finished == schedule.count;
+}

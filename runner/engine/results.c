@@ -1,0 +1,85 @@
+#include "engine/results.h"
+
+#include "base/clock.h"
+#include "base/json.h"
+#include "base/text.h"
+#include "config.h"
+
+static json_t *describe_selection(const struct selection *selection, const struct criteria *criteria)
+{
+	json_t *shard = json_null();
+
+	if (criteria->shards)
+		shard = json_pack("{sI sI}", "index", (json_int_t)criteria->shard, "count",
+				  (json_int_t)criteria->shards);
+	return json_pack("{sI ss so sI}", "count", (json_int_t)json_object_size(selection->whole), "digest",
+			 selection->digest, "shard", shard, "planned",
+			 (json_int_t)json_array_size(selection->definitions));
+}
+
+/* Those that have a case in any shard, so that every shard lists the same. */
+static json_t *selected_suites(const struct suite_set *set, const struct selection *selection)
+{
+	json_auto_t *files = json_object();
+	json_t *suites = json_array(), *item;
+	const char *name;
+	size_t index;
+
+	json_object_foreach (selection->whole, name, item)
+		json_object_set_new(files, json_get_text(item, "file", ""), json_true());
+	json_array_foreach (set->suites, index, item)
+		if (json_object_get(files, json_get_text(item, "file", "")))
+			json_array_append(suites, item);
+	return suites;
+}
+
+void results_begin(struct results *results, const struct results_origin *origin)
+{
+	char started[CLOCK_STAMP_SIZE];
+	json_t *document;
+
+	clock_stamp(started);
+	document = json_pack("{si sb s{ss ss} ss sn sO sO sO sO}", "version", 1, "complete", false, "product", "name",
+			     "sandproof", "version", SANDPROOF_VERSION, "started", started, "duration_ms", "labels",
+			     origin->labels, "target", origin->target->definition, "host", origin->host, "settings",
+			     origin->settings);
+	json_object_set_new(document, "selection", describe_selection(origin->selection, origin->criteria));
+	json_object_set_new(document, "suites", selected_suites(origin->set, origin->selection));
+	json_object_set_new(document, "catalogues", catalogue_to_json(origin->catalogue));
+	json_object_update_new(document, json_pack("{s[] s{} s[]}", "problems", "summary", "cases"));
+	*results = (struct results){
+		.document = document,
+		.records = xcalloc(json_array_size(origin->selection->definitions), sizeof(json_t *)),
+		.selection = origin->selection,
+		.started_ms = clock_ms(),
+	};
+}
+
+void results_add(struct results *results, size_t index, json_t *record)
+{
+	json_object_set_new(record, "position", json_integer((json_int_t)results->selection->positions[index]));
+	results->records[index] = json_incref(record);
+	results->done++;
+}
+
+void results_update(struct results *results)
+{
+	size_t planned = json_array_size(results->selection->definitions);
+	json_t *cases = json_object_get(results->document, "cases");
+
+	json_array_clear(cases);
+	for (size_t i = 0; i < planned; i++)
+		if (results->records[i])
+			json_array_append(cases, results->records[i]);
+	json_object_set_new(results->document, "complete", json_boolean(results->done == planned));
+	json_object_set_new(results->document, "duration_ms", json_from_measure(clock_ms() - results->started_ms));
+}
+
+void results_free(struct results *results)
+{
+	for (size_t i = 0; results->records && i < json_array_size(results->selection->definitions); i++)
+		json_decref(results->records[i]);
+	free(results->records);
+	json_decref(results->document);
+	*results = (struct results){ 0 };
+}

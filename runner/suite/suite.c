@@ -1,0 +1,171 @@
+#include "suite/suite.h"
+
+#include "base/document.h"
+#include "base/encoding.h"
+#include "base/json.h"
+#include "base/text.h"
+#include "base/yaml.h"
+#include "suite/case.h"
+#include "suite/layers.h"
+#include "suite/matrix.h"
+
+char *suite_case_name(const json_t *definition)
+{
+	return xasprintf("%s/%s", json_get_text(definition, "suite", ""), json_get_text(definition, "id", ""));
+}
+
+void suite_set_refuse(struct suite_set *set, const struct error *mistake)
+{
+	if (set->mistakes.count < SUITE_MOST_MISTAKES && !strv_contains(&set->mistakes, mistake->message))
+		strv_add(&set->mistakes, mistake->message);
+}
+
+void suite_set_free(struct suite_set *set)
+{
+	json_decref(set->cases);
+	json_decref(set->by_name);
+	json_decref(set->suites);
+	strv_free(&set->files);
+	strv_free(&set->mistakes);
+	*set = (struct suite_set){ 0 };
+}
+
+/* Reads all but the cases and defaults, which stay nodes. */
+static json_t *read_header(const struct reader *reader, struct node_pool *pool, const struct node *document)
+{
+	if (document->kind != NODE_MAP)
+		return reader_mismatch(reader, document, "a suite, with the keys 'version', 'suite' and 'cases'");
+	if (!document_check_version(reader, document))
+		return NULL;
+
+	struct node *header = node_map(pool, document, document->count);
+	for (size_t i = 0; i < document->count; i++) {
+		const struct node *key = node_key(document, i), *value = node_value(document, i);
+
+		if (node_spells(key->text, "cases"))
+			value = node_list(pool, value, 0);
+		else if (node_spells(key->text, "defaults"))
+			value = node_map(pool, value, 0);
+		if (!text_starts_with(key->text, "x-"))
+			node_put(header, key, value);
+	}
+
+	json_auto_t *normal = reader_map(reader, header, suite_fields);
+	if (!normal || !case_check_name(READER_AT(reader, "suite", 0), node_get(header, "suite"),
+					json_object_get(normal, "suite")))
+		return NULL;
+	return TAKE(normal);
+}
+
+/* The suite's own `category`, `tags` and so on are defaults too. */
+static const struct node *read_defaults(const struct loading *loading, struct node_pool *pool,
+					const struct node *document)
+{
+	static const char *const inherited[] = { "category", "component", "tags", "requires" };
+	const struct node *defaults = node_get(document, "defaults"), *top = node_map(pool, document, 0);
+	struct grammar grammar;
+
+	for (size_t i = 0; i < COUNT_OF(inherited); i++)
+		top = layer_with(pool, top, inherited[i], node_get(document, inherited[i]));
+	if (!defaults || node_is_null(defaults))
+		return top;
+	if (!case_check_keys(loading, defaults, true))
+		return NULL;
+	grammar_init(&grammar, loading->vocabulary, NULL, false);
+	return layer_merge(pool, top, defaults, grammar.fields);
+}
+
+static const struct node *find_cases(const struct reader *reader, const struct node *document)
+{
+	const struct node *cases = node_get(document, "cases");
+
+	if (cases->kind != NODE_LIST)
+		return reader_mismatch(READER_AT(reader, "cases", 0), cases, "a list, with '- ' before each case");
+	return cases->count ? cases
+			    : reader_fail(reader, cases, "the suite has no cases, so there is nothing to check");
+}
+
+static bool load_document(struct loading *loading, const struct node *document, const char *digest)
+{
+	AUTO_NODES struct node_pool pool = { 0 };
+	json_auto_t *header = read_header(loading->reader, &pool, document);
+	const struct node *cases = header ? find_cases(loading->reader, document) : NULL;
+	struct suite_set *set = loading->set;
+	size_t refused = 0;
+
+	loading->defaults = cases ? read_defaults(loading, &pool, document) : NULL;
+	if (!loading->defaults)
+		return false;
+	loading->suite_name = json_object_get(header, "suite");
+	json_array_append_new(set->suites, json_pack("{sO so ss sb}", "name", loading->suite_name, "file",
+						     json_from_text(loading->source->shown), "sha256", digest,
+						     "bundled", loading->source->bundled));
+	for (size_t i = 0; i < cases->count && refused < SUITE_MOST_MISTAKES && !loading->over_limit; i++) {
+		if (case_load(loading, cases->items[i]))
+			continue;
+		suite_set_refuse(set, loading->reader->err);
+		refused++;
+	}
+	return true;
+}
+
+/* Counts before anything is built, so that a refusal is quick. */
+static bool check_size(const struct reader *reader, const struct node *documents)
+{
+	size_t count = 0;
+
+	if (documents->count == 0)
+		return reader_fail(reader, documents, "the file is empty");
+	for (size_t d = 0; d < documents->count; d++) {
+		const struct node *cases = node_get(documents->items[d], "cases");
+		const struct node *defaults = node_get(documents->items[d], "defaults");
+		const struct node *shared = case_matrix(NULL, defaults);
+
+		for (size_t i = 0; cases && cases->kind == NODE_LIST && i < cases->count; i++) {
+			const struct node *entry = cases->items[i];
+			const struct node *matrix = node_get(entry, "matrix") ? case_matrix(entry, NULL) : shared;
+
+			count += matrix ? matrix_size(reader, matrix) ?: 1 : 1;
+			if (count > SUITE_MOST_CASES)
+				return reader_fail(reader, entry, "over the limit of %d cases in one file",
+						   SUITE_MOST_CASES);
+		}
+	}
+	return true;
+}
+
+static bool is_another_format(const struct node *document)
+{
+	return !node_get(document, "suite") &&
+	       (node_get(document, "findings") || (node_get(document, "target") && !node_get(document, "cases")));
+}
+
+void suite_load_text(struct suite_set *set, const struct suite_vocabulary *vocabulary,
+		     const struct suite_source *source)
+{
+	AUTO_NODES struct node_pool pool = { 0 };
+	const struct node *documents;
+	char digest[SHA256_HEX_SIZE];
+	struct error err;
+	const struct reader reader = { .file = source->path, .err = &err };
+	struct loading loading = { set, vocabulary, source, &reader };
+
+	if (!set->cases) {
+		set->cases = json_array();
+		set->by_name = json_object();
+		set->suites = json_array();
+	}
+	if (yaml_read(&pool, source->bytes, source->length, source->path, &documents, &err) < 0 ||
+	    !check_size(&reader, documents)) {
+		suite_set_refuse(set, &err);
+		return;
+	}
+	sha256_hex(source->bytes, source->length, digest);
+	for (size_t i = 0; i < documents->count && set->mistakes.count < SUITE_MOST_MISTAKES && !loading.over_limit;
+	     i++) {
+		if (source->in_folder && is_another_format(documents->items[i]))
+			continue;
+		if (!load_document(&loading, documents->items[i], digest))
+			suite_set_refuse(set, &err);
+	}
+}
