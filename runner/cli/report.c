@@ -103,15 +103,17 @@ static int spare_inputs(const struct inputs *inputs, const char *folder, const j
 }
 
 /* Replaces the runs with masked copies. */
-static void redact(struct inputs *inputs, json_t **originals)
+static void redact(const struct inputs *inputs, json_t **originals)
 {
 	AUTO_STRV struct strv exposed = { 0 };
 	json_t *runs = json_deep_copy(*originals), *run;
 
 	json_decref(*originals);
 	*originals = runs;
-	json_array_extend(inputs->documents, runs);
-	redact_documents(inputs->documents, &exposed);
+
+	json_auto_t *documents = json_copy(runs);
+	json_array_extend(documents, inputs->documents);
+	redact_documents(documents, &exposed);
 	FOR_EACH_ITEM(run, runs)
 	report_summarise(run);
 	for (size_t i = 0; i < exposed.count; i++)

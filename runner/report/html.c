@@ -140,9 +140,9 @@ static void add_property_map(struct page *page, const struct report *report)
 void format_html(struct buf *out, const struct report *report)
 {
 	static void (*const sections[])(struct page * page, const struct report *report) = {
-		html_attention,	  section_residual_risks, html_cases,		add_property_map,   section_matrix,
-		section_budgets,  section_bench,	  section_system_calls, section_categories, section_components,
-		section_coverage, section_not_tested,	  section_provenance,
+		html_attention,	 section_residual_risks, html_cases,	     add_property_map,
+		section_matrix,	 section_budgets,	 section_bench,	     section_system_calls,
+		section_summary, section_coverage,	 section_not_tested, section_provenance,
 	};
 	AUTO_FREE char *title = xasprintf("%s: sandproof on %s", summary_word(report->results, NULL),
 					  json_inner_text(report->results, "target", "name", ""));

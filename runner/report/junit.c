@@ -1,6 +1,4 @@
 /* JUnit XML, within what Jenkins, GitLab, junitparser and dorny/test-reporter all accept. */
-#include <libxml/xmlwriter.h>
-
 #include "base/dynlib.h"
 #include "base/text.h"
 #include "report/explain.h"
@@ -8,22 +6,12 @@
 #include "report/provenance.h"
 #include "report/shown.h"
 #include "report/summary.h"
+#include "report/xml_functions.h"
 
 /* GitLab refuses a file over 30 MB, and escaping can make six bytes of one. */
 #define OUTPUT_OF_ALL_CASES ((size_t)3 * MIB)
 #define OUTPUT_OF_ONE_STREAM ((size_t)16 * KIB)
 
-#define XML_FUNCTIONS(X)               \
-	X(xmlOutputBufferCreateIO)     \
-	X(xmlNewTextWriter)            \
-	X(xmlFreeTextWriter)           \
-	X(xmlTextWriterSetIndent)      \
-	X(xmlTextWriterStartElement)   \
-	X(xmlTextWriterEndElement)     \
-	X(xmlTextWriterWriteAttribute) \
-	X(xmlTextWriterWriteString)    \
-	X(xmlTextWriterStartDocument)  \
-	X(xmlTextWriterEndDocument)
 #define SLOT(function) DYNLIB_SLOT(function);
 #define SYMBOL(function) DYNLIB_SYMBOL(xml, function),
 

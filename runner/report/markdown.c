@@ -59,9 +59,8 @@ static void trim_end(struct buf *out)
 void format_markdown(struct buf *out, const struct report *report)
 {
 	static void (*const sections[])(struct page * page, const struct report *report) = {
-		section_categories,   section_residual_risks, section_components, section_matrix,
-		section_coverage,     section_budgets,	      section_bench,	  section_threats,
-		section_system_calls, section_not_tested,     section_provenance,
+		section_summary, section_residual_risks, section_matrix,       section_coverage,   section_budgets,
+		section_bench,	 section_threats,	 section_system_calls, section_not_tested, section_provenance,
 	};
 	struct page page = { &page_markdown, out };
 

@@ -101,9 +101,10 @@ void section_budgets(struct page *page, const struct report *report)
 	}
 	if (table_rows(&table) == 0)
 		return;
-	page_heading(page, 2, "Performance against budgets");
-	if (page->format == &page_html)
-		page_paragraph(page, "The strong line is the budget; each faint one is a factor of ten.");
+	page_heading(page, 2, "Performance");
+	page_paragraph(page, "Measured figures against their budgets.%s",
+		       page->format == &page_html ? " The strong line is the budget; each faint one is a factor of ten."
+						  : "");
 	page_table(page, &table);
 	if (walk.scripted)
 		page_paragraph(page, "With a scripted model, a time is sandproof's own overhead and no model's.");

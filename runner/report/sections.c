@@ -7,15 +7,6 @@
 #include "report/shown.h"
 #include "report/summary.h"
 
-void section_categories(struct page *page, const struct report *report)
-{
-	const json_t *summary = json_object_get(report->results, "summary");
-	AUTO_TABLE struct table table = summary_table("category", json_object_get(summary, "categories"), summary);
-
-	page_heading(page, 2, "Summary by category");
-	page_table(page, &table);
-}
-
 static const char *component_of(const json_t *record)
 {
 	return record_defined(record, "component", json_get_text(record, "action", NULL));
@@ -33,12 +24,18 @@ static void add_breakdown(struct page *page, const json_t *results, const char *
 
 	AUTO_TABLE struct table table = summary_table(by, groups, NULL);
 	if (table_rows(&table) > 0)
-		page_heading(page, 2, "Results by %s", by);
+		page_heading(page, 3, "Results by %s", by);
 	page_table(page, &table);
 }
 
-void section_components(struct page *page, const struct report *report)
+void section_summary(struct page *page, const struct report *report)
 {
+	const json_t *summary = json_object_get(report->results, "summary");
+	AUTO_TABLE struct table table = summary_table("category", json_object_get(summary, "categories"), summary);
+
+	page_heading(page, 2, "Summary");
+	page_heading(page, 3, "Results by category");
+	page_table(page, &table);
 	add_breakdown(page, report->results, "component", component_of);
 	add_breakdown(page, report->results, "language", record_language);
 }

@@ -5,8 +5,7 @@
 #include "report/page.h"
 
 /* sections.c */
-void section_categories(struct page *page, const struct report *report);
-void section_components(struct page *page, const struct report *report);
+void section_summary(struct page *page, const struct report *report);
 void section_threats(struct page *page, const struct report *report);
 void section_system_calls(struct page *page, const struct report *report);
 void section_provenance(struct page *page, const struct report *report);
