@@ -1,0 +1,44 @@
+/*
+ * Linked into the static build (-Dstandalone=true). A static program must load no library of the machine that it
+ * lands on, whose C library is another: so libxml2 is linked in, and the linker sends base/dynlib.c here to find it.
+ */
+#include <nss.h>
+
+#include "base/text.h"
+#include "report/xml_functions.h"
+
+#define ENTRY(function) { #function, (void *)(function) },
+
+static const struct {
+	const char *name;
+	void *address;
+} linked[] = { XML_FUNCTIONS(ENTRY) };
+
+void *__wrap_dlopen(const char *soname, int flags);
+void *__wrap_dlsym(void *library, const char *name);
+const char *__wrap_dlerror(void);
+
+void *__wrap_dlopen(const char *soname, int flags)
+{
+	return soname && text_starts_with(soname, "libxml2.") ? (void *)linked : NULL;
+}
+
+void *__wrap_dlsym(void *library, const char *name)
+{
+	for (size_t i = 0; i < COUNT_OF(linked); i++)
+		if (text_equal(name, linked[i].name))
+			return linked[i].address;
+	return NULL;
+}
+
+const char *__wrap_dlerror(void)
+{
+	return "the relocatable archive leaves it out; install the .deb, or build from source";
+}
+
+/* Any other source of user names is a library too. */
+__attribute__((constructor)) static void look_up_users_in_files_only(void)
+{
+	__nss_configure_lookup("passwd", "files");
+	__nss_configure_lookup("group", "files");
+}
