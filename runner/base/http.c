@@ -3,6 +3,7 @@
 #include <curl/curl.h>
 #include <pthread.h>
 
+#include "base/clock.h"
 #include "base/dynlib.h"
 #include "base/text.h"
 #include "config.h"
@@ -172,23 +173,27 @@ static int explain(struct transfer *transfer, CURLcode code)
 /* Drives the transfer until it ends, which gives its code, or is cancelled. */
 static int drive(struct transfer *transfer, CURLM *multi, CURLcode *code)
 {
-	int cancel_fd = transfer->request->cancel_fd, running, left;
+	struct curl_waitfd cancel = { .fd = transfer->request->cancel_fd, .events = CURL_WAIT_POLLIN };
+	double give_up_ms = 0;
+	int running, left;
 
-	for (;;) {
-		struct curl_waitfd cancel = { .fd = cancel_fd, .events = CURL_WAIT_POLLIN };
-
-		if (http_pause(0, cancel_fd, transfer->err) < 0)
-			return error_result(transfer->err);
-		if (curl.curl_multi_perform(multi, &running) != CURLM_OK)
-			break;
-
+	if (http_pause(0, cancel.fd, transfer->err) < 0)
+		return error_result(transfer->err);
+	while (curl.curl_multi_perform(multi, &running) == CURLM_OK) {
 		const CURLMsg *done = curl.curl_multi_info_read(multi, &left);
+
 		if (done) {
 			*code = done->data.result;
 			return 0;
 		}
-		if (curl.curl_multi_poll(multi, &cancel, cancel_fd >= 0, 1000, NULL) != CURLM_OK)
+		if (curl.curl_multi_poll(multi, &cancel, cancel.fd >= 0 && give_up_ms == 0, 200, NULL) != CURLM_OK)
 			break;
+		if (http_pause(0, cancel.fd, transfer->err) == 0)
+			continue;
+		if (give_up_ms == 0)
+			give_up_ms = clock_ms() + transfer->request->grace_s * 1e3;
+		if (clock_ms() >= give_up_ms)
+			return error_result(transfer->err);
 	}
 	return error_set(transfer->err, EIO, "libcurl failed");
 }

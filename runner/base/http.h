@@ -24,6 +24,7 @@ struct http_request {
 	double timeout_s;	      /* for the whole exchange */
 	size_t most;		      /* bytes of body to keep; more is EFBIG */
 	int cancel_fd;		      /* ends the exchange as soon as it is readable, or -1; it is never read */
+	double grace_s;		      /* how long an exchange that has begun may go on after that */
 	struct http_session *session; /* may be NULL */
 	bool once;		      /* use a new connection: libcurl sends a request again if an old one dies */
 	http_receiver *receive;	      /* if set, gets the body of a 2xx reply as it comes, and none of it is kept */

@@ -9,8 +9,6 @@
 #include "base/text.h"
 #include "base/units.h"
 
-#pragma weak document_read_file
-
 #define DOTENV ".env"
 #define LARGEST_FILE MIB
 

@@ -1,0 +1,303 @@
+/* E2B: a REST control plane, and a daemon (envd) in each sandbox that speaks Connect with JSON. */
+#include <arpa/inet.h>
+
+#include "base/encoding.h"
+#include "base/json.h"
+#include "base/text.h"
+#include "base/units.h"
+#include "target/provider_rest.h"
+
+#define USUAL_DOMAIN "e2b.app"
+#define ENVD_PORT "49983"
+#define FRAME_HEAD 5
+#define FRAME_LAST 2
+#define LARGEST_FRAME (16 * MIB)
+
+static int configure(struct account *account, const struct settings *settings, struct error *err)
+{
+	struct setting key = settings_get(settings, "E2B_API_KEY"), domain = settings_get(settings, "E2B_DOMAIN");
+	struct setting api = settings_get(settings, "E2B_API_URL"), envd = settings_get(settings, "E2B_SANDBOX_URL");
+	AUTO_FREE char *domains_api = xasprintf("https://api.%s", domain.value ?: USUAL_DOMAIN);
+
+	if (account_use_key(account, key, "https://e2b.dev/dashboard", err) < 0 ||
+	    account_use_endpoint(account, key, domain, USUAL_DOMAIN, err) < 0 ||
+	    account_use_endpoint(account, key, api, "https://api." USUAL_DOMAIN, err) < 0 ||
+	    account_use_endpoint(account, key, envd, "https://sandbox." USUAL_DOMAIN, err) < 0)
+		return error_result(err);
+	if (domain.value && strpbrk(domain.value, "/@"))
+		return error_fail(err, "%s in %s must be just a domain, such as " USUAL_DOMAIN, domain.name,
+				  domain.origin);
+	account_set(account, "key", key.value);
+	account_set(account, "domain", domain.value ?: USUAL_DOMAIN);
+	account_set(account, "api", api.value ?: domains_api);
+	account_set(account, "envd", envd.value);
+	account_set(account, "template", settings_get(settings, "SANDPROOF_E2B_TEMPLATE").value ?: "base");
+	return 0;
+}
+
+static const char *config(const struct rental *rental, const char *key)
+{
+	return json_get_text(rental->account->config, key, NULL);
+}
+
+static void control_headers(const struct rental *rental, struct strv *headers)
+{
+	strv_addf(headers, "X-API-Key: %s", config(rental, "key"));
+}
+
+/* The API key is never sent to a sandbox. */
+static void envd_headers(const struct rental *rental, struct strv *headers)
+{
+	const char *token = json_get_text(rental->details, "envdAccessToken", NULL);
+
+	strv_addf(headers, "E2b-Sandbox-Id: %s", rental->id);
+	strv_add(headers, "E2b-Sandbox-Port: " ENVD_PORT);
+	if (token)
+		strv_addf(headers, "X-Access-Token: %s", token);
+}
+
+static char *envd_url(const struct rental *rental, const char *path, const char *value)
+{
+	static const char *const vendors[] = { "e2b.app", "e2b.dev", "e2b.pro", "e2b-staging.dev", NULL };
+	const char *given = json_get_text(rental->details, "domain", ""),
+		   *domain = *given ? given : config(rental, "domain");
+	AUTO_FREE char *base = text_in(domain, vendors) ? xasprintf("https://sandbox.%s", domain)
+							: xasprintf("https://" ENVD_PORT "-%s.%s", rental->id, domain);
+
+	return rest_url(config(rental, "envd") ?: base, path, value);
+}
+
+/* An older daemon has no default user. */
+static bool must_name_user(const struct rental *rental)
+{
+	return strverscmp(json_get_text(rental->details, "envdVersion", "1"), "0.4.0") < 0;
+}
+
+static int create(struct rental *rental, struct error *err)
+{
+	AUTO_FREE char *url = rest_url(config(rental, "api"), "/v2/sandboxes", "");
+	AUTO_FREE char *older_url = rest_url(config(rental, "api"), "/sandboxes", "");
+	AUTO_RESPONSE struct http_response response = { 0 };
+	AUTO_STRV struct strv headers = { 0 };
+	json_auto_t *reply = NULL;
+	json_auto_t *body = json_pack("{ss si so s{} sb}", "templateID", config(rental, "template"), "timeout",
+				      rental_lifetime_s(rental), "metadata", rental_labels(rental), "envVars",
+				      "allow_internet_access", rental->job->network);
+	struct rest_call call = { "create a sandbox", "POST", url, &headers, body, .repeat = REPEAT_CREATE };
+
+	control_headers(rental, &headers);
+	int r = rest_json(rental, &call, &response, &reply, err);
+	if (r < 0 && (response.status == 404 || response.status == 405)) {
+		struct error first = *err;
+
+		/* A self-hosted installation may have only the older route, where access tokens must be asked for. */
+		call.url = older_url;
+		json_object_set_new(body, "secure", json_true());
+		r = rest_json(rental, &call, &response, &reply, err);
+		if (r < 0 && response.status == 404)
+			*err = first;
+	}
+	if (r < 0)
+		return r;
+	if (!*json_get_text(reply, "sandboxID", "")) {
+		rental->doubtful = true;
+		return error_fail(err, "cannot create a sandbox: the reply has no sandboxID");
+	}
+	rental->id = xstrdup(json_get_text(reply, "sandboxID", ""));
+	json_object_update(rental->details, reply);
+	return 0;
+}
+
+static int upload(struct rental *rental, const char *path, const struct buf *bytes, struct error *err)
+{
+	AUTO_FREE char *url =
+		envd_url(rental, must_name_user(rental) ? "/files?username=user&path=" : "/files?path=", path);
+	AUTO_RESPONSE struct http_response response = { 0 };
+	AUTO_STRV struct strv headers = { 0 };
+	struct form form = { 0 };
+
+	envd_headers(rental, &headers);
+	form_add(&form, rental, "file", path, bytes->data, bytes->length);
+	form_end(&form, rental);
+
+	struct rest_call call = { "upload the job", "POST", url, &headers, NULL, &form.body, form.content_type };
+	int r = rest_send(rental, &call, &response, err);
+	buf_free(&form.body);
+	return r;
+}
+
+struct event_stream {
+	struct transcript *transcript;
+	struct buf pending; /* frames straddle the pieces of a reply */
+	struct ending ending;
+	bool ended;
+};
+
+static int take_event(struct event_stream *stream, const json_t *event, struct error *err)
+{
+	static const char *const names[] = { [1] = "stdout", [2] = "stderr" };
+	const json_t *end = json_object_get(event, "end");
+
+	for (int fd = 1; fd <= 2; fd++) {
+		const char *text = json_get_text(json_object_get(event, "data"), names[fd], "");
+		AUTO_BUF struct buf bytes = { 0 };
+
+		if (!base64_decode(&bytes, text, strlen(text)))
+			return error_fail(err, "the output is not base64");
+		transcript_add(stream->transcript, fd, buf_text(&bytes), bytes.length);
+	}
+	if (end) {
+		/* Protobuf's JSON leaves out zero and false. */
+		stream->ending.exit_code =
+			json_get_bool(end, "exited", false) ? (int)json_get_int(end, "exitCode", 0) : -1;
+		stream->ended = true;
+	}
+	return 0;
+}
+
+static int take_frame(struct event_stream *stream, size_t length, struct error *err)
+{
+	json_auto_t *frame = json_loadb(stream->pending.data + FRAME_HEAD, length, 0, NULL);
+	const json_t *failure = json_object_get(frame, "error");
+
+	if (!frame)
+		return error_fail(err, "a frame of the reply is not JSON");
+	if (!(stream->pending.data[0] & FRAME_LAST))
+		return take_event(stream, json_object_get(frame, "event"), err);
+	if (!json_is_object(failure))
+		return 0;
+	if (!text_equal(json_get_text(failure, "code", ""), "deadline_exceeded"))
+		return error_fail(err, "%s: %s", json_get_text(failure, "code", "error"),
+				  json_get_text(failure, "message", ""));
+	stream->ending.timed_out = stream->ended = true;
+	return 0;
+}
+
+static int take_frames(void *context, const char *bytes, size_t length, struct error *err)
+{
+	struct event_stream *stream = context;
+	uint32_t size;
+
+	buf_append(&stream->pending, bytes, length);
+	while (stream->pending.length >= FRAME_HEAD) {
+		memcpy(&size, stream->pending.data + 1, sizeof size);
+		size = ntohl(size);
+		if (size > LARGEST_FRAME)
+			return error_fail(err, "the reply is not a Connect stream");
+		if (stream->pending.length < FRAME_HEAD + size)
+			break;
+		if (take_frame(stream, size, err) < 0)
+			return error_result(err);
+		buf_consume(&stream->pending, FRAME_HEAD + size);
+	}
+	return 0;
+}
+
+static void frame_command(struct buf *frame, const char *command)
+{
+	json_auto_t *request = json_pack("{s{ss s[sss]} sb}", "process", "cmd", "/bin/bash", "args", "-l", "-c",
+					 command, "stdin", false);
+
+	buf_append(frame, "\0\0\0\0", FRAME_HEAD);
+	json_append(frame, request, false);
+
+	uint32_t size = htonl((uint32_t)(frame->length - FRAME_HEAD));
+	memcpy(frame->data + 1, &size, sizeof size);
+}
+
+static int execute(struct rental *rental, const char *command, struct transcript *transcript, struct error *err)
+{
+	AUTO_FREE char *url = envd_url(rental, "/process.Process/Start", "");
+	AUTO_RESPONSE struct http_response response = { 0 };
+	AUTO_STRV struct strv headers = { 0 };
+	AUTO_BUF struct buf frame = { 0 };
+	struct event_stream stream = { .transcript = transcript, .ending.exit_code = -1 };
+	struct rest_call call = { "run the job",
+				  "POST",
+				  url,
+				  &headers,
+				  NULL,
+				  &frame,
+				  "application/connect+json",
+				  REPEAT_NEVER,
+				  rental_wait_s(rental),
+				  .receive = take_frames,
+				  .context = &stream };
+
+	envd_headers(rental, &headers);
+	strv_add(&headers, "Connect-Protocol-Version: 1");
+	strv_addf(&headers, "Connect-Timeout-Ms: %d000", rental_backstop_s(rental));
+	strv_add(&headers, "Keepalive-Ping-Interval: 50");
+	if (must_name_user(rental))
+		strv_add(&headers, "Authorization: Basic dXNlcjo="); /* "user:" */
+	frame_command(&frame, command);
+
+	int r = rest_send(rental, &call, &response, err);
+	buf_free(&stream.pending);
+	if (r < 0)
+		return r;
+	if (!stream.ended)
+		return error_fail(err, "cannot run the job: the stream stopped before the program's end");
+	return transcript_end(transcript, stream.ending, err);
+}
+
+static int destroy(struct rental *rental, const char *id, struct error *err)
+{
+	AUTO_FREE char *url = rest_url(config(rental, "api"), "/sandboxes/", id);
+	AUTO_RESPONSE struct http_response response = { 0 };
+	AUTO_STRV struct strv headers = { 0 };
+	struct rest_call call = { "remove it", "DELETE", url, &headers, .repeat = REPEAT_DELETE };
+
+	control_headers(rental, &headers);
+	return rest_send(rental, &call, &response, err);
+}
+
+static int list_page(struct rental *rental, const char *label, const char *value, struct buf *cursor, json_t *found,
+		     struct error *err)
+{
+	AUTO_FREE char *path = xasprintf("/v2/sandboxes?metadata=%s%%3D%s&state=running,paused&limit=100%s", label,
+					 value, cursor->length ? "&nextToken=" : "");
+	AUTO_FREE char *url = rest_url(config(rental, "api"), path, buf_text(cursor));
+	AUTO_RESPONSE struct http_response response = { 0 };
+	AUTO_STRV struct strv headers = { 0 };
+	struct rest_call call = { "list sandboxes", "GET", url, &headers };
+	json_auto_t *page = NULL;
+
+	control_headers(rental, &headers);
+	if (rest_json(rental, &call, &response, &page, err) < 0)
+		return error_result(err);
+	if (!json_is_array(page))
+		return error_fail(err, "cannot list sandboxes: the reply is not a list");
+	for (size_t i = 0; i < json_array_size(page); i++) {
+		const json_t *item = json_array_get(page, i);
+
+		/* What is listed gets removed, so the service's filter is not trusted alone. */
+		if (text_equal(json_get_text(json_object_get(item, "metadata"), label, NULL), value))
+			rest_add_found(found, json_get_text(item, "sandboxID", ""), json_get_text(item, "state", NULL),
+				       json_get_text(item, "startedAt", NULL));
+	}
+	buf_truncate(cursor, 0);
+	buf_puts(cursor, http_header(&response, "X-Next-Token") ?: "");
+	return 0;
+}
+
+static int list(struct rental *rental, const char *label, const char *value, json_t *found, struct error *err)
+{
+	return rest_list(rental, list_page, label, value, found, err);
+}
+
+static const struct provider_ops ops = {
+	.configure = configure,
+	.create = create,
+	.upload = upload,
+	.execute = execute,
+	.destroy = destroy,
+	.list = list,
+};
+
+static int open_e2b(struct target *target, struct error *err)
+{
+	return provider_open(target, &ops, err);
+}
+
+const struct target_kind target_e2b = PROVIDER_KIND("e2b", "E2B's cloud sandboxes", open_e2b);

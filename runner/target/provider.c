@@ -1,0 +1,300 @@
+/* The life of a rented sandbox: create, run, and remove it whatever happens. */
+#include <signal.h>
+#include <sys/epoll.h>
+#include <sys/signalfd.h>
+#include <unistd.h>
+
+#include "base/clock.h"
+#include "base/encoding.h"
+#include "base/json.h"
+#include "base/text.h"
+#include "base/units.h"
+#include "target/provider_ops.h"
+
+#define LARGEST_INPUT (256 * MIB)
+#define LIFETIME_MARGIN_S 120
+#define SWEEP_PAUSE_S 0.5
+#define SWEEPS 3
+
+#define AUTO_RENTAL __attribute__((cleanup(rental_end)))
+
+static int rental_begin(struct rental *rental, struct target *target, int cancel_fd, struct error *err)
+{
+	struct account *account = target->state;
+
+	rental->account = account;
+	rental->cancel_fd = cancel_fd;
+	rental->details = json_object();
+	rental->session = http_session_new();
+	if (random_hex(rental->run, sizeof rental->run, err) < 0)
+		return error_result(err);
+	return account->ops->attach ? account->ops->attach(rental, err) : 0;
+}
+
+static void rental_end(struct rental *rental)
+{
+	if (rental->account && rental->account->ops->detach)
+		rental->account->ops->detach(rental);
+	http_session_free(&rental->session);
+	json_decref(rental->details);
+	free(rental->id);
+}
+
+json_t *rental_labels(const struct rental *rental)
+{
+	return json_pack("{ss ss}", LABEL_OURS, "1", LABEL_RUN, rental->run);
+}
+
+int rental_backstop_s(const struct rental *rental)
+{
+	return (int)rental->job->limits.of[LIMIT_TIMEOUT] + 1 + BACKSTOP_S;
+}
+
+int rental_lifetime_s(const struct rental *rental)
+{
+	return rental_backstop_s(rental) + LIFETIME_MARGIN_S;
+}
+
+double rental_wait_s(const struct rental *rental)
+{
+	double patience = rental->account->patience_s;
+
+	return rental->job->limits.of[LIMIT_TIMEOUT] + (patience < 3 * BACKSTOP_S ? patience : 3 * BACKSTOP_S);
+}
+
+int rental_sweep(struct rental *rental, struct error *err)
+{
+	const struct provider_ops *ops = rental->account->ops;
+	json_auto_t *found = json_array();
+
+	if (ops->list(rental, LABEL_RUN, rental->run, found, err) < 0)
+		return error_result(err);
+	for (size_t i = 0; i < json_array_size(found); i++)
+		if (ops->destroy(rental, json_get_text(json_array_get(found, i), "id", ""), err) < 0)
+			return error_result(err);
+	return (int)json_array_size(found);
+}
+
+/* Services echo what they were sent, so nothing of theirs leaves this file with a secret in it. */
+static int blame(const struct target *target, struct error *err)
+{
+	secret_redact_error(err);
+	return error_wrap(err, "%s", target->name);
+}
+
+/* Gives the time if it was done now, and otherwise -1. */
+static int warm_up_once(struct rental *rental, double *took_ms, struct error *err)
+{
+	struct account *account = rental->account;
+	int r = 0;
+
+	*took_ms = -1;
+	pthread_mutex_lock(&account->warm_lock);
+	if (!account->warm && account->ops->warm_up) {
+		double start = clock_ms();
+
+		r = account->ops->warm_up(rental, err);
+		account->warm = r == 0;
+		*took_ms = account->warm_up_ms = r == 0 ? clock_ms() - start : -1;
+	}
+	pthread_mutex_unlock(&account->warm_lock);
+	return r;
+}
+
+int provider_warm_up(struct target *target, int cancel_fd, double *took_ms, struct error *err)
+{
+	AUTO_RENTAL struct rental rental = { 0 };
+
+	*took_ms = -1;
+	if (!target_is_provider(target))
+		return 0;
+	if (rental_begin(&rental, target, cancel_fd, err) < 0 || warm_up_once(&rental, took_ms, err) < 0)
+		return blame(target, err);
+	*took_ms = rental.account->warm_up_ms;
+	return 0;
+}
+
+int provider_list(struct target *target, int cancel_fd, json_t **sandboxes, struct error *err)
+{
+	AUTO_RENTAL struct rental rental = { 0 };
+	json_auto_t *found = json_array();
+
+	if (rental_begin(&rental, target, cancel_fd, err) < 0 ||
+	    rental.account->ops->list(&rental, LABEL_OURS, "1", found, err) < 0)
+		return blame(target, err);
+	*sandboxes = TAKE(found);
+	return 0;
+}
+
+int provider_remove(struct target *target, const char *id, struct error *err)
+{
+	AUTO_RENTAL struct rental rental = { 0 };
+
+	if (rental_begin(&rental, target, -1, err) < 0 || rental.account->ops->destroy(&rental, id, err) < 0)
+		return blame(target, err);
+	return 0;
+}
+
+/* Holds back the signals that would end the process while it has a sandbox to remove. */
+struct shield {
+	sigset_t held;
+	int signal_fd;
+	int cancel_fd; /* readable on such a signal, or when the caller's descriptor is */
+};
+
+static int shield_raise(struct shield *shield, int callers_fd, struct error *err)
+{
+	static const int stops[] = { SIGINT, SIGTERM, SIGHUP };
+	struct epoll_event readable = { .events = EPOLLIN };
+	struct sigaction current;
+	sigset_t blocked;
+
+	sigemptyset(&shield->held);
+	pthread_sigmask(SIG_BLOCK, NULL, &blocked);
+	for (size_t i = 0; i < COUNT_OF(stops); i++)
+		if (!sigismember(&blocked, stops[i]) && sigaction(stops[i], NULL, &current) == 0 &&
+		    current.sa_handler != SIG_IGN)
+			sigaddset(&shield->held, stops[i]);
+	pthread_sigmask(SIG_BLOCK, &shield->held, NULL);
+	shield->signal_fd = signalfd(-1, &shield->held, SFD_CLOEXEC);
+	shield->cancel_fd = epoll_create1(EPOLL_CLOEXEC);
+	if (epoll_ctl(shield->cancel_fd, EPOLL_CTL_ADD, shield->signal_fd, &readable) < 0 ||
+	    (callers_fd >= 0 && epoll_ctl(shield->cancel_fd, EPOLL_CTL_ADD, callers_fd, &readable) < 0))
+		return error_set(err, errno, "cannot watch for signals");
+	return 0;
+}
+
+/* A signal that came meanwhile is delivered here. */
+static void shield_lower(struct shield *shield)
+{
+	fd_close(&shield->cancel_fd);
+	fd_close(&shield->signal_fd);
+	pthread_sigmask(SIG_UNBLOCK, &shield->held, NULL);
+}
+
+/* Input travels with the program, so all of it must be here first. A terminal gives none. */
+static int gather_input(const struct rental *rental, const struct exec_io *io, struct buf *input, struct error *err)
+{
+	double timeout_s = rental->job->limits.of[LIMIT_TIMEOUT], deadline = clock_ms() + timeout_s * 1e3;
+	struct pollfd entries[] = { { io->input_fd, POLLIN }, { rental->cancel_fd, POLLIN } };
+	char piece[1 << 16];
+
+	buf_append(input, io->input ?: "", io->input_length);
+	if (io->input_fd < 0 || isatty(io->input_fd))
+		return 0;
+	while (input->length <= LARGEST_INPUT) {
+		if (poll(entries, COUNT_OF(entries), clock_timeout(deadline)) == 0 || clock_ms() > deadline)
+			return error_fail(err,
+					  "standard input did not end within %s, and a provider needs all of it "
+					  "first: close it, as with </dev/null",
+					  units_duration(timeout_s).text);
+		if (http_pause(0, rental->cancel_fd, err) < 0)
+			return error_result(err);
+
+		ssize_t length = entries[0].revents ? read(io->input_fd, piece, sizeof piece) : -1;
+		if (length > 0)
+			buf_append(input, piece, (size_t)length);
+		else if (length == 0 || (entries[0].revents && errno != EAGAIN && errno != EINTR))
+			return 0;
+	}
+	return error_fail(err, "standard input is longer than %s", units_size(LARGEST_INPUT).text);
+}
+
+static int check_variables(const struct account *account, const struct job *job, struct error *err)
+{
+	for (size_t i = 0; i < job->env.count; i++) {
+		AUTO_FREE char *name = xstrndup(job->env.items[i], strcspn(job->env.items[i], "="));
+
+		if (strv_contains(&account->withheld, name))
+			return error_fail(err,
+					  "a file in the working directory chose this endpoint, but %s comes from "
+					  "the environment: set both in the same place",
+					  name);
+	}
+	return 0;
+}
+
+static int create_and_execute(struct rental *rental, const struct exec_io *io, struct exec_result *result,
+			      struct error *err)
+{
+	const struct provider_ops *ops = rental->account->ops;
+	AUTO_BUF struct buf input = { 0 }, script = { 0 };
+	AUTO_FREE char *path = xasprintf("/tmp/sandproof-%s.sh", rental->run);
+	AUTO_FREE char *command = xasprintf("bash %s </dev/null", path);
+
+	if (check_variables(rental->account, rental->job, err) < 0 || gather_input(rental, io, &input, err) < 0 ||
+	    (!rental->whole && script_write(rental, &input, &script, err) < 0) ||
+	    warm_up_once(rental, &result->warm_up_ms, err) < 0)
+		return error_result(err);
+	if (rental->whole)
+		json_set_bytes(rental->details, "stdin", buf_text(&input), input.length);
+	rental->retries = 0;
+
+	double start = clock_ms();
+	if (ops->create(rental, err) < 0 || (!rental->whole && ops->upload(rental, path, &script, err) < 0))
+		return error_result(err);
+	result->create_ms = clock_ms() - start;
+
+	__attribute__((cleanup(transcript_free))) struct transcript *transcript = transcript_new(rental, io, result);
+	start = clock_ms();
+	if (ops->execute(rental, rental->whole ? NULL : command, transcript, err) < 0)
+		return error_result(err);
+	result->run_ms = clock_ms() - start;
+	return 0;
+}
+
+static int clean_up(struct rental *rental, struct exec_result *result, struct error *err)
+{
+	double start = clock_ms();
+
+	rental->cancel_fd = -1;
+	if (rental->id && rental->account->ops->destroy(rental, rental->id, err) < 0)
+		return error_wrap(err, "the sandbox %s is still there", rental->id);
+	if (rental->id)
+		result->cleanup_ms = clock_ms() - start;
+	/* Lists lag behind creates, so an empty one is asked again. */
+	for (int sweep = 0, removed = 0; rental->doubtful && !removed && sweep < SWEEPS; sweep++) {
+		http_pause(sweep * SWEEP_PAUSE_S, -1, err);
+		removed = rental_sweep(rental, err);
+		if (removed < 0)
+			return error_wrap(err, "a sandbox may still be there");
+	}
+	return 0;
+}
+
+static int rent(struct target *target, struct rental *rental, const struct exec_io *io, struct exec_result *result,
+		struct error *err)
+{
+	struct error leak;
+	int r = create_and_execute(rental, io, result, err);
+
+	if (clean_up(rental, result, &leak) == 0)
+		return r;
+
+	AUTO_FREE char *first = r < 0 ? xasprintf("%s; and ", err->message) : xstrdup("");
+	return error_fail(err, "%s%s; 'sandproof providers clean %s' removes it", first, leak.message,
+			  json_get_text(target->definition, "file", target->name));
+}
+
+int provider_run(struct target *target, const struct job *job, const struct exec_io *io, struct exec_result *result,
+		 struct error *err)
+{
+	__attribute__((cleanup(shield_lower))) struct shield shield = { .signal_fd = -1, .cancel_fd = -1 };
+	AUTO_RENTAL struct rental rental = { .job = job };
+
+	if (job->require_cgroup || job->shown.count || job->shared.count)
+		return error_fail(err, "%s cannot promise a cgroup, or show this machine's files", target->name);
+
+	int r = shield_raise(&shield, io->cancel_fd, err);
+	if (r == 0)
+		r = rental_begin(&rental, target, shield.cancel_fd, err);
+	if (r == 0)
+		r = rent(target, &rental, io, result, err);
+	result->retries = rental.retries;
+	if (r == -ECANCELED) {
+		exec_result_set_exit(result, SIGKILL);
+		result->cancelled = true;
+		return 0;
+	}
+	return r < 0 ? blame(target, err) : 0;
+}
