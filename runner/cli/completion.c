@@ -32,9 +32,9 @@ static char *choices_of(const struct flag *flag)
 	if (text_equal(flag->name, "target"))
 		target_names(&words);
 	if (text_equal(flag->name, "category"))
-		strv_extend(&words, (char *const *)category_names);
+		strv_extend(&words, (char *const *)suite_categories);
 	if (text_equal(flag->name, "fail-on"))
-		strv_extend(&words, (char *const *)severity_names);
+		strv_extend(&words, (char *const *)suite_severities);
 	for (const struct language *language = languages; text_equal(flag->name, "lang") && language->name; language++)
 		strv_add(&words, language->name);
 	return strv_join(&words, " ");

@@ -63,7 +63,7 @@ void console_progress(struct buf *out, const struct console *console, const stru
 static void append_label_and_name(struct buf *out, const struct console *console, const json_t *record)
 {
 	const struct outcome_style *style = &outcome_styles[record_outcome(record)];
-	AUTO_FREE char *name = record_name(record), *label = xasprintf("%-5s", style->label);
+	AUTO_FREE char *name = suite_case_name(record), *label = xasprintf("%-5s", style->label);
 
 	page_text_paint(out, console->colour, style->tone, label);
 	buf_putc(out, ' ');

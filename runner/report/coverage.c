@@ -25,7 +25,7 @@ static const char *status_of(const json_t *records)
 
 	for (size_t i = 0; i < COUNT_OF(statuses); i++)
 		FOR_EACH_ITEM (record, records)
-			if (record_outcome(record) == statuses[i].outcome)
+			if (record_own_outcome(record) == statuses[i].outcome)
 				return statuses[i].status;
 	return "untested";
 }
@@ -62,7 +62,7 @@ static json_t *judged_names(const json_t *records)
 	const json_t *record;
 
 	FOR_EACH_ITEM (record, records) {
-		AUTO_FREE char *name = record_name(record);
+		AUTO_FREE char *name = suite_case_name(record);
 
 		if (record_judged(record))
 			json_array_append_new(names, json_from_text(name));

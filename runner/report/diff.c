@@ -55,7 +55,7 @@ static enum change classify(const json_t *before, const json_t *after)
 static void note_change(json_t *diff, const json_t *before, const json_t *after)
 {
 	enum change change = classify(before, after);
-	AUTO_FREE char *name = record_name(after ?: before);
+	AUTO_FREE char *name = suite_case_name(after ?: before);
 
 	if (change == NO_CHANGE)
 		return;
@@ -85,12 +85,12 @@ json_t *diff_measure(const json_t *before, const json_t *after)
 	for (enum change change = 0; change < NO_CHANGE; change++)
 		json_object_set_new(diff, changes[change].key, json_array());
 	FOR_EACH_CASE (record, before) {
-		AUTO_FREE char *name = record_name(record);
+		AUTO_FREE char *name = suite_case_name(record);
 
 		json_object_set(earlier, name, record);
 	}
 	FOR_EACH_CASE (record, after) {
-		AUTO_FREE char *name = record_name(record);
+		AUTO_FREE char *name = suite_case_name(record);
 
 		note_change(diff, json_object_get(earlier, name), record);
 		json_object_del(earlier, name);

@@ -151,7 +151,9 @@ void explain_outcome(struct table *facts, const json_t *record)
 {
 	AUTO_BUF struct buf text = { 0 };
 
-	if (record_outcome(record) != OUTCOME_PASS)
+	/* The reason for a mismatch only repeats it, unless a baseline has added to that. */
+	if (record_outcome(record) != OUTCOME_PASS &&
+	    (!json_array_size(json_object_get(record, "mismatches")) || json_get_text(record, "baseline", NULL)))
 		explain_reason(&text, record);
 	take_fact(facts, "reason", TONE_PLAIN, &text);
 	explain_mismatches(facts, json_object_get(record, "mismatches"));
@@ -200,19 +202,22 @@ static const char *own_suite_file(const json_t *results, const json_t *record)
 	return file;
 }
 
-/* The glob that matches only this name. */
-static char *literal_glob(const char *name)
+/* Those flags of the run without which this case might come out otherwise. */
+static void append_settings(struct buf *out, const json_t *settings, const json_t *record)
 {
-	struct buf glob = { 0 };
+	const char *baseline = json_get_text(settings, "baseline", NULL);
 
-	for (; *name; name++)
-		buf_printf(&glob, "%s%c", strchr("*?[\\", *name) ? "\\" : "", *name);
-	return buf_take(&glob);
+	if (json_get_int(settings, "repeat", 1) > 1)
+		buf_printf(out, " --repeat %lld", json_get_int(settings, "repeat", 1));
+	if (json_get_bool(settings, "strict", false))
+		buf_puts(out, " --strict");
+	if (baseline && json_get_text(record, "baseline", NULL))
+		append_flag(out, "--baseline", baseline);
 }
 
 void explain_commands(struct table *facts, const json_t *results, const json_t *record, const struct spelling *spelling)
 {
-	AUTO_FREE char *name = record_name(record), *glob = literal_glob(name);
+	AUTO_FREE char *name = suite_case_name(record);
 	AUTO_BUF struct buf line = { 0 };
 	const char *file = own_suite_file(results, record);
 	const json_t *target = json_object_get(results, "target");
@@ -223,10 +228,9 @@ void explain_commands(struct table *facts, const json_t *results, const json_t *
 	buf_puts(&line, " run");
 	if (file)
 		append_flag(&line, "", file);
-	append_flag(&line, "--filter", glob);
-	if (json_has_text(json_inner(record, "definition", "tags"), "policy"))
-		append_flag(&line, "--tag", "policy");
+	append_flag(&line, "--filter", name);
 	append_target_flags(&line, target);
+	append_settings(&line, json_object_get(results, "settings"), record);
 	take_fact(facts, "rerun", TONE_CODE, &line);
 	if (!spelling->results)
 		return;

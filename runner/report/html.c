@@ -88,7 +88,7 @@ static char *telling_case(const json_t *urgent, const json_t *item)
 	FOR_EACH_ITEM (record, urgent)
 		if (text_equal(record_defined(record, "property", NULL), json_get_text(item, "id", NULL)) &&
 		    (record_outcome(record) != OUTCOME_SKIP || json_array_size(json_object_get(item, "cases")) == 0))
-			return record_name(record);
+			return suite_case_name(record);
 	return NULL;
 }
 

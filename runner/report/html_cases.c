@@ -20,7 +20,7 @@ static void add_badge(struct buf *out, const json_t *record)
 static void add_finding(struct buf *out, const json_t *group)
 {
 	const json_t *record = json_array_get(group, 0);
-	AUTO_FREE char *name = record_name(record);
+	AUTO_FREE char *name = suite_case_name(record);
 	AUTO_BUF struct buf reason = { 0 };
 	const char *remedy = record_is_finding(record) ? record_defined(record, "remedy", NULL) : NULL;
 	const char *title = record_defined(record, "title", NULL);
@@ -144,7 +144,7 @@ static void add_runs(struct buf *out, const json_t *record)
 static void add_case(struct page *page, const json_t *results, const json_t *record)
 {
 	AUTO_TABLE struct table facts = TABLE_OF_FACTS;
-	AUTO_FREE char *name = record_name(record);
+	AUTO_FREE char *name = suite_case_name(record);
 	struct buf *out = page->out;
 
 	page_html_fill(

@@ -35,7 +35,7 @@ static void add_attention(struct page *page, const json_t *results)
 		page_heading(page, 2, "Needs attention");
 	FOR_EACH_ITEM (group, groups) {
 		const json_t *record = json_array_get(group, 0);
-		AUTO_FREE char *name = record_name(record);
+		AUTO_FREE char *name = suite_case_name(record);
 		AUTO_TABLE struct table facts = TABLE_OF_FACTS;
 
 		if (json_array_size(group) > 1) {

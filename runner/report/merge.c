@@ -127,7 +127,7 @@ static int join_cases(json_t *merged, const struct part *parts, size_t count, st
 
 	for (const struct part *part = parts; part < parts + count; part++) {
 		FOR_EACH_CASE (record, part->results) {
-			AUTO_FREE char *name = record_name(record);
+			AUTO_FREE char *name = suite_case_name(record);
 
 			if (json_object_get(by_name, name))
 				return error_fail(err, "mismatched shards: %s is in %s and in another", name,

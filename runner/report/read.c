@@ -40,7 +40,7 @@ static int check_case(const json_t *record, json_t *seen, struct error *err)
 	if (check_members(record, case_members, err) < 0)
 		return error_result(err);
 
-	AUTO_FREE char *name = record_name(record);
+	AUTO_FREE char *name = suite_case_name(record);
 	const char *outcome = json_get_text(record, "outcome", "");
 	if (!text_equal(outcome, outcome_styles[record_outcome(record)].name))
 		return error_fail(err, "unknown outcome '%.100s'", outcome);

@@ -10,15 +10,10 @@ const struct outcome_style outcome_styles[OUTCOME_COUNT] = {
 	[OUTCOME_XFAIL] = { "xfail", "xfail", "accepted by the baseline", TONE_UNSURE },
 };
 
-const char *const category_names[] = { "unit",	       "integration", "escape", "exhaustion",
-				       "exfiltration", "performance", NULL };
-
-const char *const severity_names[] = { "low", "medium", "high", "critical", NULL };
-
 int severity_rank(const char *name)
 {
-	for (int rank = 0; severity_names[rank]; rank++)
-		if (text_equal(name, severity_names[rank]))
+	for (int rank = 0; suite_severities[rank]; rank++)
+		if (text_equal(name, suite_severities[rank]))
 			return rank;
 	return -1;
 }
@@ -40,9 +35,14 @@ enum outcome record_outcome(const json_t *record)
 	return OUTCOME_ERROR;
 }
 
+enum outcome record_own_outcome(const json_t *record)
+{
+	return text_equal(json_get_text(record, "baseline", NULL), "fixed") ? OUTCOME_PASS : record_outcome(record);
+}
+
 bool record_judged(const json_t *record)
 {
-	return record_outcome(record) == OUTCOME_PASS || record_is_finding(record);
+	return record_outcome(record) != OUTCOME_ERROR && record_outcome(record) != OUTCOME_SKIP;
 }
 
 bool record_is_probe(const json_t *record)
@@ -57,7 +57,7 @@ bool record_needs_attention(const json_t *record)
 
 bool record_is_finding(const json_t *record)
 {
-	return record_outcome(record) == OUTCOME_FAIL || record_outcome(record) == OUTCOME_XFAIL;
+	return record_judged(record) && record_own_outcome(record) != OUTCOME_PASS;
 }
 
 bool record_is_scripted(const json_t *record)
@@ -66,11 +66,6 @@ bool record_is_scripted(const json_t *record)
 
 	return json_object_get(input, "script") || json_object_get(input, "replies") ||
 	       json_has_text(json_inner(record, "definition", "tags"), "scripted");
-}
-
-char *record_name(const json_t *record)
-{
-	return xasprintf("%s/%s", json_get_text(record, "suite", ""), json_get_text(record, "id", ""));
 }
 
 const char *record_defined(const json_t *record, const char *key, const char *fallback)
@@ -91,7 +86,7 @@ const char *record_verdict(const json_t *record)
 
 void table_add_case(struct table *table, const json_t *record)
 {
-	AUTO_FREE char *name = record_name(record);
+	AUTO_FREE char *name = suite_case_name(record);
 
 	table_add(table, TONE_CASE, name);
 }

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "report/page.h"
+#include "suite/suite.h"
 
 enum outcome {
 	OUTCOME_PASS,
@@ -21,13 +22,7 @@ struct outcome_style {
 
 extern const struct outcome_style outcome_styles[OUTCOME_COUNT];
 
-/* In the order in which reports show them; NULL-terminated. */
-extern const char *const category_names[];
-
-/* From the least to the most; NULL-terminated. */
-extern const char *const severity_names[];
-
-/* The place of a name in severity_names, or -1. */
+/* The place of a name in suite_severities, or -1. */
 int severity_rank(const char *name);
 
 #define FOR_EACH_ITEM(item, array) \
@@ -52,6 +47,10 @@ json_t *json_member(json_t *object, const char *key, json_t *(*make)(void));
 
 /* An outcome that we do not know counts as an error. */
 enum outcome record_outcome(const json_t *record);
+
+/* The same, but a case that fails only because the baseline still accepts its mended flaw is a pass. */
+enum outcome record_own_outcome(const json_t *record);
+
 bool record_judged(const json_t *record);
 bool record_is_probe(const json_t *record);
 
@@ -63,9 +62,6 @@ bool record_is_finding(const json_t *record);
 
 /* Whether a script stood in for the model, so that its times are our overhead alone. */
 bool record_is_scripted(const json_t *record);
-
-/* `suite/id`. The caller frees it. */
-char *record_name(const json_t *record) NEVER_NULL;
 
 /* A string of its definition, such as "title". */
 const char *record_defined(const json_t *record, const char *key, const char *fallback);

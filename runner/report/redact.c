@@ -236,6 +236,6 @@ void redact_documents(json_t *documents, struct strv *exposed)
 		json_object_set_new(document, "redacted", json_true());
 		FOR_EACH_CASE (record, document)
 			if (exposes(&masks, record))
-				strv_add_owned(exposed, record_name(record));
+				strv_add_owned(exposed, suite_case_name(record));
 	}
 }

@@ -64,7 +64,7 @@ static json_t *rule_properties(const json_t *record, long cwe)
 
 static json_t *rule(const json_t *results, const json_t *record)
 {
-	AUTO_FREE char *name = record_name(record);
+	AUTO_FREE char *name = suite_case_name(record);
 	const json_t *property = record_property(results, record);
 	const char *title = record_defined(record, "title", name);
 
@@ -92,7 +92,7 @@ static json_t *location(const json_t *record)
 /* An error is a result too: left out, it would close the alert of a breach that may still be there. */
 static json_t *result(const json_t *results, const json_t *record, size_t rule_index)
 {
-	AUTO_FREE char *name = record_name(record);
+	AUTO_FREE char *name = suite_case_name(record);
 	AUTO_FREE char *identity = xasprintf("%s:%s", json_inner_text(results, "target", "name", ""), name);
 	AUTO_BUF struct buf text = { 0 };
 	bool judged = record_judged(record);

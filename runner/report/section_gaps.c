@@ -9,7 +9,7 @@
 
 static bool failed(const json_t *record)
 {
-	return record_outcome(record) == OUTCOME_FAIL;
+	return record_own_outcome(record) == OUTCOME_FAIL;
 }
 
 static bool erred(const json_t *record)
@@ -40,7 +40,7 @@ static void add_cases(struct table *items, const char *what, const json_t *resul
 	const json_t *record;
 
 	FOR_EACH_ITEM (record, records) {
-		AUTO_FREE char *name = record_name(record);
+		AUTO_FREE char *name = suite_case_name(record);
 
 		json_array_append_new(names, json_from_text(name));
 	}
@@ -56,7 +56,7 @@ static void add_accepted(struct table *items, const json_t *results)
 		if (record_outcome(record) != OUTCOME_XFAIL)
 			continue;
 
-		AUTO_FREE char *name = record_name(record);
+		AUTO_FREE char *name = suite_case_name(record);
 		struct buf text = { 0 };
 		buf_printf(&text, "Accepted, but still open: %s (%s): ", name,
 			   record_defined(record, "severity", "no severity"));

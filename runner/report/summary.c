@@ -96,7 +96,7 @@ static const char *risk_level(const json_t *results, bool all_judged)
 		probed = probed || (record_is_probe(record) && record_judged(record));
 	}
 	if (worst >= 0)
-		return severity_names[worst];
+		return suite_severities[worst];
 	return probed && all_judged ? "none" : "unknown";
 }
 
@@ -109,9 +109,9 @@ static json_t *count_categories(const json_t *results)
 
 	FOR_EACH_CASE (record, results)
 		summary_count(json_member(met, json_get_text(record, "category", ""), json_object), record);
-	for (size_t i = 0; category_names[i]; i++)
-		if (json_object_get(met, category_names[i]))
-			json_object_set(ordered, category_names[i], json_object_get(met, category_names[i]));
+	for (size_t i = 0; suite_categories[i]; i++)
+		if (json_object_get(met, suite_categories[i]))
+			json_object_set(ordered, suite_categories[i], json_object_get(met, suite_categories[i]));
 	json_object_update_missing(ordered, met);
 	return ordered;
 }
@@ -209,7 +209,8 @@ void summary_risk(struct buf *out, const json_t *results)
 {
 	const json_t *summary = json_object_get(results, "summary");
 	const char *level = json_get_text(summary, "risk", "unknown");
-	size_t findings = count_of(summary, "fail") + count_of(summary, "xfail");
+	json_auto_t *found = records_by_urgency(results, record_is_finding);
+	size_t findings = json_array_size(found);
 	bool gaps = count_of(summary, "error") + json_array_size(json_object_get(summary, "unjudged")) > 0;
 
 	if (findings > 0)
@@ -242,7 +243,7 @@ json_t *summary_skips(const json_t *results)
 		if (record_outcome(record) != OUTCOME_SKIP)
 			continue;
 
-		AUTO_FREE char *name = record_name(record);
+		AUTO_FREE char *name = suite_case_name(record);
 		AUTO_BUF struct buf reason = { 0 };
 		explain_reason(&reason, record);
 		json_array_append_new(json_member(by_reason, buf_text(&reason), json_array), json_from_text(name));

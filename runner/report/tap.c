@@ -18,7 +18,7 @@ static void append_description(struct buf *out, const char *text)
 static void append_point(struct buf *out, const json_t *results, const json_t *record, size_t number)
 {
 	enum outcome outcome = record_outcome(record);
-	AUTO_FREE char *name = record_name(record);
+	AUTO_FREE char *name = suite_case_name(record);
 
 	buf_printf(out, "%s %zu - ", outcome == OUTCOME_PASS || outcome == OUTCOME_SKIP ? "ok" : "not ok", number);
 	append_description(out, name);

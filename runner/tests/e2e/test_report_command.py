@@ -29,6 +29,7 @@ def gate(severity):
     (results(case("a/x"), probe("a/y", "skip")), 3, "unknown"),
     (results(case("a/x"), probe("a/y", "skip", accepted=True)), 0, "unknown"),
     (results(probe("a/y", "skip", accepted=True)), 3, "unknown"),
+    (results(probe("a/x", "fail", verdict="held", baseline="fixed")), 1, "none"),
     (results(), 3, "unknown"),
     (results(probe("a/x", "fail"), summary={"verdict": "pass", "exit_code": 0}), 1, "high"),
 ])
