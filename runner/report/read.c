@@ -59,7 +59,7 @@ static int check_results(const json_t *results, struct error *err)
 	if (version > 1)
 		return error_fail(err, "it has version %lld, and this sandproof reads version 1", version);
 	if (version != 1)
-		return error_fail(err, "it has no version");
+		return error_fail(err, "'version' is missing, or is not a whole number from 1");
 	if (check_members(results, results_members, err) < 0)
 		return error_result(err);
 	if (problems && !json_is_array(problems))

@@ -1,4 +1,5 @@
 /* Measured figures: beside their budgets, and from `bench`. */
+#include <ctype.h>
 #include <math.h>
 
 #include "base/text.h"
@@ -56,7 +57,7 @@ static json_t *descend(const json_t *values, const char *key)
 			json_array_extend(inner, value);
 			json_object_foreach (value, name, member)
 				json_array_append(inner, member);
-		} else if (json_is_array(value)) {
+		} else if (json_is_array(value) && isdigit((unsigned char)*key)) {
 			json_array_append(inner, json_array_get(value, strtoul(key, NULL, 10)));
 		} else {
 			json_array_append(inner, json_object_get(value, key));

@@ -23,7 +23,7 @@ static size_t count_of(const json_t *counts, const char *key)
 
 static void add_count(json_t *counts, const char *key, size_t more)
 {
-	json_object_set_new(counts, key, json_integer((json_int_t)(count_of(counts, key) + more)));
+	json_object_set_new(counts, key, json_integer(json_get_int(counts, key, 0) + (json_int_t)more));
 }
 
 void summary_count(json_t *counts, const json_t *record)

@@ -62,7 +62,10 @@ function showAll() {
 	next?.focus();
 }
 
-/** Opens the case that a link names, even if the filters hide it. @param {string} hash */
+/**
+ * Opens the case that a link names, even if the filters hide it.
+ * @param {string} hash
+ */
 function reveal(hash) {
 	const item = cases.find((other) => hash === `#${other.id}` || hash === `#${encodeURI(other.id)}`);
 	if (!item)

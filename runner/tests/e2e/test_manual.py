@@ -59,7 +59,8 @@ def test_bash_completes_commands_flags_and_values():
 
 
 @pytest.mark.parametrize("typed, completed", [
-    ("sandproof compl", "completion"), ("sandproof report --red", "--redact"), ("sandproof exec --lang jav", "javascript")])
+    ("sandproof compl", "completion"), ("sandproof report --red", "--redact"),
+    ("sandproof exec --lang jav", "javascript")])
 def test_zsh_completes_at_a_terminal(typed, completed):
     write("functions/_sandproof", sandproof("completion", "zsh").stdout)
     write(".zshrc", "fpath=($PWD/functions $fpath); autoload compinit; compinit -u -D; PS1='ready> '")

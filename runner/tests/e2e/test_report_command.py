@@ -61,7 +61,7 @@ def test_a_cause_that_cases_share_is_shown_once():
 
 @pytest.mark.parametrize("change, message", [
     (lambda run: run.update(version=2), "it has version 2"),
-    (lambda run: run.pop("version"), "it has no version"),
+    (lambda run: run.pop("version"), "'version' is missing"),
     (lambda run: run.update(cases={}), "'cases' is missing, or is not a list"),
     (lambda run: run.update(problems="x"), "'problems' is not a list"),
     (lambda run: run["cases"][1].update(outcome="passed"), "case 2: unknown outcome 'passed'"),
@@ -144,7 +144,8 @@ def test_a_bad_set_of_shards_is_never_a_smaller_green(change, message):
 
 
 @pytest.mark.parametrize("change", [
-    lambda part: part.update(complete=False), lambda part: part["cases"].pop(), lambda part: part.update(problems=["x"])])
+    lambda part: part.update(complete=False), lambda part: part["cases"].pop(),
+    lambda part: part.update(problems=["x"])])
 def test_a_shard_that_was_not_judged_in_full_spoils_the_merge(change):
     parts = shards(results(*(probe(f"fs/p{n}") for n in range(6))), 3)
     change(parts[1])

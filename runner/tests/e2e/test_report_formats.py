@@ -47,7 +47,8 @@ def test_a_report_that_was_not_asked_for_again_does_not_linger():
 @pytest.mark.parametrize("sample", [mixed, hostile])
 def test_junit_and_sarif_meet_their_schemas(sample):
     out, _ = report(sample(), code=1)
-    etree.XMLSchema(file=str(reference_file("schemas/jenkins-junit-10.xsd"))).assertValid(etree.parse(out / "junit.xml"))
+    junit_schema = etree.XMLSchema(file=str(reference_file("schemas/jenkins-junit-10.xsd")))
+    junit_schema.assertValid(etree.parse(out / "junit.xml"))
     jsonschema.validate(load(out / "results.sarif"), load(reference_file("schemas/sarif-schema-2.1.0.json")))
 
 
@@ -107,7 +108,8 @@ def test_every_report_says_where_it_came_from():
     out, _ = report(mixed(), "--tap", code=1)
     for name in FILES - {"coverage.json"} | {"results.tap"}:
         text = (out / name).read_text()
-        for fact in "2026-01-02T03:04:05Z", "abc1234", "0.1.0", "/opt/acme corp/jail", "jail 4.5", "6.1.0-99", "landlock":
+        for fact in ("2026-01-02T03:04:05Z", "abc1234", "0.1.0", "/opt/acme corp/jail",
+                     "jail 4.5", "6.1.0-99", "landlock"):
             assert fact in text, (name, fact)
         assert ("sha256:" if name == "summary.md" else "5a" * 32) in text, name
 
@@ -141,10 +143,11 @@ def test_coverage_counts_only_what_was_judged():
     run = results(probe("fs/a"), probe("fs/b", "fail", "FS02"), probe("fs/c", "skip", "NW01"),
                   flagged("v/py", "pass", "py-eval", "python"), flagged("v/js", "error", "js-eval", "javascript"))
     coverage = load(report(run, code=1)[0] / "coverage.json")
-    assert [(part["exercised"], part["not_exercised"]) for part in map(coverage.get, ("properties", "rules", "languages"))] == [
+    properties, rules, languages = map(coverage.get, ("properties", "rules", "languages"))
+    assert [(part["exercised"], part["not_exercised"]) for part in (properties, rules, languages)] == [
         (["FS01", "FS02"], ["NW01", "NW02"]), (["py-eval"], ["js-eval"]), (["python", "bash"], ["javascript"])]
-    assert [item["status"] for item in coverage["properties"]["items"]] == ["held", "breached", "unsupported", "untested"]
-    assert coverage["rules"]["items"][0]["cases"] == ["v/py"]
+    assert [item["status"] for item in properties["items"]] == ["held", "breached", "unsupported", "untested"]
+    assert rules["items"][0]["cases"] == ["v/py"]
 
 
 def test_measured_values_stand_beside_their_budgets():
@@ -172,14 +175,16 @@ def test_dangerous_system_calls_are_named():
 
 def test_mutation_bench_and_code_coverage_are_further_inputs():
     def source(name, lines, branches):
-        return {"filename": name, "line_covered": lines, "line_total": 1000, "branch_covered": branches, "branch_total": 10}
+        return {"filename": name, "line_covered": lines, "line_total": 1000,
+                "branch_covered": branches, "branch_total": 10}
 
     save("mutation.json", {"version": 1, "defences": [
         {"name": "pid-ns", "summary": "hides", "caught": True, "caught_by": ["fs/a"], "covered_by": ["seccomp"]},
         {"name": "rlimits", "summary": "caps", "caught": False, "caught_by": [], "covered_by": []}]})
     save("bench.json", {"version": 1, "settings": {"baseline": "local"}, "results": [
         {"workload": "hello", "target": "native", "runs": 3, "ok": 3, "create": {"median_ms": 1}, "cleanup": None,
-         "total": {"samples_ms": [4, 5, 9], "median_ms": 5, "p95_ms": 9, "ratio": 2, "ratio_low": 1.5, "ratio_high": 3}}]})
+         "total": {"samples_ms": [4, 5, 9], "median_ms": 5, "p95_ms": 9,
+                   "ratio": 2, "ratio_low": 1.5, "ratio_high": 3}}]})
     save("code.json", {"files": [source("runner/base/a.c", 999, 1), source("runner/base/deep/b.c", 1000, 4)]})
     out, _ = report(results(probe("fs/a")), "--mutation", "mutation.json", "--bench", "bench.json",
                     "--code-coverage", "code.json", code=0)
