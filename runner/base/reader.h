@@ -41,6 +41,9 @@ json_t *reader_value(const struct reader *reader, const struct node *node, const
 json_t *reader_map(const struct reader *reader, const struct node *node, const struct field *fields);
 json_t *reader_matcher(const struct reader *reader, const struct node *node, const struct field *fields);
 
+/* Adds the operators that a matcher may hold. */
+void reader_operator_names(struct strv *names);
+
 /* An integer if the number is whole. */
 json_t *reader_number(double number);
 

@@ -50,3 +50,6 @@ int schema_read_json(const json_t *object, const struct field *fields, json_t **
 
 /* The JSON Schema of an object that the table accepts. */
 json_t *schema_describe(const struct field *fields);
+
+/* The same for a YAML file in an editor: text may look like a number, a list may be one scalar, and aliases count. */
+json_t *schema_describe_yaml(const struct field *fields);

@@ -1,47 +1,90 @@
 /* The tables of schema.h as JSON Schema. It offers the usual spellings; the reader also takes other letter cases. */
 #include "base/json.h"
 #include "base/language.h"
-#include "base/schema.h"
+#include "base/reader.h"
 
 #define AMOUNT "^[0-9.]+ *"
 
-static json_t *describe_field(const struct field *field);
+static json_t *describe_field(const struct field *field, bool yaml);
+static json_t *describe_matcher(const struct field *field, bool yaml);
 
-static void add_properties(json_t *properties, json_t *required, const struct field *fields)
+static void add_properties(json_t *properties, json_t *required, const struct field *fields, bool yaml,
+			   json_t *(*describe)(const struct field *, bool))
 {
 	for (const struct field *field = fields; field && field->name; field++) {
 		if (field->include) {
-			add_properties(properties, required, field->include);
-		} else if (!json_object_get(properties, field->name)) {
-			json_object_set_new(properties, field->name, describe_field(field));
-			if (field->required)
-				json_array_append_new(required, json_string(field->name));
+			add_properties(properties, required, field->include, yaml, describe);
+			continue;
 		}
+		if (json_object_get(properties, field->name))
+			continue;
+
+		json_t *schema = describe(field, yaml);
+		if (field->help)
+			json_set_text(schema, "description", field->help);
+		json_object_set_new(properties, field->name, schema);
+		if (yaml && field->alias)
+			json_object_set(properties, field->alias, schema);
+		if (required && field->required)
+			json_array_append_new(required, json_string(field->name));
 	}
 }
 
-json_t *schema_describe(const struct field *fields)
+static json_t *describe_map(const struct field *fields, bool yaml)
 {
 	json_t *properties = json_object();
 	json_auto_t *required = json_array();
 	json_t *schema = json_pack("{ss so}", "type", "object", "properties", properties);
 
-	add_properties(properties, required, fields);
+	add_properties(properties, required, fields, yaml, describe_field);
 	if (json_array_size(required))
 		json_object_set(schema, "required", required);
 	json_object_set_new(schema, "additionalProperties", json_false());
 	return schema;
 }
 
-static json_t *describe_choices(const struct field *field)
+json_t *schema_describe(const struct field *fields)
 {
-	json_t *names = json_array();
+	return describe_map(fields, false);
+}
 
-	for (const struct language *language = languages; field->type == FIELD_LANGUAGE && language->name; language++)
-		json_array_append_new(names, json_string(language->name));
-	for (const char *const *choice = field->choices; choice && *choice; choice++)
-		json_array_append_new(names, json_string(*choice));
-	return json_pack("{ss so}", "type", "string", "enum", names);
+json_t *schema_describe_yaml(const struct field *fields)
+{
+	return describe_map(fields, true);
+}
+
+static json_t *describe_choices(const struct field *field, bool yaml)
+{
+	AUTO_STRV struct strv names = { 0 };
+
+	for (const struct language *language = languages; field->type == FIELD_LANGUAGE && language->name; language++) {
+		strv_add(&names, language->name);
+		strv_extend(&names, yaml ? (char *const *)language->aliases : NULL);
+	}
+	strv_extend(&names, (char *const *)field->choices);
+	return json_pack("{ss so}", "type", "string", "enum", json_from_strv(&names));
+}
+
+/* It checks the names of fields and operators; the loader also checks what the operators are given. */
+static json_t *describe_matcher(const struct field *field, bool yaml)
+{
+	bool is_map = field->type == FIELD_MAP || field->type == FIELD_MATCHER;
+	AUTO_STRV struct strv operators = { 0 };
+	json_t *properties = json_object(),
+	       *schema = json_pack("{si so}", "minProperties", 1, "properties", properties);
+
+	add_properties(properties, NULL, is_map ? field->fields : NULL, yaml, describe_matcher);
+	reader_operator_names(&operators);
+	for (size_t i = 0; i < operators.count; i++)
+		json_object_set_new(properties, operators.items[i], json_true());
+	if (field->type == FIELD_LIST)
+		json_object_set_new(schema, "patternProperties", json_pack("{sb}", "^-?[0-9]+$", true));
+	if (is_map ? field->fields != NULL : field->type != FIELD_DICT && field->type != FIELD_ANY)
+		json_object_set_new(schema, "additionalProperties", json_false());
+	if (field->type == FIELD_CHOICE)
+		json_object_set_new(schema, "anyOf",
+				    json_pack("[o {s[ss]}]", describe_choices(field, yaml), "type", "object", "null"));
+	return schema;
 }
 
 static json_t *describe_quantity(const char *number_type, const char *pattern)
@@ -50,13 +93,24 @@ static json_t *describe_quantity(const char *number_type, const char *pattern)
 			 "pattern", pattern);
 }
 
-static json_t *describe_type(const struct field *field)
+static json_t *describe_list(const struct field *item, bool yaml)
+{
+	json_t *items = describe_field(item, yaml), *list = json_pack("{ss so}", "type", "array", "items", items);
+
+	if (!yaml || !item || item->type == FIELD_MAP || item->type == FIELD_ANY)
+		return list;
+	return json_pack("{s[oO]}", "anyOf", list, items);
+}
+
+static json_t *describe_field(const struct field *field, bool yaml)
 {
 	static const char *const simple[] = {
 		[FIELD_TEXT] = "string", [FIELD_BOOL] = "boolean", [FIELD_INT] = "integer", [FIELD_NUMBER] = "number"
 	};
 
-	switch (field->type) {
+	if (field && field->type == FIELD_TEXT && yaml)
+		return json_pack("{s[sss]}", "type", "string", "number", "boolean");
+	switch (field ? field->type : FIELD_ANY) {
 	case FIELD_TEXT:
 	case FIELD_BOOL:
 	case FIELD_INT:
@@ -68,26 +122,18 @@ static json_t *describe_type(const struct field *field)
 		return describe_quantity("number", AMOUNT "(ms|msec|s|secs?|seconds?|m|mins?|minutes?|h|hours?)?$");
 	case FIELD_CHOICE:
 	case FIELD_LANGUAGE:
-		return describe_choices(field);
+		return describe_choices(field, yaml);
 	case FIELD_MAP:
-		return field->fields ? schema_describe(field->fields) : json_pack("{ss}", "type", "object");
+		return field->fields ? describe_map(field->fields, yaml) : json_pack("{ss}", "type", "object");
 	case FIELD_LIST:
-		return json_pack("{ss so}", "type", "array", "items", describe_field(field->item));
+		return describe_list(field->item, yaml);
 	case FIELD_DICT:
-		return json_pack("{ss so}", "type", "object", "additionalProperties", describe_field(field->item));
+		return json_pack("{ss so}", "type", "object", "additionalProperties",
+				 describe_field(field->item, yaml));
 	case FIELD_MATCHER:
-		return json_pack("{ss si}", "type", "object", "minProperties", 1);
+		return describe_matcher(field, yaml);
 	case FIELD_ANY:
 		break;
 	}
 	return json_object();
-}
-
-static json_t *describe_field(const struct field *field)
-{
-	json_t *schema = field ? describe_type(field) : json_object();
-
-	if (field && field->help)
-		json_set_text(schema, "description", field->help);
-	return schema;
 }

@@ -199,6 +199,12 @@ static const struct operation operations[] = {
 	{ "not", read_not },	       { "exists", read_exists },
 };
 
+void reader_operator_names(struct strv *names)
+{
+	for (size_t i = 0; i < COUNT_OF(operations); i++)
+		strv_add(names, operations[i].name);
+}
+
 static bool is_index(const char *key)
 {
 	const char *digits = key + (*key == '-');
@@ -219,8 +225,7 @@ static void *unknown_key(const struct reader *reader, const struct node *key, st
 		fields_names(subject.field->fields, &names);
 	/* Operators come after fields, and are offered for a map only when one of them is near. */
 	size_t fields = names.count;
-	for (size_t i = 0; i < COUNT_OF(operations); i++)
-		strv_add(&names, operations[i].name);
+	reader_operator_names(&names);
 	if (is_map && !text_nearest(key->text, (const char *const *)strv_array(&names)))
 		while (names.count > fields) {
 			names.count--;
