@@ -1,0 +1,243 @@
+#include "cli/execution.h"
+
+#include <limits.h>
+#include <unistd.h>
+
+#include "base/file.h"
+#include "base/json.h"
+#include "base/settings.h"
+#include "base/text.h"
+#include "base/units.h"
+#include "target/pool.h"
+#include "validator/validator.h"
+
+#define USUAL_OUT "collected"
+
+const struct flag execution_flags[] = {
+	{ "env", "NAME[=VALUE]", "set a variable; without a value, pass on ours", 'e' },
+	{ "read-only", "PATH", "show a host path at the same place" },
+	{ "share", "PATH", "the same, and let the program write to it" },
+	{ "network", NULL, "share this machine's network" },
+	{ "require", "cgroup", "fail rather than fall back to rlimits" },
+	{ "target", "NAME|FILE", "run in another sandbox" },
+	{ "wrap", "COMMAND", "run under this launcher" },
+	{ "policy", "FILE", "validate the code under this policy" },
+	{ "audit-log", "FILE", "append a JSON line for each execution or refusal" },
+	{ "config", "FILE", "settings, instead of config.yml" },
+	{ 0 },
+};
+
+const struct flag file_flags[] = {
+	{ "file", "[NAME=]PATH", "copy a file into the work directory", 'f' },
+	{ "collect", "GLOB", "return the files in the work directory that match" },
+	{ "out", "DIR", "where those are saved (" USUAL_OUT "; with --json, only in the result)" },
+	{ 0 },
+};
+
+static int add_variable(struct job *job, const char *setting, struct error *err)
+{
+	const char *equals = strchr(setting, '='), *value = equals ? equals + 1 : getenv(setting);
+	AUTO_FREE char *name = xstrndup(setting, strcspn(setting, "="));
+
+	return value ? job_add_variable(job, name, value, err) : error_fail(err, "%s is not set", name);
+}
+
+static int add_file(struct job *job, const char *setting, struct error *err)
+{
+	const char *equals = access(setting, F_OK) == 0 ? NULL : strchr(setting, '=');
+	const char *path = equals ? equals + 1 : setting;
+	AUTO_FREE char *name = equals ? xstrndup(setting, (size_t)(equals - setting)) : xstrdup(path_name(path));
+	AUTO_BUF struct buf bytes = { 0 };
+
+	if (file_read(path, LARGEST_INPUT, &bytes, err) < 0)
+		return error_result(err);
+	return job_add_file(job, name, bytes.data, bytes.length, access(path, X_OK) == 0, err);
+}
+
+static int add_grant(struct strv *paths, const char *path, struct error *err)
+{
+	AUTO_FREE char *resolved = realpath(path, NULL);
+
+	if (!resolved)
+		return error_set(err, errno, "cannot find %s", path);
+	if (text_equal(resolved, "/"))
+		return error_fail(err, "the whole root cannot be granted");
+	strv_add(paths, resolved);
+	return 0;
+}
+
+static int add_shown(struct job *job, const char *path, struct error *err)
+{
+	return add_grant(&job->shown, path, err);
+}
+
+static int add_shared(struct job *job, const char *path, struct error *err)
+{
+	return add_grant(&job->shared, path, err);
+}
+
+static int add_requirement(struct job *job, const char *name, struct error *err)
+{
+	job->require_cgroup = text_equal(name, "cgroup");
+	return job->require_cgroup ? 0
+				   : text_unknown(err, "requirement", name, (const char *const[]){ "cgroup", NULL });
+}
+
+static int read_repeated(const struct args *args, const char *flag, struct job *job,
+			 int (*add)(struct job *job, const char *value, struct error *err), struct error *err)
+{
+	for (size_t i = 0; i < args->names.count; i++)
+		if (text_equal(args->names.items[i], flag) && add(job, args->values.items[i], err) < 0)
+			return error_wrap(err, "--%s", flag);
+	return 0;
+}
+
+static int read_usual_job(const struct args *args, struct job *job, struct error *err)
+{
+	job->network = args_has(args, "network");
+	if (read_repeated(args, "env", job, add_variable, err) < 0 ||
+	    read_repeated(args, "read-only", job, add_shown, err) < 0 ||
+	    read_repeated(args, "share", job, add_shared, err) < 0 ||
+	    read_repeated(args, "require", job, add_requirement, err) < 0)
+		return error_result(err);
+	return args_limits(args, &job->limits, err);
+}
+
+static int open_target(const struct args *args, const char *usual_target, struct setup *setup, struct error *err)
+{
+	const char *wrap = args_value(args, "wrap", NULL);
+	const struct job *job = &setup->usual;
+
+	if (target_open(args_value(args, "target", wrap ? NULL : usual_target), wrap, &setup->target, err) < 0)
+		return error_result(err);
+	if (!setup->target->kind->ours && (job->require_cgroup || job->shown.count || job->shared.count))
+		return error_fail(err, "--require, --read-only and --share apply only to sandproof's own sandbox");
+	return 0;
+}
+
+int setup_open(const struct args *args, const struct setup_habits *habits, struct setup *setup, struct error *err)
+{
+	const char *policy = args_value(args, "policy", NULL);
+
+	setup->usual = (struct job)JOB_INIT;
+	if (settings_choose_config(args_value(args, "config", NULL), err) < 0 ||
+	    (habits->passes_variables && settings_passed_variables(&setup->usual.env, err) < 0) ||
+	    read_usual_job(args, &setup->usual, err) < 0 || open_target(args, habits->target, setup, err) < 0 ||
+	    (policy && policy_read_file(policy, &setup->policy, err) < 0) ||
+	    audit_open(args_value(args, "audit-log", NULL), &setup->audit, err) < 0)
+		return error_result(err);
+	setup->options = (struct executor_options){ .source = habits->command,
+						    .target = setup->target,
+						    .validate = policy || args_has(args, "validate"),
+						    .policy = setup->policy,
+						    .audit = setup->audit,
+						    .caps = collect_caps_default,
+						    .usual = &setup->usual };
+	return 0;
+}
+
+int setup_read_warm(const struct args *args, const char *usual_languages, struct setup *setup, struct error *err)
+{
+	AUTO_STRV struct strv names = { 0 };
+	const struct language *language;
+
+	if (setup->target->kind != &target_pool)
+		return args_has(args, "warm") ? error_fail(err, "--warm applies only to the target pool") : 0;
+	args_values(args, "warm", ",", &names);
+	if (!args_has(args, "warm"))
+		strv_add(&names, usual_languages);
+	for (language = languages; strv_contains(&names, "all") && language->name; language++)
+		strv_add(&setup->keep_warm, language->name);
+	for (size_t i = 0; i < names.count; i++) {
+		if (text_equal(names.items[i], "all") || text_equal(names.items[i], "none"))
+			continue;
+		if (language_find(names.items[i], &language, err) < 0)
+			return error_wrap(err, "--warm");
+		strv_add(&setup->keep_warm, language->name);
+	}
+	setup->options.keep_warm = &setup->keep_warm;
+	return 0;
+}
+
+int setup_read_collect(const struct args *args, const struct setup *setup, struct strv *patterns, struct error *err)
+{
+	args_values(args, "collect", NULL, patterns);
+	if (patterns->count > 0 && !setup->target->kind->ours)
+		return error_fail(err, "--collect applies only to sandproof's own sandbox");
+	for (size_t i = 0; i < patterns->count; i++)
+		if (collect_check_pattern(patterns->items[i], err) < 0)
+			return error_wrap(err, "--collect");
+	return 0;
+}
+
+int setup_read_order(const struct args *args, const struct setup *setup, struct order *order, struct error *err)
+{
+	order_init(order, &setup->usual);
+	if (args_has(args, "out") && !args_has(args, "collect"))
+		return error_fail(err, "--out is where --collect saves files, so it needs that");
+	if (read_repeated(args, "file", &order->job, add_file, err) < 0)
+		return error_result(err);
+	return setup_read_collect(args, setup, &order->collect, err);
+}
+
+void setup_close(struct setup *setup)
+{
+	audit_close(&setup->audit);
+	json_decref(setup->policy);
+	target_close(&setup->target);
+	job_free(&setup->usual);
+	strv_free(&setup->keep_warm);
+}
+
+int execution_save_files(const struct args *args, const json_t *result, struct error *err)
+{
+	const char *folder = args_value(args, "out", args_has(args, "json") ? NULL : USUAL_OUT);
+	const json_t *files = json_object_get(result, "files"), *skipped = json_object_get(result, "files_skipped");
+	size_t count = json_array_size(files);
+
+	if (!files || !folder)
+		return 0;
+	for (size_t i = 0; i < json_array_size(skipped); i++)
+		cli_say("left '%s': %s", json_get_text(json_array_get(skipped, i), "name", ""),
+			json_get_text(json_array_get(skipped, i), "reason", ""));
+	if (count > 0 && collect_save(result, folder, err) < 0)
+		return error_result(err);
+	if (count > 0)
+		cli_say("saved %zu file%s in %s", count, count == 1 ? "" : "s", folder);
+	else
+		cli_say("no file was collected");
+	return 0;
+}
+
+void execution_say_lines(const char *text)
+{
+	AUTO_STRV struct strv lines = { 0 };
+
+	strv_split(&lines, text, "\n");
+	for (size_t i = 0; i < lines.count; i++)
+		cli_say("%s", lines.items[i]);
+}
+
+int args_amount(const struct args *args, const char *name, enum field_type unit, double least, double *amount,
+		struct error *err)
+{
+	const char *text = args_value(args, name, NULL);
+	int64_t bytes = 0;
+	double value = 0;
+	int r;
+
+	if (!text)
+		return 0;
+	if (unit == FIELD_SIZE) {
+		r = units_parse_size(text, &bytes, err);
+		value = (double)bytes;
+	} else {
+		r = (unit == FIELD_DURATION ? units_parse_duration : units_parse_number)(text, &value, err);
+	}
+	if (r < 0)
+		return error_wrap(err, "--%s", name);
+	if (value < least)
+		return error_fail(err, "--%s must be at least %g", name, least);
+	*amount = value;
+	return 0;
+}

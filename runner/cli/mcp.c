@@ -1,0 +1,71 @@
+#include "executor/mcp.h"
+
+#include <unistd.h>
+
+#include "cli/execution.h"
+#include "executor/crew.h"
+
+#define USUAL_WORKERS 4
+#define USUAL_TEXT (16 * KIB)
+#define MOST_FILES 20
+
+static const struct flag flags[] = {
+	{ "workers", "N", "calls at once (4)", 'w' },
+	{ "warm", "LANGUAGES", "those to have waiting from the start: a list, all or none (python)" },
+	{ "no-validate", NULL, "run supplied code without validating it; a task's code always is" },
+	{ "max-text", "SIZE", "of each output stream in a result (16K); its files may have four times that" },
+	{ 0 },
+};
+
+static int read_flags(const struct args *args, const struct setup *setup, struct mcp_options *options,
+		      struct error *err)
+{
+	long workers = USUAL_WORKERS;
+	double text = USUAL_TEXT;
+
+	if (args->operands.count > 0)
+		return error_fail(err, "mcp takes only flags, not '%.100s'", args->operands.items[0]);
+	if (args_has(args, "no-validate") && setup->policy)
+		return error_fail(err, "give either --policy or --no-validate");
+	if (args_int(args, "workers", 1, CREW_MOST_WORKERS, &workers, err) < 0 ||
+	    args_amount(args, "max-text", FIELD_SIZE, 256, &text, err) < 0)
+		return error_result(err);
+	options->workers = (size_t)workers;
+	options->tools.longest_text = (size_t)text;
+	options->tools.execution = setup->options;
+	options->tools.execution.validate = !args_has(args, "no-validate");
+	options->tools.execution.caps = (struct collect_caps){ MOST_FILES, (int64_t)(4 * text) };
+	return 0;
+}
+
+static int run(const struct args *args)
+{
+	const struct setup_habits habits = { "mcp", "pool" };
+	AUTO_SETUP struct setup setup = { 0 };
+	AUTO_CHAT_SETTINGS struct chat_settings model = CHAT_SETTINGS_INIT;
+	struct mcp_options options = { .tools.model = &model, .in_fd = STDIN_FILENO, .out_fd = STDOUT_FILENO };
+	struct error err;
+
+	if (setup_open(args, &habits, &setup, &err) < 0 || setup_read_warm(args, "python", &setup, &err) < 0 ||
+	    model_read_flags(args, &model, &options.tools.retries, &err) < 0 ||
+	    read_flags(args, &setup, &options, &err) < 0)
+		return cli_fail(&err, EXIT_USAGE);
+	if (isatty(STDIN_FILENO))
+		cli_say("waiting for a Model Context Protocol client on standard input");
+
+	AUTO_CLOSE int signal_fd = cli_catch_signals(&err);
+	options.stop_fd = signal_fd;
+	if (signal_fd < 0 || mcp_serve(&options, &err) < 0 || audit_check(setup.audit, &err) < 0)
+		return cli_fail(&err, EXIT_USAGE);
+	return EXIT_PASSED;
+}
+
+const struct command command_mcp = {
+	.name = "mcp",
+	.summary = "serve the sandbox to an agent, by the Model Context Protocol",
+	.usage = "[FLAGS]",
+	.examples = "# The limits are the most that a call can get.\n"
+		    "sandproof mcp --timeout 20s --memory 512M --audit-log audit.jsonl",
+	.flags = { flags, model_flags, execution_flags, limit_flags },
+	.run = run,
+};

@@ -1,0 +1,96 @@
+/* Runs `sandproof task` against a scripted model. */
+#include "base/json.h"
+#include "base/text.h"
+#include "engine/action.h"
+#include "engine/driven.h"
+#include "executor/pipeline.h"
+#include "validator/validator.h"
+
+static const char *const approvals[] = { "skip", "approve", "refuse", "no_terminal", NULL };
+
+/* Each is the flag of that name. */
+static const struct field flag_fields[] = {
+	{ "lang", FIELD_LANGUAGE, "the language to ask for", .alias = "language" },
+	{ "context", FIELD_TEXT, "more for the model to know" },
+	{ "tests", FIELD_BOOL, "have tests written too, and run them" },
+	{ "retries", FIELD_INT, "times that a failure goes back to the model" },
+	{ "request_retries", FIELD_INT, "times that a request is repeated after a passing fault" },
+	{ "max_tokens", FIELD_INT, "the longest reply" },
+	{ "dry_run", FIELD_BOOL, "stop once the code is validated" },
+	{ "collect", FIELD_LIST, "patterns of files to return", .item = &field_text },
+	{ "limits", FIELD_MAP, "what the program may use", .fields = limit_fields },
+	{ "policy", FIELD_MAP, "the validator's policy", .fields = policy_fields },
+	{ 0 },
+};
+
+static const struct field input_fields[] = {
+	{ "prompt", FIELD_TEXT, "what the program should do", .required = true },
+	{ "replies", FIELD_LIST, "what the scripted model answers, in order", .required = true,
+	  .item = &scripted_reply_field },
+	{ "refine", FIELD_TEXT, "an earlier program, on which the prompt is feedback" },
+	{ "approval", FIELD_CHOICE, "skip is --yes, and the default; approve and refuse are typed at a terminal",
+	  .choices = approvals },
+	FIELDS_FROM(flag_fields),
+	{ 0 },
+};
+
+static const struct field result_fields[] = {
+	FIELDS_FROM(task_result_fields),
+	{ "scripted", FIELD_BOOL, "always true: no real model was asked" },
+	{ "requests", FIELD_LIST, "those that the scripted model got", .item = &scripted_request_field },
+	{ "shown", FIELD_TEXT, "what the command showed its user, such as the code for approval" },
+	{ "command_exit_code", FIELD_INT },
+	{ 0 },
+};
+
+static int add_flags(struct driven *driven, const json_t *input, struct error *err)
+{
+	const json_t *earlier = json_object_get(input, "refine");
+	json_auto_t *flags =
+		json_pack("{sb sb}", "json", true, "yes", text_equal(json_get_text(input, "approval", "skip"), "skip"));
+
+	for (const struct field *field = flag_fields; field->name; field++)
+		json_object_set(flags, field->name, json_object_get(input, field->name));
+	if (driven_add_flags(driven, flags, err) < 0 ||
+	    (earlier &&
+	     driven_add_file(driven, "refine", json_string_value(earlier), json_string_length(earlier), err) < 0))
+		return error_result(err);
+	strv_add(&driven->argv, "--");
+	strv_add(&driven->argv, json_get_text(input, "prompt", ""));
+	return 0;
+}
+
+static int perform(const struct action_context *context, const json_t *definition, json_t *record, struct error *err)
+{
+	const json_t *input = json_object_get(definition, "input"), *replies = json_object_get(input, "replies");
+	const char *approval = json_get_text(input, "approval", NULL);
+	const char *answer = text_equal(approval, "approve") ? "y" : text_equal(approval, "refuse") ? "n" : NULL;
+	AUTO_SCRIPTED_MODEL struct scripted_model *model = NULL;
+	AUTO_DRIVEN struct driven driven = DRIVEN_INIT(context->cancel_fd);
+	AUTO_BUF struct buf shown = { 0 };
+	json_auto_t *result = NULL;
+
+	if (add_flags(&driven, input, err) < 0 || scripted_model_start(replies, &model, err) < 0 ||
+	    driven_start(&driven, "task", model, answer, err) < 0)
+		return error_result(err);
+	/* Typed ahead: there can be no more questions than replies. */
+	for (size_t i = 0; answer && i < json_array_size(replies); i++)
+		if (driven_send_text(&driven, answer, 1, err) < 0)
+			return error_result(err);
+	if (driven_receive(&driven, &result, err) < 0)
+		return error_result(err);
+	if (!result)
+		return driven_blame(&driven, "'sandproof task' gave no result", err);
+	json_object_set_new(result, "command_exit_code", json_integer(driven_finish(&driven, &shown)));
+	json_object_set_new(result, "shown", json_from_bytes(buf_text(&shown), shown.length));
+	json_object_set_new(result, "requests", scripted_model_finish(model));
+	json_object_set_new(result, "scripted", json_true());
+	json_object_set(record, "result", result);
+	return 0;
+}
+
+const struct action action_task = {
+	.schema = { "task", input_fields, result_fields },
+	.component = "pipeline",
+	.perform = perform,
+};

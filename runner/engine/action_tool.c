@@ -1,0 +1,139 @@
+/* Is a client of `sandproof mcp`: connects, lists its tools and makes calls, one after another. */
+#include "base/json.h"
+#include "engine/action.h"
+#include "engine/driven.h"
+#include "executor/mcp.h"
+#include "validator/validator.h"
+
+static const struct field option_fields[] = {
+	{ "no_validate", FIELD_BOOL, "run supplied code without validating it" },
+	{ "max_text", FIELD_SIZE, "of each output stream in a result" },
+	{ "retries", FIELD_INT, "times that a task's failure goes back to the model" },
+	{ "limits", FIELD_MAP, "the most that a call can get", .fields = limit_fields },
+	{ "policy", FIELD_MAP, "the validator's policy", .fields = policy_fields },
+	{ 0 },
+};
+
+static const struct field call_fields[] = {
+	{ "name", FIELD_TEXT, "of the tool: execute, unless given" },
+	{ "arguments", FIELD_ANY, "sent as they are, right or wrong" },
+	{ 0 },
+};
+
+static const struct field input_fields[] = {
+	{ "options", FIELD_MAP, "the server's flags", .fields = option_fields },
+	{ "replies", FIELD_LIST, "what a scripted model answers; without them the server has no model",
+	  .item = &scripted_reply_field },
+	{ "calls", FIELD_LIST, "in order", .item = &(const struct field){ "", FIELD_MAP, .fields = call_fields } },
+	{ 0 },
+};
+
+static const struct field answer_fields[] = {
+	{ "is_error", FIELD_BOOL },
+	{ "text", FIELD_TEXT, "what a model would read" },
+	{ "result", FIELD_ANY, "the structured content, or null" },
+	{ "protocol_error", FIELD_INT, "the code of JSON-RPC, or null" },
+	{ 0 },
+};
+
+static const struct field result_fields[] = {
+	{ "server", FIELD_ANY, "the answer to initialize" },
+	{ "tools", FIELD_ANY, "as they are listed, by name" },
+	{ "calls", FIELD_LIST, .item = &(const struct field){ "", FIELD_MAP, .fields = answer_fields } },
+	{ "scripted", FIELD_BOOL, "whether there was a model, which is always a scripted one" },
+	{ "requests", FIELD_LIST, "those that the scripted model got", .item = &scripted_request_field },
+	{ "exit_code", FIELD_INT },
+	{ 0 },
+};
+
+struct client {
+	struct driven *server;
+	json_int_t last_id;
+};
+
+/* Takes `params`. */
+static int ask(struct client *client, const char *method, json_t *params, json_t **answer, struct error *err)
+{
+	json_auto_t *request = json_pack("{ss sI ss so}", "jsonrpc", "2.0", "id", ++client->last_id, "method", method,
+					 "params", params);
+
+	if (driven_send(client->server, request, err) < 0 || driven_receive(client->server, answer, err) < 0)
+		return error_result(err);
+	if (!*answer)
+		return driven_blame(client->server, "'sandproof mcp' gave no answer", err);
+	return json_get_int(*answer, "id", 0) == client->last_id
+		       ? 0
+		       : error_fail(err, "%s was answered under another id", method);
+}
+
+static int get_acquainted(struct client *client, json_t *result, struct error *err)
+{
+	json_auto_t *ready = json_pack("{ss ss}", "jsonrpc", "2.0", "method", "notifications/initialized");
+	json_auto_t *greeting = NULL, *listing = NULL, *by_name = json_object();
+
+	if (ask(client, "initialize",
+		json_pack("{ss s{} s{ss ss}}", "protocolVersion", MCP_LATEST_VERSION, "capabilities", "clientInfo",
+			  "name", "sandproof-suite", "version", "1"),
+		&greeting, err) < 0 ||
+	    driven_send(client->server, ready, err) < 0 || ask(client, "tools/list", json_object(), &listing, err) < 0)
+		return error_result(err);
+
+	const json_t *tools = json_object_get(json_object_get(listing, "result"), "tools");
+	for (size_t i = 0; i < json_array_size(tools); i++)
+		json_object_set(by_name, json_get_text(json_array_get(tools, i), "name", ""), json_array_get(tools, i));
+	json_object_set(result, "server", json_object_get(greeting, "result"));
+	json_object_set(result, "tools", by_name);
+	return 0;
+}
+
+static int make_call(struct client *client, const json_t *call, json_t *answers, struct error *err)
+{
+	json_auto_t *answer = NULL;
+
+	if (ask(client, "tools/call",
+		json_pack("{ss sO*}", "name", json_get_text(call, "name", "execute"), "arguments",
+			  json_object_get(call, "arguments")),
+		&answer, err) < 0)
+		return error_result(err);
+
+	const json_t *given = json_object_get(answer, "result"), *error = json_object_get(answer, "error");
+	const json_t *content = json_array_get(json_object_get(given, "content"), 0);
+	json_array_append_new(answers,
+			      json_pack("{sb sO? sO? sO?}", "is_error", error || json_get_bool(given, "isError", false),
+					"text", json_object_get(content, "text") ?: json_object_get(error, "message"),
+					"result", json_object_get(given, "structuredContent"), "protocol_error",
+					json_object_get(error, "code")));
+	return 0;
+}
+
+static int perform(const struct action_context *context, const json_t *definition, json_t *record, struct error *err)
+{
+	const json_t *input = json_object_get(definition, "input"), *replies = json_object_get(input, "replies");
+	const json_t *calls = json_object_get(input, "calls");
+	AUTO_SCRIPTED_MODEL struct scripted_model *model = NULL;
+	AUTO_DRIVEN struct driven server = DRIVEN_INIT(context->cancel_fd);
+	AUTO_BUF struct buf errors = { 0 };
+	json_auto_t *result = json_object(), *answers = json_array();
+	struct client client = { &server };
+
+	if (driven_add_flags(&server, json_object_get(input, "options"), err) < 0 ||
+	    (replies && scripted_model_start(replies, &model, err) < 0) ||
+	    driven_start(&server, "mcp", model, false, err) < 0 || get_acquainted(&client, result, err) < 0)
+		return error_result(err);
+	for (size_t i = 0; i < json_array_size(calls); i++)
+		if (make_call(&client, json_array_get(calls, i), answers, err) < 0)
+			return error_result(err);
+	driven_close_input(&server);
+	json_object_set(result, "calls", answers);
+	json_object_set_new(result, "exit_code", json_integer(driven_finish(&server, &errors)));
+	json_object_set_new(result, "scripted", json_boolean(model));
+	json_object_set_new(result, "requests", model ? scripted_model_finish(model) : json_array());
+	json_object_set(record, "result", result);
+	return 0;
+}
+
+const struct action action_tool = {
+	.schema = { "tool", input_fields, result_fields },
+	.component = "tool",
+	.perform = perform,
+};

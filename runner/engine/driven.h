@@ -1,0 +1,63 @@
+/*
+ * One of our own commands, run as a user would run it and spoken to in JSON Lines. It sees none of the user's model
+ * settings, `.env` or `config.yml`, so a suite can never reach a real endpoint or spend a real key.
+ */
+#pragma once
+
+#include <sys/types.h>
+
+#include "base/strv.h"
+#include "engine/scripted_model.h"
+#include "executor/lines.h"
+
+#define DRIVEN_MOST_FILES 4
+
+/* Start from DRIVEN_INIT, add flags, then start it. */
+struct driven {
+	struct strv argv;
+	int files[DRIVEN_MOST_FILES]; /* that it inherits */
+	size_t file_count;
+	int cancel_fd; /* ends any wait, with an error */
+	pid_t pid;
+	int input_fd, errors_fd;
+	struct lines output;
+	json_t *inbox; /* lines that were read while we were writing */
+};
+
+#define DRIVEN_INIT(cancel)                                                                              \
+	{                                                                                                \
+		.cancel_fd = (cancel), .input_fd = -1, .errors_fd = -1, .output = LINES_INIT(-1, cancel) \
+	}
+
+/*
+ * Adds a flag for each member of an object in normal form: `cache_ttl: 5` is --cache-ttl=5, true is a bare flag, a list
+ * repeats it, and the members of `limits` count as the object's own. A `policy` is handed over as a file.
+ */
+int driven_add_flags(struct driven *driven, const json_t *options, struct error *err);
+
+/* Adds a flag whose value is the path of a file with these contents, which only the command can open. */
+int driven_add_file(struct driven *driven, const char *flag, const char *bytes, size_t length, struct error *err);
+
+/* Its standard input is a pipe or a terminal. `model` may be NULL. */
+int driven_start(struct driven *driven, const char *command, const struct scripted_model *model, bool terminal,
+		 struct error *err);
+
+/* Writes the text and a newline. That the command has stopped reading is no error: its output will show it. */
+int driven_send_text(struct driven *driven, const char *text, size_t length, struct error *err);
+int driven_send(struct driven *driven, const json_t *message, struct error *err);
+
+/* Gives the next line, which the caller owns, or NULL at the end of the output. Fails if it stays silent too long. */
+int driven_receive(struct driven *driven, json_t **message, struct error *err);
+
+void driven_close_input(struct driven *driven);
+
+/* After the end of the output: reaps it, appends its stderr, and returns its exit code (128+N for a signal). */
+int driven_finish(struct driven *driven, struct buf *errors);
+
+/* The same, to fail with what it said. */
+int driven_blame(struct driven *driven, const char *what, struct error *err);
+
+/* Stops it if it still runs. */
+void driven_free(struct driven *driven);
+
+#define AUTO_DRIVEN __attribute__((cleanup(driven_free)))

@@ -1,0 +1,33 @@
+"""Writes the hooks as C arrays: embed.py OUTPUT HOOK..."""
+import importlib.util
+import marshal
+import sys
+from pathlib import Path
+
+UNCHECKED_HASH = (1).to_bytes(4, "little")
+
+
+def bytecode(path: Path) -> bytes:
+    """A cache file, which spares this version of Python 2 ms at each start. Other versions compile the source."""
+    source = path.read_bytes()
+    code = compile(source, path.name, "exec", optimize=2)
+    return importlib.util.MAGIC_NUMBER + UNCHECKED_HASH + importlib.util.source_hash(source) + marshal.dumps(code)
+
+
+def array(name: str, data: bytes) -> str:
+    escaped = "".join(f"\\{byte:03o}" for byte in data)
+    return f'static const char {name}[] = "{escaped}";\n'
+
+
+def main(output: str, *hooks: str) -> None:
+    text = f'#define PYTHON_CACHE_TAG "{sys.implementation.cache_tag}"\n'
+    for path in map(Path, hooks):
+        name = path.name.replace(".", "_")
+        text += array(name, path.read_bytes())
+        if path.suffix == ".py":
+            text += array(name + "c", bytecode(path))
+    Path(output).write_text(text)
+
+
+if __name__ == "__main__":
+    main(*sys.argv[1:])

@@ -1,0 +1,258 @@
+#include "target/pool_spare.h"
+
+#include <math.h>
+#include <poll.h>
+#include <sys/socket.h>
+#include <unistd.h>
+
+#include "base/clock.h"
+#include "base/text.h"
+#include "base/units.h"
+#include "runner/target/hooks/texts.h"
+#include "target/native.h"
+
+#define HOOK_FOLDER SANDBOX_CODE "/.warm"
+#define HOOK_FILE(name, text)                                      \
+	{                                                          \
+		HOOK_FOLDER "/" name, text, sizeof(text) - 1, 0444 \
+	}
+#define SHORTEST_PATIENCE_S 10
+#define LARGEST_ORDER (64 * KIB) /* beyond this the kernel might refuse the cold run, and so must be asked */
+
+static const struct hook {
+	const char *language;
+	const char *variable, *value; /* what makes the interpreter load it */
+	struct sandbox_file files[2];
+} hooks[] = {
+	{ "python",
+	  "PYTHONPATH=",
+	  HOOK_FOLDER,
+	  { HOOK_FILE("sitecustomize.py", sitecustomize_py),
+	    HOOK_FILE("__pycache__/sitecustomize." PYTHON_CACHE_TAG ".pyc", sitecustomize_pyc) } },
+	{ "javascript",
+	  "NODE_OPTIONS=",
+	  "--require=" HOOK_FOLDER "/preload.cjs",
+	  { HOOK_FILE("preload.cjs", preload_cjs) } },
+	{ "bash", "BASH_ENV=", HOOK_FOLDER "/startup.bash", { HOOK_FILE("startup.bash", startup_bash) } },
+};
+
+/* A shell adds variables of its own to the environment, which a cold run would not have. */
+static const char *const shell_variables[] = { "PWD=", "OLDPWD=", "SHLVL=", "_=", "IFS=", "OPTIND=", "PPID=", NULL };
+static char *const waiting_shell[] = {
+	"/bin/sh", "-c", "printf R >&3; read -r _ <&3 || exit; unset PWD OLDPWD SHLVL _; exec \"$@\" 3<&-", "sh", NULL,
+};
+
+/*
+ * How the names begin of variables that the loader, the C library or an interpreter reads or sets as it starts. The
+ * hook would set these too late, so they belong to the shape. Listing too many costs only speed.
+ */
+static const char *const early_variables[] = {
+	"LD_",	  "GLIBC_",    "GCONV_",     "MALLOC_",	   "LANG",    "LC_",	  "LOCPATH",  "NLSPATH", "TZ",
+	"HOME",	  "PATH",      "TMPDIR",     "TERM",	   "COLOR",   "NO_COLOR", "FORCE_",   "PYTHON",	 "VIRTUAL_",
+	"CONDA_", "COVERAGE_", "SETUP",	     "NODE_",	   "UV_",     "V8_",	  "OPENSSL_", "SSL_",	 "ICU_",
+	"BASH",	  "SHELL",     "SHLVL",	     "ENV=",	   "POSIX",   "IFS=",	  "PS",	      "PWD=",	 "OLDPWD=",
+	"PPID=",  "UID=",      "EUID=",	     "GROUPS=",	   "OPT",     "HIST",	  "HOST",     "COMP",	 "EPOCH",
+	"FUNC",	  "RANDOM=",   "SRANDOM=",   "SECONDS=",   "LINENO=", "SSH",	  "DIRSTACK", "OSTYPE",	 "MACHTYPE",
+	"GLOB",	  "TMOUT=",    "PIPESTATUS", "sandproof_", "_",	      NULL,
+};
+
+static bool starts_with_any(const char *text, const char *const *prefixes)
+{
+	for (; *prefixes; prefixes++)
+		if (text_starts_with(text, *prefixes))
+			return true;
+	return false;
+}
+
+static bool comes_early(const struct job *job, const char *assignment)
+{
+	return !job->language || starts_with_any(assignment, early_variables);
+}
+
+static const struct hook *hook_for(const struct language *language)
+{
+	for (size_t i = 0; language && i < COUNT_OF(hooks); i++)
+		if (text_equal(hooks[i].language, language->name))
+			return &hooks[i];
+	return NULL;
+}
+
+static void write_order(const struct job *job, struct buf *order)
+{
+	if (!job->language) {
+		buf_putc(order, '\n');
+		return;
+	}
+	for (size_t i = 0; i < job->args.count; i++) {
+		buf_putc(order, 'A');
+		buf_append(order, job->args.items[i], strlen(job->args.items[i]) + 1);
+	}
+	for (size_t i = 0; i < job->env.count; i++) {
+		if (comes_early(job, job->env.items[i]))
+			continue;
+		buf_putc(order, 'E');
+		buf_append(order, job->env.items[i], strlen(job->env.items[i]) + 1);
+	}
+}
+
+bool spare_can_hold(const struct job *job)
+{
+	const struct hook *hook = hook_for(job->language);
+	AUTO_BUF struct buf order = { 0 };
+
+	if ((job->language && !hook) || job->file_count > 0)
+		return false;
+	for (size_t i = 0; i < job->env.count; i++)
+		if (hook ? text_starts_with(job->env.items[i], hook->variable)
+			 : starts_with_any(job->env.items[i], shell_variables))
+			return false;
+	write_order(job, &order);
+	return order.length <= LARGEST_ORDER;
+}
+
+void spare_shape(const struct job *job, struct job *shape)
+{
+	*shape = (struct job){ .language = job->language,
+			       .name = job->name ? xstrdup(job->name) : NULL,
+			       .limits = job->limits,
+			       .network = job->network,
+			       .require_cgroup = job->require_cgroup };
+	strv_extend(&shape->shown, strv_array(&job->shown));
+	strv_extend(&shape->shared, strv_array(&job->shared));
+	if (!job->language)
+		strv_extend(&shape->args, strv_array(&job->args));
+	for (size_t i = 0; i < job->env.count; i++)
+		if (comes_early(job, job->env.items[i]))
+			strv_add(&shape->env, job->env.items[i]);
+}
+
+static bool same_words(const struct strv *a, const struct strv *b)
+{
+	for (size_t i = 0; i < a->count && i < b->count; i++)
+		if (!text_equal(a->items[i], b->items[i]))
+			return false;
+	return a->count == b->count;
+}
+
+bool spare_fits(const struct job *shape, const struct job *job)
+{
+	AUTO_JOB struct job needed = JOB_INIT;
+
+	if (shape->language != job->language)
+		return false;
+	for (enum limit limit = 0; limit < LIMIT_COUNT; limit++)
+		if (limit != LIMIT_TIMEOUT && limit != LIMIT_OUTPUT && shape->limits.of[limit] != job->limits.of[limit])
+			return false;
+	spare_shape(job, &needed);
+	return text_equal(shape->name ?: "", needed.name ?: "") && shape->network == needed.network &&
+	       shape->require_cgroup == needed.require_cgroup && same_words(&shape->args, &needed.args) &&
+	       same_words(&shape->env, &needed.env) && same_words(&shape->shown, &needed.shown) &&
+	       same_words(&shape->shared, &needed.shared);
+}
+
+/* The program's file is there, but still empty. */
+static int start_interpreter(struct spare *spare, struct sandbox_spec spec, const struct hook *hook, struct error *err)
+{
+	struct sandbox_file files[1 + COUNT_OF(hook->files)] = { spec.files[0] };
+	AUTO_STRV struct strv env = { 0 };
+
+	for (size_t i = 0; i < COUNT_OF(hook->files) && hook->files[i].path; i++)
+		files[spec.file_count++] = hook->files[i];
+	strv_extend(&env, spec.env);
+	strv_addf(&env, "%s%s", hook->variable, hook->value);
+	spec.files = files;
+	spec.env = strv_array(&env);
+	return sandbox_start(&spec, &spare->sandbox, err);
+}
+
+static int start_shell(struct spare *spare, struct sandbox_spec spec, struct error *err)
+{
+	AUTO_STRV struct strv argv = { 0 };
+
+	strv_extend(&argv, waiting_shell);
+	strv_extend(&argv, spec.argv);
+	spec.argv = strv_array(&argv);
+	return sandbox_start(&spec, &spare->sandbox, err);
+}
+
+int spare_start(struct spare *spare, const struct job *job, defence_set without, struct error *err)
+{
+	AUTO_JOB struct job shape = JOB_INIT;
+	AUTO_PLAN struct native_plan plan = { 0 };
+	int ends[2];
+
+	spare_shape(job, &shape);
+	if (native_plan_make(&plan, &shape, err) < 0)
+		return error_result(err);
+	if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends) < 0)
+		return error_set(err, errno, "cannot make a channel to the sandbox");
+
+	AUTO_CLOSE int near = ends[0], far = ends[1];
+	plan.spec.channel_fd = far;
+	plan.spec.without = without;
+	if ((shape.language ? start_interpreter(spare, plan.spec, hook_for(shape.language), err)
+			    : start_shell(spare, plan.spec, err)) < 0)
+		return error_result(err);
+	spare->channel = TAKE_FD(near);
+	return 0;
+}
+
+bool spare_listen(struct spare *spare)
+{
+	char sign;
+
+	spare->ready = recv(spare->channel, &sign, 1, MSG_DONTWAIT) == 1 && !spare->ready;
+	return spare->ready;
+}
+
+static bool await_ready(struct spare *spare, double patience_s, int cancel_fd)
+{
+	struct pollfd watched[] = { { spare->channel, POLLIN }, { cancel_fd, POLLIN } };
+	double deadline = clock_ms() + 1e3 * patience_s;
+	int count;
+
+	if (spare->ready)
+		return true;
+	do
+		count = poll(watched, COUNT_OF(watched), clock_timeout(deadline));
+	while (count < 0 && errno == EINTR);
+	return count > 0 && watched[0].revents && spare_listen(spare);
+}
+
+static bool hand_over(struct spare *spare, const struct job *job)
+{
+	AUTO_FREE char *name = job->language ? job_program_name(job) : NULL;
+	AUTO_BUF struct buf order = { 0 };
+	struct error ignored;
+
+	if (name && sandbox_fill_file(spare->sandbox, name, job->code.data, job->code.length, &ignored) < 0)
+		return false;
+	write_order(job, &order);
+	sandbox_retime(spare->sandbox, &job->limits);
+	/* Sending even nothing fails if the other end has died. */
+	return send(spare->channel, buf_text(&order), order.length, MSG_NOSIGNAL) == (ssize_t)order.length &&
+	       shutdown(spare->channel, SHUT_WR) == 0;
+}
+
+struct sandbox *spare_release(struct spare *spare, const struct job *job, int cancel_fd)
+{
+	struct sandbox *sandbox = NULL;
+
+	if (await_ready(spare, fmax(job->limits.of[LIMIT_TIMEOUT], SHORTEST_PATIENCE_S), cancel_fd) &&
+	    hand_over(spare, job)) {
+		sandbox = TAKE(spare->sandbox);
+		fd_close(&spare->channel);
+	}
+	spare_discard(spare);
+	return sandbox;
+}
+
+void spare_discard(struct spare *spare)
+{
+	/* In this order, since the end of the channel would let the interpreter go. */
+	if (spare->sandbox) {
+		sandbox_destroy(spare->sandbox, NULL);
+		fd_close(&spare->channel);
+	}
+	*spare = (struct spare){ 0 };
+}
