@@ -11,4 +11,5 @@ while IFS= read -r -d '' -u 3 sandproof_word; do
 done
 exec 3<&-
 SECONDS=0
-eval "unset sandproof_word sandproof_last; : ${sandproof_last@Q}"
+# The last word names nothing; it only puts $_ back as it was.
+unset sandproof_word sandproof_last "$sandproof_last" 2>/dev/null
