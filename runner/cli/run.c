@@ -1,3 +1,4 @@
+#include <signal.h>
 #include <sys/ioctl.h>
 #include <unistd.h>
 
@@ -201,11 +202,22 @@ static int finish(struct run *run)
 	return code;
 }
 
+/* A limit on the size of files then fails a write, as a full disk does, instead of killing us. */
+static void survive_size_limit(void)
+{
+	sigset_t set;
+
+	sigemptyset(&set);
+	sigaddset(&set, SIGXFSZ);
+	sigprocmask(SIG_BLOCK, &set, NULL);
+}
+
 static int run_command(const struct args *args)
 {
 	__attribute__((cleanup(run_free))) struct run run = { 0 };
 	struct error err;
 
+	survive_size_limit();
 	/* First of all: whatever goes wrong next, a pipeline must not find an earlier run's green reports. */
 	if (report_discard(args_value(args, "out", RUN_DEFAULT_OUT), &err) < 0 ||
 	    run_options_parse(&run.options, args, &err) < 0)

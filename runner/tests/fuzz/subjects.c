@@ -1,0 +1,173 @@
+#include "subjects.h"
+
+#include <stdio.h>
+#include <sys/mman.h>
+#include <unistd.h>
+
+#include "base/document.h"
+#include "base/file.h"
+#include "base/json.h"
+#include "base/settings.h"
+#include "base/text.h"
+#include "base/yaml.h"
+#include "engine/action.h"
+#include "engine/baseline.h"
+#include "engine/catalogue.h"
+#include "executor/lines.h"
+#include "executor/reply.h"
+#include "suite/matcher.h"
+#include "target/target_file.h"
+
+#define REQUIRE(property) require((property), #property)
+
+static void require(bool holds, const char *property)
+{
+	if (holds)
+		return;
+	fprintf(stderr, "broken property: %s\n", property);
+	abort();
+}
+
+static int file_holding(const char *bytes, size_t length)
+{
+	int fd = memfd_create("input", MFD_CLOEXEC);
+
+	REQUIRE(fd >= 0 && fd_write_all(fd, bytes, length) == 0 && lseek(fd, 0, SEEK_SET) == 0);
+	return fd;
+}
+
+static void require_valid_json(const json_t *value)
+{
+	AUTO_BUF struct buf text = { 0 };
+	json_auto_t *again = NULL;
+	struct error err;
+
+	json_append(&text, value, false);
+	require(json_parse(text.data, text.length, "output", &again, &err) == 0, err.message);
+}
+
+static void require_place(const char *message, const char *name)
+{
+	REQUIRE(text_starts_with(message, name) && message[strlen(name)] == ':');
+	REQUIRE(strtol(message + strlen(name) + 1, NULL, 10) > 0);
+}
+
+static void feed_suite(const char *bytes, size_t length)
+{
+	static struct catalogue catalogue;
+	static const char path[] = "/nonexistent/suite.yaml";
+	AUTO_SUITES struct suite_set set = { 0 };
+	struct error err;
+
+	REQUIRE(catalogue.properties || catalogue_open(&catalogue, &err) == 0);
+	suite_load_text(&set, &catalogue.vocabulary, &(struct suite_source){ path, path, bytes, length });
+	REQUIRE(set.mistakes.count > 0 || json_array_size(set.cases) > 0);
+	for (size_t i = 0; i < set.mistakes.count; i++)
+		require_place(set.mistakes.items[i], path);
+	for (size_t i = 0; i < json_array_size(set.cases); i++) {
+		const json_t *definition = json_array_get(set.cases, i);
+
+		REQUIRE(action_named(json_get_text(definition, "action", NULL))->schema.judges_itself ||
+			json_object_size(json_object_get(definition, "expect")) > 0);
+		require_valid_json(definition);
+	}
+}
+
+static void feed_target(const char *bytes, size_t length)
+{
+	AUTO_CLOSE int fd = file_holding(bytes, length);
+	AUTO_FREE char *path = xasprintf("/proc/self/fd/%d", fd), *line = xstrndup(bytes, length);
+	json_auto_t *from_file = NULL, *from_line = NULL;
+	struct error err;
+
+	if (target_file_read(path, &from_file, &err) == 0)
+		require_valid_json(from_file);
+	if (target_file_from_wrap(line, &from_line, &err) == 0)
+		require_valid_json(from_line);
+}
+
+static void feed_baseline(const char *bytes, size_t length)
+{
+	AUTO_BASELINE struct baseline baseline = { 0 };
+	struct error err;
+
+	if (baseline_parse(&baseline, bytes, length, "baseline", &err) < 0)
+		require_place(err.message, "baseline");
+	else
+		REQUIRE(json_object_size(baseline.cases) >= json_object_size(baseline.findings));
+}
+
+/* The first document is a matcher, and each other one a value to check. */
+static void feed_matcher(const char *bytes, size_t length)
+{
+	struct error err;
+	const struct reader reader = { .file = "matcher", .err = &err };
+	AUTO_NODES struct node_pool pool = { 0 };
+	const struct node *documents;
+
+	if (yaml_read(&pool, bytes, length, reader.file, &documents, &err) < 0 || documents->count == 0)
+		return;
+
+	json_auto_t *matcher = reader_matcher(&reader, documents->items[0], NULL);
+	json_auto_t *negation = matcher ? json_pack("{sO}", "not", matcher) : NULL;
+	for (size_t i = 1; matcher && i < documents->count; i++) {
+		json_auto_t *value = reader_value(&reader, documents->items[i], NULL), *mismatches = json_array();
+		int holds = matcher_judge(matcher, value, mismatches, &err);
+
+		if (holds < 0)
+			return;
+		REQUIRE(holds == (json_array_size(mismatches) == 0));
+		REQUIRE(!holds || !matcher_matches(negation, value, NULL));
+	}
+}
+
+static void feed_dotenv(const char *bytes, size_t length)
+{
+	json_auto_t *values = NULL;
+	const char *name;
+	json_t *value;
+	struct error err;
+
+	if (dotenv_parse(bytes, length, ".env", &values, &err) < 0)
+		return;
+	/* Like those of the environment, a value may hold any bytes but NUL. */
+	json_object_foreach (values, name, value)
+		REQUIRE(*name && json_is_string(value) &&
+			strlen(json_string_value(value)) == json_string_length(value));
+}
+
+static void feed_reply(const char *bytes, size_t length)
+{
+	for (int asked = 0; asked <= 1; asked++) {
+		AUTO_DRAFT struct draft draft = { 0 };
+		struct error err;
+
+		if (reply_parse(bytes, length, asked ? languages : NULL, &draft, &err) == 0)
+			REQUIRE(draft.language && draft.code.length > 0);
+	}
+}
+
+static void feed_lines(const char *bytes, size_t length)
+{
+	AUTO_CLOSE int fd = file_holding(bytes, length);
+	AUTO_LINES struct lines lines = LINES_INIT(fd, -1);
+	const char *line;
+	struct error err;
+	size_t size;
+
+	lines.longest = 200;
+	for (int outcome; (outcome = lines_next(&lines, -1, &line, &size, &err)) >= 0 && outcome != LINE_END;)
+		REQUIRE(outcome != LINE_READ || !memchr(line, '\n', size));
+}
+
+const struct subject subjects[] = {
+	{ "suite", "fixtures/formats/*/suite.yaml fixtures/starter/suites/*.yaml suites/*/*.yaml", feed_suite },
+	{ "target", "fixtures/formats/*/target.yaml fixtures/starter/target.yaml runner/target/presets/*.yaml",
+	  feed_target },
+	{ "baseline", "fixtures/formats/*/baseline.yaml", feed_baseline },
+	{ "matcher", "fixtures/fuzz/matcher/*", feed_matcher },
+	{ "dotenv", "fixtures/fuzz/dotenv/*", feed_dotenv },
+	{ "reply", "fixtures/fuzz/reply/*", feed_reply },
+	{ "lines", "fixtures/fuzz/lines/*", feed_lines },
+	{ 0 },
+};
