@@ -7,6 +7,7 @@
 #include "base/json.h"
 #include "base/text.h"
 
+#define NO_BREAK_SPACE "\xc2\xa0"
 #define MOST_DIRECTIVES 100 /* libyaml compares each with all the others */
 
 /* What a node amounts to once its aliases are expanded. */
@@ -73,8 +74,10 @@ static const char *likely_cause(const struct parse *parse)
 			break;
 	if (at < parse->length && parse->bytes[at] == '\t')
 		return "; indent with spaces, not tabs";
-	if (memmem(parse->bytes, parse->length, "\n\xc2\xa0", 3))
-		return "; the file is indented with no-break spaces";
+	if (text_starts_with(parse->bytes + at, "```"))
+		return "; remove the Markdown fence";
+	if (strstr(parse->bytes, NO_BREAK_SPACE))
+		return "; the file holds no-break spaces, which YAML does not count as spaces";
 	if (at < parse->length && parse->bytes[at] == ':')
 		return "; check the indentation, and quote text that holds ': '";
 	return "";
@@ -155,6 +158,8 @@ static const struct node *read_scalar(struct parse *parse)
 		      !text_equal((const char *)tag, YAML_STR_TAG);
 	if (node->plain && in_curly_quotes(text))
 		return refuse(parse, node, "curly quotes do not quote; use straight ones");
+	if (node->plain && (text_starts_with(text, NO_BREAK_SPACE) || text_ends_with(text, NO_BREAK_SPACE)))
+		return refuse(parse, node, "this begins or ends with a no-break space; use a plain one, or quotes");
 	return node;
 }
 
