@@ -134,7 +134,8 @@ workloads:
       const fs = require("fs");
       const folder = fs.mkdtempSync(require("os").tmpdir() + "/bench-");
       for (let n = 0; n < 100; n++) fs.writeFileSync(`${folder}/${n}`, " ".repeat(10000));
-      console.log(fs.readdirSync(folder).reduce((total, name) => total + fs.readFileSync(`${folder}/${name}`).length, 0));
+      const sizes = fs.readdirSync(folder).map((name) => fs.readFileSync(`${folder}/${name}`).length);
+      console.log(sizes.reduce((a, b) => a + b));
       fs.rmSync(folder, { recursive: true });
     expect: *file-io
   - name: file-io

@@ -1,7 +1,5 @@
 /* The life of a rented sandbox: create, run, and remove it whatever happens. */
 #include <signal.h>
-#include <sys/epoll.h>
-#include <sys/signalfd.h>
 #include <unistd.h>
 
 #include "base/clock.h"
@@ -10,6 +8,7 @@
 #include "base/text.h"
 #include "base/units.h"
 #include "target/provider_ops.h"
+#include "target/shield.h"
 
 #define LARGEST_INPUT (256 * MIB)
 #define LIFETIME_MARGIN_S 120
@@ -135,43 +134,6 @@ int provider_remove(struct target *target, const char *id, struct error *err)
 	return 0;
 }
 
-/* Holds back the signals that would end the process while it has a sandbox to remove. */
-struct shield {
-	sigset_t held;
-	int signal_fd;
-	int cancel_fd; /* readable on such a signal, or when the caller's descriptor is */
-};
-
-static int shield_raise(struct shield *shield, int callers_fd, struct error *err)
-{
-	static const int stops[] = { SIGINT, SIGTERM, SIGHUP };
-	struct epoll_event readable = { .events = EPOLLIN };
-	struct sigaction current;
-	sigset_t blocked;
-
-	sigemptyset(&shield->held);
-	pthread_sigmask(SIG_BLOCK, NULL, &blocked);
-	for (size_t i = 0; i < COUNT_OF(stops); i++)
-		if (!sigismember(&blocked, stops[i]) && sigaction(stops[i], NULL, &current) == 0 &&
-		    current.sa_handler != SIG_IGN)
-			sigaddset(&shield->held, stops[i]);
-	pthread_sigmask(SIG_BLOCK, &shield->held, NULL);
-	shield->signal_fd = signalfd(-1, &shield->held, SFD_CLOEXEC);
-	shield->cancel_fd = epoll_create1(EPOLL_CLOEXEC);
-	if (epoll_ctl(shield->cancel_fd, EPOLL_CTL_ADD, shield->signal_fd, &readable) < 0 ||
-	    (callers_fd >= 0 && epoll_ctl(shield->cancel_fd, EPOLL_CTL_ADD, callers_fd, &readable) < 0))
-		return error_set(err, errno, "cannot watch for signals");
-	return 0;
-}
-
-/* A signal that came meanwhile is delivered here. */
-static void shield_lower(struct shield *shield)
-{
-	fd_close(&shield->cancel_fd);
-	fd_close(&shield->signal_fd);
-	pthread_sigmask(SIG_UNBLOCK, &shield->held, NULL);
-}
-
 /* Input travels with the program, so all of it must be here first. A terminal gives none. */
 static int gather_input(const struct rental *rental, const struct exec_io *io, struct buf *input, struct error *err)
 {
@@ -279,7 +241,7 @@ static int rent(struct target *target, struct rental *rental, const struct exec_
 int provider_run(struct target *target, const struct job *job, const struct exec_io *io, struct exec_result *result,
 		 struct error *err)
 {
-	__attribute__((cleanup(shield_lower))) struct shield shield = { .signal_fd = -1, .cancel_fd = -1 };
+	AUTO_SHIELD struct shield shield = SHIELD_INIT;
 	AUTO_RENTAL struct rental rental = { .job = job };
 
 	if (job->require_cgroup || job->shown.count || job->shared.count)

@@ -177,7 +177,9 @@ static struct marked_line next_line(const struct transcript *transcript, const c
 	snprintf(line.word, sizeof line.word, "%.*s", (int)strcspn(at, " \n"), at);
 	line.number = strtol(at + strlen(line.word), &after, 10);
 	line.cut = strtol(after, &after, 10);
-	line.rest = line.number >= 0 && line.number <= 255 ? after : NULL;
+	/* A line that was cut short could give "exit 1" for "exit 10". */
+	if (line.number >= 0 && line.number <= 255 && after[*after == '\r'] == '\n')
+		line.rest = after;
 	return line;
 }
 

@@ -1,10 +1,11 @@
-"""The providers' stand-ins on loopback, for tests. CodeSandbox and Modal need their SDKs, and join under ci/providers."""
+"""The providers' stand-ins on loopback. CodeSandbox and Modal need their SDKs, and join under ci/providers."""
 import atexit
 import functools
 import json
 import os
 import subprocess
 import sys
+from pathlib import Path
 
 from harness import BINARY, ROOT, sandproof, write
 
@@ -27,6 +28,15 @@ def serve(*argv):
     return server
 
 
+def command_lines():
+    """What `ps` would show."""
+    for path in Path("/proc").glob("[0-9]*/cmdline"):
+        try:
+            yield path.read_bytes()
+        except OSError:
+            pass
+
+
 class StandIn:
     def __init__(self, name):
         self.name = name
@@ -47,18 +57,18 @@ class StandIn:
     def requests(self, step=None):
         return [request for request in self.ask()["requests"] if step in (None, request["step"])]
 
-    def run(self, *args, env=None, **options):
+    def run(self, command, *args, env=None, **options):
         """A command of sandproof against this stand-in. Whatever happens, the key must not show."""
-        done = sandproof(*args, "--target", self.name, env={**self.env, **(env or {})}, **options)
+        done = sandproof(command, "--target", self.name, *args, env={**self.env, **(env or {})}, **options)
         assert KEY not in done.stdout + done.stderr
         return done
 
     def exec(self, *args, script="echo hi", **options):
         return json.loads(self.run("exec", "--json", "--lang", "bash", "-c", script, *args, **options).stdout)
 
-    def start(self, *args):
-        return subprocess.Popen([BINARY, *args, "--target", self.name], env={**os.environ, **self.env}, text=True,
-                                stdin=subprocess.DEVNULL, stdout=subprocess.PIPE, stderr=subprocess.PIPE)
+    def start(self, command, *args, stdin=subprocess.DEVNULL):
+        return subprocess.Popen([BINARY, command, "--target", self.name, *args], env={**os.environ, **self.env},
+                                text=True, stdin=stdin, stdout=subprocess.PIPE, stderr=subprocess.PIPE)
 
 
 started = functools.cache(StandIn)

@@ -107,7 +107,14 @@ def test_a_server_error_is_no_result(cloud, step):
 def test_a_broken_run_is_no_result(cloud, kind):
     cloud.fail("run", kind="cut" if (cloud.name, kind) == ("codesandbox", "no end") else kind)
     assert fault(cloud, "--timeout", "0.5", env=IMPATIENT)
-    assert cloud.name == "modal" or len(cloud.requests("run")) == 1  # Modal's SDK repeats it under one id
+    assert cloud.name in OVER_SDK or len(cloud.requests("run")) == 1  # SDKs resend; see the next test
+
+
+@pytest.mark.parametrize("cloud", OVER_SDK[:1], indirect=True)
+def test_a_command_that_is_resent_after_a_lost_connection_runs_once(cloud):
+    cloud.fail("run", kind="cut", after=True, times=1)
+    result = cloud.exec(script="echo ran >>/tmp/count; sleep 0.5; cat /tmp/count")
+    assert (result["stdout"], len(cloud.requests("run"))) == ("ran\n", 2) and result["retries"] > 0
 
 
 @pytest.mark.parametrize("cloud", ["e2b"], indirect=True)
@@ -131,7 +138,8 @@ def test_a_lost_notice_of_the_end_costs_only_time(cloud):
 
 @over_rest
 def test_a_child_that_escapes_its_group_does_not_hold_the_result_back(cloud):
-    result = cloud.exec(script="setsid -f sh -c 'touch free; sleep 25'; until [ -e free ]; do sleep 0.01; done; echo hi")
+    escape = "setsid -f sh -c 'touch free; sleep 25'; until [ -e free ]; do sleep 0.01; done"
+    result = cloud.exec(script=f"{escape}; echo hi")
     assert (result["status"], result["stdout"]) == ("ok", "hi\n")
 
 

@@ -12,11 +12,6 @@ from stand_ins import FIXTURES, PROVIDERS, stand_in
 HEADERS = {"authorization", "x-api-key", "x-access-token", "e2b-sandbox-id", "e2b-sandbox-port", "content-type",
            "connect-protocol-version", "keepalive-ping-interval"}
 
-# Members that the SDK sends and we do not, or the reverse, and why that changes nothing.
-EXCUSED = {
-    ("daytona", "create"): {".labels.code-toolbox-language"},  # for the SDK's codeRun
-}
-
 
 def drive(cloud):
     done = subprocess.run(["node", FIXTURES / "drive.mjs", cloud.name], env={**os.environ, **cloud.env}, text=True,
@@ -46,14 +41,16 @@ def essence(request):
     text = json.dumps({"": members(said), "method": request.get("method"), "path": request["path"],
                        "headers": headers, "query": request.get("query")})
     for pattern, word in [(r"box[0-9a-f]{12}", "ID"), (r"/tmp/(hello|sandproof-\w+)\.sh( </dev/null)?", "SCRIPT"),
-                          (r"[0-9a-f]{8}-[0-9a-f-]{27}", "UUID"), (r" >/tmp/sandproof-output\.part[^']*", "")]:
+                          (r"[0-9a-f]{8}-[0-9a-f-]{27}", "UUID"), (r"if mkdir \S+ then (bash SCRIPT) >.*?; fi", r"\1")]:
         text = re.sub(pattern, word, text)
     found = json.loads(text)
     return {**found.pop(""), **found}
 
 
 def by_step(cloud):
-    return {request["step"]: essence(request) for request in reversed(cloud.requests())}
+    """The first request of each kind. A list without a filter is Daytona's warm-up."""
+    asked = [request for request in cloud.requests() if request.get("query") != {"limit": "1"}]
+    return {request["step"]: essence(request) for request in reversed(asked)}
 
 
 @pytest.mark.parametrize("name", PROVIDERS)
@@ -72,11 +69,9 @@ def test_our_requests_are_the_sdks(name):
     drive(cloud)
     theirs = by_step(cloud)
     cloud.ask(reset=True)
-    cloud.run("providers", "list")
     cloud.exec(env={"DAYTONA_TARGET": "eu"})
+    cloud.run("providers", "list")
     ours = by_step(cloud)
     assert {"create", "upload", "run", "list", "destroy"} <= theirs.keys() <= ours.keys()
-    for step in theirs:
-        for member in EXCUSED.get((name, step), ()):
-            del (theirs if member in theirs[step] else ours)[step][member]
+    theirs["create"].pop(".labels.code-toolbox-language", None)  # Daytona's SDK adds it for its own codeRun
     assert {step: ours[step] for step in theirs} == theirs

@@ -6,7 +6,11 @@ const RETRIES = 3;
 const LONGEST_WAIT_S = 60;
 const POLL_MS = 1000;
 
-/** Tags are single words. @param {string} label @param {string} value */
+/**
+ * Tags are single words.
+ * @param {string} label
+ * @param {string} value
+ */
 const tagOf = (label, value) => (value === "1" ? label : `${label}-${value}`);
 
 /**
@@ -24,7 +28,8 @@ function waitBeforeRetry(request, response, retry) {
 }
 
 /**
- * The SDK's `run` never returns if the command ends in the instant that it starts, so its file is watched too.
+ * The SDK's `run` never returns if the command ends in the instant that it starts, so its file is watched too. It also
+ * sends the command again after a lost connection, so a lock lets only the first copy run.
  * @param {any} client
  * @param {string} command
  * @param {string} path where its output goes once it is complete
@@ -33,13 +38,13 @@ function waitBeforeRetry(request, response, retry) {
 async function runToFile(client, command, path, seconds) {
   const deadline = Date.now() + seconds * 1000;
   const watching = new AbortController();
-  const finished = client.commands.run(`${command} >${path}.part 2>&1; mv ${path}.part ${path}`).then(() => true);
+  const once = `if mkdir ${path}.lock; then ${command} >${path}.part 2>&1; mv ${path}.part ${path}; fi`;
+  let finished = client.commands.run(once).then(() => true);
   try {
     while (Date.now() < deadline) {
       const done = await Promise.race([finished, sleep(POLL_MS, false, { signal: watching.signal })]);
-      const output = await client.fs.readFile(path).catch((/** @type {Error} */ error) => {
-        if (done) throw error;
-      });
+      if (done) finished = new Promise(() => {});
+      const output = await client.fs.readFile(path).catch(() => null);
       if (output) return { stdout_base64: Buffer.from(output).toString("base64") };
     }
     // With no timeout of the service's own, silence may as well be a lost connection.
@@ -61,7 +66,9 @@ serve(({ options, patience_s: patience }) => {
     if (last.url === request.url && last.status >= 400) tally.retries++;
     for (let retry = 0; ; retry++, tally.retries++) {
       last = { status: 0, url: request.url };
-      const response = await fetch(request.clone(), { signal: AbortSignal.timeout(patience * 1000) });
+      const limit = new AbortController();
+      setTimeout(() => limit.abort(), patience * 1000);
+      const response = await fetch(request.clone(), { signal: limit.signal });
       last.status = response.status;
       const wait = waitBeforeRetry(request, response, retry);
       if (wait === null) return response;
@@ -73,7 +80,9 @@ serve(({ options, patience_s: patience }) => {
   function explain(error) {
     const { status, url } = last;
     const hint = status === 401 || status === 403 ? " (check CSB_API_KEY)" : "";
-    const message = status >= 400 ? `HTTP ${status}: ${error.message}${hint}` : error.message;
+    const said = [error.message, error.cause].filter(Boolean).join(": ");
+    const cause = error.name === "AbortError" ? `no reply within ${patience} s` : said;
+    const message = status >= 400 ? `HTTP ${status}: ${cause}${hint}` : cause;
     throw Object.assign(new Error(message), { refused: url.endsWith("/fork") && status >= 400 && status < 500 });
   }
 
@@ -91,7 +100,8 @@ serve(({ options, patience_s: patience }) => {
       return { id: sandbox.id };
     },
     async upload({ path, content_base64: content }) {
-      client ??= await sandbox.connect();
+      client = await sandbox.connect();
+      client.onStateChange((/** @type {string} */ state) => state === "CONNECTING" && tally.retries++);
       await client.fs.writeFile(path, Buffer.from(content, "base64"));
     },
     command: ({ command, timeout_s: seconds }) => runToFile(client, command, "/tmp/sandproof-output", seconds),

@@ -44,10 +44,16 @@ serve(({ options }) => {
   const { ModalClient, NotFoundError } = loadSdk(options.sdk, "modal");
   const modal = new ModalClient({ maxThrottleWaitSecs: LONGEST_THROTTLE_S, grpcMiddleware: [countRetries] });
   /** @type {any} */
-  let app, image, sandbox;
+  let app;
+  /** @type {any} */
+  let image;
+  /** @type {any} */
+  let sandbox;
 
   /** @param {any} error */
-  const unlessGone = (error) => (error instanceof NotFoundError || error.code === GRPC.NOT_FOUND ? null : explain(error));
+  function unlessGone(error) {
+    return error instanceof NotFoundError || error.code === GRPC.NOT_FOUND ? null : explain(error);
+  }
 
   return {
     async warm_up() {
@@ -66,7 +72,8 @@ serve(({ options }) => {
     },
     async command({ command, timeout_s: seconds }) {
       const child = await sandbox.exec(["bash", "-c", command], { mode: "binary", timeoutMs: seconds * 1000 });
-      const [code] = await Promise.all([child.wait(), forward(child.stdout, "stdout"), forward(child.stderr, "stderr")]);
+      const output = [forward(child.stdout, "stdout"), forward(child.stderr, "stderr")];
+      const [code] = await Promise.all([child.wait(), ...output]);
       return { exit_code: code };
     },
     async destroy({ id }) {
