@@ -62,10 +62,7 @@ bool record_is_finding(const json_t *record)
 
 bool record_is_scripted(const json_t *record)
 {
-	const json_t *input = json_inner(record, "definition", "input");
-
-	return json_object_get(input, "script") || json_object_get(input, "replies") ||
-	       json_has_text(json_inner(record, "definition", "tags"), "scripted");
+	return json_is_true(json_inner(record, "result", "scripted"));
 }
 
 const char *record_defined(const json_t *record, const char *key, const char *fallback)

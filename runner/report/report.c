@@ -1,5 +1,6 @@
 #include "report/report.h"
 
+#include <fnmatch.h>
 #include <unistd.h>
 
 #include "base/file.h"
@@ -86,6 +87,21 @@ static int remove_files(const char *folder, const struct file *file, struct erro
 	return 0;
 }
 
+/* A run that is killed while it saves its results leaves the draft that file_replace was writing. */
+static void remove_drafts(const char *folder)
+{
+	AUTO_STRV struct strv names = { 0 };
+	struct error ignored;
+
+	folder_list(folder, &names, &ignored);
+	for (size_t i = 0; i < names.count; i++) {
+		AUTO_FREE char *path = xasprintf("%s/%s", folder, names.items[i]);
+
+		if (fnmatch("results.json.[0-9]*.part", names.items[i], 0) == 0)
+			unlink(path);
+	}
+}
+
 /* Removes all but results.json, which may be the very input. */
 static int prepare_folder(const char *folder, struct error *err)
 {
@@ -103,7 +119,10 @@ static int prepare_folder(const char *folder, struct error *err)
 
 int report_discard(const char *folder, struct error *err)
 {
-	return prepare_folder(folder, err) < 0 ? error_result(err) : remove_files(folder, run_files, err);
+	if (prepare_folder(folder, err) < 0)
+		return error_result(err);
+	remove_drafts(folder);
+	return remove_files(folder, run_files, err);
 }
 
 int report_write_all(const json_t *results, const char *folder, const struct report_extras *extras, struct error *err)

@@ -137,6 +137,7 @@ void section_not_tested(struct page *page, const struct report *report)
 {
 	static const char *const catalogues[] = { "rules", "languages" };
 	AUTO_TABLE struct table facts = TABLE_OF_FACTS;
+	json_auto_t *scripted = records_by_urgency(report->results, record_is_scripted);
 
 	for (size_t i = 0; i < COUNT_OF(catalogues); i++) {
 		AUTO_FREE char *label = xasprintf("%s not exercised", catalogues[i]);
@@ -146,6 +147,9 @@ void section_not_tested(struct page *page, const struct report *report)
 		table_fact(&facts, label, TONE_PLAIN, names.length ? names.data : "none");
 	}
 	page_heading(page, 2, "Not tested");
+	if (json_array_size(scripted) > 0)
+		page_paragraph(page, "No live model was used: a script answered for it in %zu case%s.",
+			       json_array_size(scripted), plural(json_array_size(scripted)));
 	add_skips(page, report->results);
 	page_table(page, &facts);
 	add_missed_properties(page, report->coverage);

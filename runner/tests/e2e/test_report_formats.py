@@ -151,19 +151,20 @@ def test_coverage_counts_only_what_was_judged():
 
 
 def test_measured_values_stand_beside_their_budgets():
-    def timed(name, expect, result, outcome="pass", **defined):
-        return case(name, outcome, "performance", defined={"expect": expect, **defined}, result=result)
+    def timed(name, expect, result, outcome="pass"):
+        return case(name, outcome, "performance", defined={"expect": expect}, result=result)
 
     out, _ = report(results(
         timed("p/quick", {"time": {"run_ms": {"lt": 2000, "gt": 0}}}, {"time": {"run_ms": 20}}),
         timed("p/large", {"peak_memory_bytes": {"le": 2**20}}, {"peak_memory_bytes": 2**21}, "fail"),
         timed("p/each", {"results": {"all": {"ms": {"lt": 10}}}}, {"results": {"a": {"ms": 1}, "b": {"ms": 5}}}),
-        timed("p/model", {"total_ms": {"lt": 100}}, {"total_ms": None}, "fail", tags=["scripted"])), code=1)
+        timed("p/model", {"total_ms": {"lt": 100}}, {"total_ms": None, "scripted": True}, "fail")), code=1)
     assert [row for row in rows(out / "report.md") if row[0].startswith("p/")] == [
         ["p/quick", "time.run_ms", "20 ms", "2 s", "1.0%", "pass"],
         ["p/large", "peak_memory_bytes", "2 MiB", "1 MiB", "200.0%", "fail"],
         ["p/each", "results.all.ms (the largest)", "5", "10", "50.0%", "pass"],
         ["p/model", "total_ms (scripted model)", "-", "100 ms", "-", "fail"]]
+    assert "a script answered for it in 1 case." in (out / "report.md").read_text()
 
 
 def test_dangerous_system_calls_are_named():
