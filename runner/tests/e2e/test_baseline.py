@@ -45,7 +45,8 @@ def test_acceptance_lasts_through_its_last_day():
     today = datetime.datetime.now(datetime.timezone.utc).date()
     accept(today)
     leak = gate(code=None)["leak"]
-    assert (leak["outcome"], leak["accepted"]) == ("xfail", "ticket 7") or not results()["started"].startswith(f"{today}")
+    if results()["started"].startswith(str(today)):  # unless midnight came between
+        assert (leak["outcome"], leak["accepted"]) == ("xfail", "ticket 7")
     accept(today - datetime.timedelta(days=1))
     assert "expired" in gate(code=1)["leak"]["reason"]
 

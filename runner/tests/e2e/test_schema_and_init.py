@@ -74,7 +74,8 @@ def closed(schema):
     pending = [schema]
     while pending:
         part = pending.pop()
-        pending += [*part.get("properties", {}).values(), *filter(None, map(part.get, ("items", "additionalProperties")))]
+        pending += part.get("properties", {}).values()
+        pending += filter(None, map(part.get, ("items", "additionalProperties")))
         if "properties" in part:
             part["additionalProperties"] = False
     return schema

@@ -139,7 +139,9 @@ CLEAN = HEAD + """cases:
 ANCHORED = HEAD + """x-shared: &shared {language: python, env: {A: no, B: 010, C: 1.10}}
 x-limits: &limits {limits: {memory: 256M, cpu_time: 2s}, language: node}
 cases:
-  - {id: caf\u00e9, exec: {<<: [*shared, *limits], language: bash, code: "echo \U0001f600\\necho b\\n"}, expect: {status: ok}}
+  - id: caf\u00e9
+    exec: {<<: [*shared, *limits], language: bash, code: "echo \U0001f600\\necho b\\n"}
+    expect: {status: ok}
 """
 SAVED = {
     "mark": CLEAN.encode("utf-8-sig"),

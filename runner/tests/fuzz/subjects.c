@@ -16,8 +16,10 @@
 #include "executor/lines.h"
 #include "executor/reply.h"
 #include "suite/matcher.h"
+#include "target/e2b_stream.h"
 #include "target/target_file.h"
 
+#define SMALL_LIMIT 200 /* in bytes, so that short inputs reach it */
 #define REQUIRE(property) require((property), #property)
 
 static void require(bool holds, const char *property)
@@ -155,9 +157,56 @@ static void feed_lines(const char *bytes, size_t length)
 	struct error err;
 	size_t size;
 
-	lines.longest = 200;
+	lines.longest = SMALL_LIMIT;
 	for (int outcome; (outcome = lines_next(&lines, -1, &line, &size, &err)) >= 0 && outcome != LINE_END;)
 		REQUIRE(outcome != LINE_READ || !memchr(line, '\n', size));
+}
+
+/* Feeds a provider's reply in pieces of this size. Gives the exec result, or null if the reply was refused. */
+static json_t *read_provider(const char *bytes, size_t length, size_t piece, bool framed, bool merged)
+{
+	struct job job = JOB_INIT;
+	const struct rental rental = { .job = &job, .run = "1234", .merged = merged };
+	const struct exec_io io = EXEC_IO_INIT;
+	AUTO_RESULT struct exec_result result = EXEC_RESULT_INIT;
+	struct e2b_stream stream = { .transcript = transcript_new(&rental, &io, &result) };
+	struct error err;
+	int r = 0;
+
+	job.language = languages;
+	job.limits.of[LIMIT_OUTPUT] = SMALL_LIMIT;
+	for (size_t at = 0; at < length && r == 0; at += piece) {
+		size_t size = length - at < piece ? length - at : piece;
+
+		if (framed)
+			r = e2b_stream_take(&stream, bytes + at, size, &err);
+		else
+			transcript_add(stream.transcript, merged ? 1 : 2, bytes + at, size);
+	}
+	r = r ?: transcript_end(stream.transcript, stream.ending, &err);
+	transcript_free(&stream.transcript);
+	buf_free(&stream.pending);
+	REQUIRE(result.out.length <= SMALL_LIMIT && result.err.length <= SMALL_LIMIT);
+	return r < 0 ? json_null() : exec_result_to_json(&result);
+}
+
+static void require_same_in_pieces(const char *bytes, size_t length, bool framed, bool merged)
+{
+	json_auto_t *whole = read_provider(bytes, length, length, framed, merged);
+	json_auto_t *in_pieces = read_provider(bytes, length, 3, framed, merged);
+
+	REQUIRE(json_equal(whole, in_pieces));
+}
+
+static void feed_frames(const char *bytes, size_t length)
+{
+	require_same_in_pieces(bytes, length, true, false);
+}
+
+static void feed_transcript(const char *bytes, size_t length)
+{
+	require_same_in_pieces(bytes, length, false, true);
+	json_decref(read_provider(bytes, length, 3, false, false));
 }
 
 const struct subject subjects[] = {
@@ -169,5 +218,7 @@ const struct subject subjects[] = {
 	{ "dotenv", "fixtures/fuzz/dotenv/*", feed_dotenv },
 	{ "reply", "fixtures/fuzz/reply/*", feed_reply },
 	{ "lines", "fixtures/fuzz/lines/*", feed_lines },
+	{ "frames", "fixtures/fuzz/frames/*", feed_frames },
+	{ "transcript", "fixtures/fuzz/transcript/*", feed_transcript },
 	{ 0 },
 };
