@@ -134,8 +134,11 @@ int provider_remove(struct target *target, const char *id, struct error *err)
 	return 0;
 }
 
-/* Input travels with the program, so all of it must be here first. A terminal gives none. */
-static int gather_input(const struct rental *rental, const struct exec_io *io, struct buf *input, struct error *err)
+/*
+ * Input travels with the program, so it is gathered first: to its end, or for as long as the program could have waited
+ * for it. A terminal gives none.
+ */
+static int gather_input(struct rental *rental, const struct exec_io *io, struct buf *input, struct error *err)
 {
 	double timeout_s = rental->job->limits.of[LIMIT_TIMEOUT], deadline = clock_ms() + timeout_s * 1e3;
 	struct pollfd entries[] = { { io->input_fd, POLLIN }, { rental->cancel_fd, POLLIN } };
@@ -145,11 +148,13 @@ static int gather_input(const struct rental *rental, const struct exec_io *io, s
 	if (io->input_fd < 0 || isatty(io->input_fd))
 		return 0;
 	while (input->length <= LARGEST_INPUT) {
-		if (poll(entries, COUNT_OF(entries), clock_timeout(deadline)) == 0 || clock_ms() > deadline)
-			return error_fail(err,
-					  "standard input did not end within %s, and a provider needs all of it "
-					  "first: close it, as with </dev/null",
+		rental->input_open =
+			poll(entries, COUNT_OF(entries), clock_timeout(deadline)) == 0 || clock_ms() > deadline;
+		if (rental->input_open && rental->whole)
+			return error_fail(err, "standard input did not end within %s: close it, as with </dev/null",
 					  units_duration(timeout_s).text);
+		if (rental->input_open)
+			return 0;
 		if (http_pause(0, rental->cancel_fd, err) < 0)
 			return error_result(err);
 

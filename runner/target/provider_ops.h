@@ -42,9 +42,10 @@ struct rental {
 	const struct job *job; /* NULL unless it is to create a sandbox */
 	char run[17];
 	char *id;
-	bool doubtful; /* a create may have made a sandbox whose id we were never told */
-	bool merged;   /* commands give one stream, as text */
-	bool whole;    /* the provider takes a whole job, and no script */
+	bool doubtful;	 /* a create may have made a sandbox whose id we were never told */
+	bool merged;	 /* commands give one stream, as text */
+	bool whole;	 /* the provider takes a whole job, and no script */
+	bool input_open; /* standard input has not ended, so the program must not see an end either */
 	unsigned retries;
 	int cancel_fd;
 	json_t *details; /* the provider's own */

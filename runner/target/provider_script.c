@@ -76,6 +76,8 @@ int script_write(const struct rental *rental, const struct buf *input, struct bu
 		add_word(script, job->env.items[i]);
 	buf_puts(script, " )\n");
 	add_file(script, "code", ".input", input, false);
+	if (rental->input_open)
+		buf_puts(script, "keep_input_open\n");
 	for (size_t i = 0; i < job->file_count; i++)
 		add_file(script, "work", job->files[i].name, &job->files[i].bytes, job->files[i].executable);
 	if (job->language) {

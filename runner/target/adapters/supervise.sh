@@ -31,6 +31,16 @@ put() {
 	finish fault 0
 }
 
+keep_input_open() {
+	if ! mv "$home/code/.input" "$home/given" || ! mkfifo "$home/code/.input"; then finish fault 0; fi
+	(
+		exec >/dev/null 2>&1 >"$home/code/.input"
+		cat "$home/given"
+		exec sleep $((${seconds%.*} + 10))
+	) &
+	disown
+}
+
 # find_program NAME...: the first that exists
 find_program() {
 	local name

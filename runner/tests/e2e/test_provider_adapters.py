@@ -7,7 +7,7 @@ from pathlib import Path
 
 import pytest
 
-from harness import eventually, run_cases, sandproof, write
+from harness import BINARY, eventually, run_cases, sandproof, write
 from stand_ins import PROVIDERS, command_lines, example_target, stand_in
 
 SUITE = """
@@ -79,11 +79,13 @@ def test_what_a_target_cannot_run_is_unsupported_and_has_no_time():
     assert "no Python here" in result["unsupported"] and (result["runs"], result["total"]) == (0, None)
 
 
-def test_input_that_never_ends_is_an_error_before_anything_is_rented():
-    cloud = stand_in("e2b")
-    process = cloud.start("exec", "--timeout=0.2", "--", "true", stdin=subprocess.PIPE)
+def test_input_that_stays_open_is_never_shown_as_ended():
+    process = stand_in("e2b").start("exec", "--timeout=0.7", "--", "cat", stdin=subprocess.PIPE)
+    print("so far", file=process.stdin, flush=True)
+    assert process.wait(20) == 124 and process.communicate()[0] == "so far\n"
+    process = subprocess.Popen([BINARY, "exec", "--target", adapter("pass"), "--timeout=0.1", "--", "cat"],
+                               stdin=subprocess.PIPE, stderr=subprocess.PIPE, text=True)
     assert process.wait(20) == 125 and "standard input did not end" in process.communicate()[1]
-    assert cloud.requests() == []
 
 
 @pytest.mark.parametrize("flags, verdict, code", [((), "held", 0), (("--target", "local"), "breached", 1)])

@@ -125,6 +125,16 @@ def test_listed_variables_enter_for_exec_batch_and_bench_but_not_for_a_suite(tar
     assert not [path for path in Path("out").rglob("*.*") if KEY in path.read_text() or SECRET in path.read_text()]
 
 
+def test_listed_variables_never_reach_a_models_code():
+    use_sample_config()
+    hello = {"protocolVersion": "2025-06-18", "capabilities": {}, "clientInfo": {"name": "test", "version": "1"}}
+    call = {"name": "execute_code", "arguments": {"language": "bash", "code": 'echo "${OPENAI_API_KEY-unset}"'}}
+    lines = [{"id": 1, "method": "initialize", "params": hello}, {"id": 2, "method": "tools/call", "params": call}]
+    text = "".join(json.dumps({"jsonrpc": "2.0", **line}) + "\n" for line in lines)
+    replies = json_lines(sandproof("mcp", stdin=text, env={"OPENAI_API_KEY": SECRET}).stdout)
+    assert replies[-1]["result"]["structuredContent"]["stdout"] == "unset\n"
+
+
 @pytest.mark.parametrize("name", PROVIDERS)
 def test_no_process_list_shows_a_key_or_a_passed_value(name, monkeypatch):
     cloud = stand_in(name)
