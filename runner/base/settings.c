@@ -7,6 +7,7 @@
 #include "base/file.h"
 #include "base/json.h"
 #include "base/text.h"
+#include "base/unicode.h"
 #include "base/units.h"
 
 #define DOTENV ".env"
@@ -100,9 +101,7 @@ static bool is_our_config(const char *path)
 
 	if (!is_file(path) || file_read(path, LARGEST_FILE, &bytes, &ignored) < 0)
 		return false;
-	/* Without its NULs, UTF-16 can be searched too. */
-	for (size_t i = 0; i < bytes.length; i++)
-		buf_append(&text, &bytes.data[i], bytes.data[i] != '\0');
+	unicode_decode(buf_text(&bytes), bytes.length, &text);
 
 	const char *providers = strcasestr(buf_text(&text), "providers");
 	for (size_t i = 0; providers && i < COUNT_OF(config_keys); i++)

@@ -4,6 +4,7 @@
 #include "base/json.h"
 #include "base/settings.h"
 #include "base/text.h"
+#include "base/unicode.h"
 
 #define BLANKS " \t"
 
@@ -13,32 +14,12 @@ struct reader {
 	unsigned line;
 };
 
-/* PowerShell's `>` writes UTF-16. */
-static void decode_utf16(struct buf *out, const unsigned char *bytes, size_t length, bool big_endian)
-{
-	uint32_t high = 0;
-
-	for (size_t i = 0; i + 1 < length; i += 2) {
-		uint32_t unit = (uint32_t)bytes[i + !big_endian] << 8 | bytes[i + big_endian];
-
-		if (unit >> 10 == 0xd800 >> 10)
-			high = unit;
-		else if (unit >> 10 != 0xdc00 >> 10)
-			utf8_encode(out, unit);
-		else
-			utf8_encode(out, high ? 0x10000 + ((high & 0x3ff) << 10) + (unit & 0x3ff) : 0xfffd);
-	}
-}
-
 static void normalise(struct buf *out, const char *bytes, size_t length)
 {
 	AUTO_BUF struct buf text = { 0 };
 
-	if (length >= 2 && (memcmp(bytes, "\xff\xfe", 2) == 0 || memcmp(bytes, "\xfe\xff", 2) == 0))
-		decode_utf16(&text, (const unsigned char *)bytes, length, bytes[0] == '\xfe');
-	else
-		buf_append(&text, bytes, length);
-	for (size_t i = text_starts_with(buf_text(&text), "\xef\xbb\xbf") ? 3 : 0; i < text.length; i++) {
+	unicode_decode(bytes, length, &text);
+	for (size_t i = 0; i < text.length; i++) {
 		if (text.data[i] != '\r')
 			buf_putc(out, text.data[i]);
 		else if (text.data[i + 1] != '\n')

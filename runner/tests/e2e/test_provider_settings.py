@@ -128,7 +128,7 @@ def test_listed_variables_enter_for_exec_batch_and_bench_but_not_for_a_suite(tar
 def test_listed_variables_never_reach_a_models_code():
     use_sample_config()
     hello = {"protocolVersion": "2025-06-18", "capabilities": {}, "clientInfo": {"name": "test", "version": "1"}}
-    call = {"name": "execute_code", "arguments": {"language": "bash", "code": 'echo "${OPENAI_API_KEY-unset}"'}}
+    call = {"name": "execute", "arguments": {"language": "bash", "code": 'echo "${OPENAI_API_KEY-unset}"'}}
     lines = [{"id": 1, "method": "initialize", "params": hello}, {"id": 2, "method": "tools/call", "params": call}]
     text = "".join(json.dumps({"jsonrpc": "2.0", **line}) + "\n" for line in lines)
     replies = json_lines(sandproof("mcp", stdin=text, env={"OPENAI_API_KEY": SECRET}).stdout)
