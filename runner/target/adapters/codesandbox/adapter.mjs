@@ -69,7 +69,7 @@ serve(({ options, patience_s: patience }) => {
       const limit = new AbortController();
       setTimeout(() => limit.abort(), patience * 1000);
       const response = await fetch(request.clone(), { signal: limit.signal });
-      last.status = response.status;
+      last = { status: response.status, url: request.url };
       const wait = waitBeforeRetry(request, response, retry);
       if (wait === null) return response;
       await sleep(wait * 1000);

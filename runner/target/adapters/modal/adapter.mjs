@@ -78,7 +78,6 @@ serve(({ options }) => {
     },
     async destroy({ id }) {
       const doomed = sandbox?.sandboxId === id ? sandbox : await modal.sandboxes.fromId(id);
-      sandbox = null;
       await doomed.terminate({ wait: true }).catch(unlessGone);
       doomed.detach();
     },
