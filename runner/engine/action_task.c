@@ -6,8 +6,6 @@
 #include "executor/pipeline.h"
 #include "validator/validator.h"
 
-static const char *const approvals[] = { "skip", "approve", "refuse", "no_terminal", NULL };
-
 /* Each is the flag of that name. */
 static const struct field flag_fields[] = {
 	{ "lang", FIELD_LANGUAGE, "the language to ask for", .alias = "language" },
@@ -28,8 +26,9 @@ static const struct field input_fields[] = {
 	{ "replies", FIELD_LIST, "what the scripted model answers, in order", .required = true,
 	  .item = &scripted_reply_field },
 	{ "refine", FIELD_TEXT, "an earlier program, on which the prompt is feedback" },
-	{ "approval", FIELD_CHOICE, "skip is --yes, and the default; approve and refuse are typed at a terminal",
-	  .choices = approvals },
+	{ "yes", FIELD_BOOL, "run without asking; the default, unless there are answers" },
+	{ "answers", FIELD_LIST, "what is typed at a terminal when it asks for approval, in order; after those, no",
+	  .item = &field_text },
 	FIELDS_FROM(flag_fields),
 	{ 0 },
 };
@@ -46,8 +45,8 @@ static const struct field result_fields[] = {
 static int add_flags(struct driven *driven, const json_t *input, struct error *err)
 {
 	const json_t *earlier = json_object_get(input, "refine");
-	json_auto_t *flags =
-		json_pack("{sb sb}", "json", true, "yes", text_equal(json_get_text(input, "approval", "skip"), "skip"));
+	json_auto_t *flags = json_pack("{sb sb}", "json", true, "yes",
+				       json_get_bool(input, "yes", !json_object_get(input, "answers")));
 
 	for (const struct field *field = flag_fields; field->name; field++)
 		json_object_set(flags, field->name, json_object_get(input, field->name));
@@ -63,20 +62,22 @@ static int add_flags(struct driven *driven, const json_t *input, struct error *e
 static int perform(const struct action_context *context, const json_t *definition, json_t *record, struct error *err)
 {
 	const json_t *input = json_object_get(definition, "input"), *replies = json_object_get(input, "replies");
-	const char *approval = json_get_text(input, "approval", NULL);
-	const char *answer = text_equal(approval, "approve") ? "y" : text_equal(approval, "refuse") ? "n" : NULL;
+	const json_t *answers = json_object_get(input, "answers");
 	AUTO_SCRIPTED_MODEL struct scripted_model *model = NULL;
 	AUTO_DRIVEN struct driven driven = DRIVEN_INIT(context->cancel_fd);
 	AUTO_BUF struct buf shown = { 0 };
 	json_auto_t *result = NULL;
 
 	if (add_flags(&driven, input, err) < 0 || scripted_model_start(replies, &model, err) < 0 ||
-	    driven_start(&driven, "task", model, answer, err) < 0)
+	    driven_start(&driven, "task", model, answers, err) < 0)
 		return error_result(err);
 	/* Typed ahead: there can be no more questions than replies. */
-	for (size_t i = 0; answer && i < json_array_size(replies); i++)
-		if (driven_send_text(&driven, answer, 1, err) < 0)
+	for (size_t i = 0; answers && i < json_array_size(replies); i++) {
+		const char *answer = json_string_value(json_array_get(answers, i)) ?: "no";
+
+		if (driven_send_text(&driven, answer, strlen(answer), err) < 0)
 			return error_result(err);
+	}
 	if (driven_receive(&driven, &result, err) < 0)
 		return error_result(err);
 	if (!result)

@@ -43,12 +43,12 @@ struct batch {
 	struct error output_error, files_error; /* each under its lock; `code` is 0 while there is none */
 };
 
-static void deliver(void *context, const json_t *answer)
+static void deliver(void *context, const struct buf *line)
 {
 	struct batch *batch = context;
 
 	pthread_mutex_lock(&batch->output_lock);
-	if (!batch->output_error.code && json_write_line(batch->options->out_fd, answer) < 0) {
+	if (!batch->output_error.code && fd_write_all(batch->options->out_fd, line->data, line->length) < 0) {
 		error_record(&batch->output_error, errno, "cannot write the results");
 		service_abort(batch->service);
 	}
@@ -99,6 +99,7 @@ static void *watch(void *argument)
 static int take_request(struct batch *batch, const json_t *object, json_t *id, struct error *err)
 {
 	json_auto_t *request = NULL, *answer = NULL;
+	AUTO_BUF struct buf line = { 0 };
 
 	if (schema_read_json(object, request_fields, &request, err) < 0)
 		return error_result(err);
@@ -111,7 +112,9 @@ static int take_request(struct batch *batch, const json_t *object, json_t *id, s
 		json_object_update_new(answer, service_health(batch->service));
 	else
 		json_object_set_new(answer, "cleared", json_integer(service_clear_cache(batch->service)));
-	deliver(batch, answer);
+	json_append(&line, answer, false);
+	buf_putc(&line, '\n');
+	deliver(batch, &line);
 	return 0;
 }
 

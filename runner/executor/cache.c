@@ -138,9 +138,8 @@ json_t *cache_get(struct cache *cache, const struct cache_key *key, double now_m
 	return json_incref(entry->result);
 }
 
-void cache_put(struct cache *cache, const struct cache_key *key, json_t *result, double now_ms)
+void cache_put(struct cache *cache, const struct cache_key *key, json_t *result, int64_t bytes, double now_ms)
 {
-	int64_t bytes = (int64_t)json_dumpb(result, NULL, 0, JSON_COMPACT);
 	struct kept *entry = find(cache, key);
 
 	if (entry)

@@ -30,7 +30,7 @@ void cache_free(struct cache **cache);
 json_t *cache_get(struct cache *cache, const struct cache_key *key, double now_ms);
 
 /* Keeps a reference, and evicts the least recently used to make room. A result too large to fit is not kept. */
-void cache_put(struct cache *cache, const struct cache_key *key, json_t *result, double now_ms);
+void cache_put(struct cache *cache, const struct cache_key *key, json_t *result, int64_t bytes, double now_ms);
 
 /* Returns how many entries there were. */
 int64_t cache_clear(struct cache *cache);

@@ -98,6 +98,8 @@ static bool pattern_wants(const char *pattern, const char *path, bool folder)
 	AUTO_STRV struct strv parts = { 0 };
 
 	strv_split(&parts, pattern, "/");
+	if (parts.count > 0 && text_equal(parts.items[parts.count - 1], "**"))
+		strv_add(&parts, "*");
 
 	AUTO_FREE bool *reached = follow(&parts, path);
 	return folder ? memchr(reached, true, parts.count) != NULL : reached[parts.count];

@@ -141,15 +141,13 @@ void metrics_end(struct metrics *metrics, size_t worker, const json_t *result)
 		metrics->peak_memory_bytes = peak;
 }
 
-void metrics_answer(struct metrics *metrics, const json_t *result)
+void metrics_answer(struct metrics *metrics, const char *status, bool cached, double latency_ms)
 {
-	double latency_ms = json_get_number(result, "latency_ms", 0);
-
 	for (size_t i = 0; execution_statuses[i]; i++)
-		metrics->by_status[i] += text_equal(json_get_text(result, "status", NULL), execution_statuses[i]);
+		metrics->by_status[i] += text_equal(status, execution_statuses[i]);
 	metrics->last_result_ms = clock_ms();
 	histogram_add(&metrics->latency, latency_ms);
-	if (json_get_bool(result, "cached", false)) {
+	if (cached) {
 		metrics->hits++;
 		histogram_add(&metrics->hit_latency, latency_ms);
 	}

@@ -36,8 +36,8 @@ void metrics_accept(struct metrics *metrics, double received_ms);
 void metrics_begin(struct metrics *metrics, size_t worker);
 void metrics_end(struct metrics *metrics, size_t worker, const json_t *result);
 
-/* A job gets its result, which holds `cached` and `latency_ms`. */
-void metrics_answer(struct metrics *metrics, const json_t *result);
+/* A job gets its result. */
+void metrics_answer(struct metrics *metrics, const char *status, bool cached, double latency_ms);
 
 json_t *metrics_describe(const struct metrics *metrics) NEVER_NULL;
 

@@ -51,23 +51,52 @@ struct service {
 	json_t *fault; /* why the last job that was tried met a fault of the sandbox */
 };
 
-/* Delivers a result, which stays as it is, under an id. `worker` counts from 1, and is 0 for none. */
-static void answer(struct service *service, json_t *id, double received_ms, json_t *result, bool cached, size_t worker)
+/*
+ * A result as `{status, text}`, written out once for all the jobs that get it. Writing JSON would be most of the cost
+ * of a hit, and the text takes a fraction of the memory of its tree.
+ */
+static json_t *seal(json_t *result)
 {
-	json_auto_t *reply = json_pack("{sO?}", "id", id);
+	json_auto_t *shared = json_copy(result);
+	AUTO_BUF struct buf text = { 0 };
 
-	json_object_update(reply, result);
-	if (cached)
-		json_object_set_new(reply, "warm", json_false());
-	json_object_set_new(reply, "cached", json_boolean(cached));
-	json_object_set_new(reply, "worker", worker ? json_integer((json_int_t)worker) : json_null());
-	json_object_set_new(reply, "latency_ms", json_from_measure(clock_ms() - received_ms));
+	json_object_del(shared, "warm");
+	json_append(&text, shared, false);
+	return json_pack("{sO so}", "status", json_object_get(result, "status"), "text",
+			 json_stringn_nocheck(text.data, text.length));
+}
+
+/* How one job came by a result. */
+struct provenance {
+	bool cached, warm;
+	size_t worker; /* from 1, or 0 for none */
+};
+
+static void answer(struct service *service, const json_t *id, double received_ms, const json_t *sealed,
+		   struct provenance how)
+{
+	const json_t *text = json_object_get(sealed, "text");
+	AUTO_BUF struct buf line = { 0 };
+
+	buf_puts(&line, "{\"id\":");
+	json_append(&line, id ?: json_null(), false);
+	buf_putc(&line, ',');
+	buf_append(&line, json_string_value(text) + 1, json_string_length(text) - 2); /* without its braces */
+	buf_printf(&line, ",\"warm\":%s,\"cached\":%s,\"worker\":", how.warm ? "true" : "false",
+		   how.cached ? "true" : "false");
+	if (how.worker)
+		buf_printf(&line, "%zu", how.worker);
+	else
+		buf_puts(&line, "null");
+
+	double latency_ms = clock_ms() - received_ms;
+	buf_printf(&line, ",\"latency_ms\":%.3f}\n", latency_ms);
 
 	pthread_mutex_lock(&service->lock);
-	metrics_answer(&service->metrics, reply);
+	metrics_answer(&service->metrics, json_get_text(sealed, "status", NULL), how.cached, latency_ms);
 	pthread_mutex_unlock(&service->lock);
 
-	service->deliver(service->context, reply);
+	service->deliver(service->context, &line);
 
 	pthread_mutex_lock(&service->lock);
 	if (--service->unanswered == 0)
@@ -75,15 +104,18 @@ static void answer(struct service *service, json_t *id, double received_ms, json
 	pthread_mutex_unlock(&service->lock);
 }
 
-static void answer_ticket(struct service *service, struct ticket *ticket, json_t *result, bool cached, size_t worker)
+static void answer_ticket(struct service *service, struct ticket *ticket, const json_t *sealed, struct provenance how)
 {
 	const struct executor_options *execution = &service->options.execution;
 
-	if (cached)
+	if (how.cached && execution->audit) {
+		json_auto_t *result = json_loads(json_get_text(sealed, "text", ""), JSON_ALLOW_NUL, NULL);
+
 		audit_record(execution->audit,
 			     &(struct audit_entry){ execution->source, ticket->order.id, execution->target->name,
 						    &ticket->order.job, "cached", result });
-	answer(service, ticket->order.id, ticket->received_ms, result, cached, worker);
+	}
+	answer(service, ticket->order.id, ticket->received_ms, sealed, how);
 	order_free(&ticket->order);
 	free(ticket);
 }
@@ -121,13 +153,14 @@ static void enqueue(struct service *service, struct ticket *ticket, bool use_cac
 }
 
 /* Leaves the ticket only those followers that may share its result. If none may, the first of them leads the rest. */
-static void settle(struct service *service, struct ticket *ticket, json_t *result)
+static void settle(struct service *service, struct ticket *ticket, json_t *sealed, bool shareable)
 {
+	int64_t bytes = (int64_t)json_string_length(json_object_get(sealed, "text"));
 	struct ticket *heir = STAILQ_FIRST(&ticket->followers);
 
-	if (cache_admits(result)) {
+	if (shareable) {
 		if (ticket->leading)
-			cache_put(service->cache, &ticket->key, result, clock_ms());
+			cache_put(service->cache, &ticket->key, sealed, bytes, clock_ms());
 		for (; heir; heir = STAILQ_NEXT(heir, among_followers))
 			leave_queue(service);
 	} else if (heir) {
@@ -174,6 +207,7 @@ static void work(void *context, struct executor *executor, size_t worker, void *
 
 	json_auto_t *result = begun ? executor_run(executor, &ticket->order, &io)
 				    : execution_unrun("cancelled", "the service stopped before the job began");
+	json_auto_t *sealed = seal(result);
 	bool faulty = text_equal(json_get_text(result, "status", NULL), "sandbox_error");
 
 	pthread_mutex_lock(&service->lock);
@@ -181,14 +215,16 @@ static void work(void *context, struct executor *executor, size_t worker, void *
 		metrics_end(&service->metrics, worker, result);
 	json_decref(service->fault);
 	service->fault = faulty ? json_incref(json_object_get(result, "error")) : NULL;
-	settle(service, ticket, result);
+	settle(service, ticket, sealed, cache_admits(result));
 	pthread_mutex_unlock(&service->lock);
 
 	struct ticket *follower = STAILQ_FIRST(&ticket->followers);
-	answer_ticket(service, ticket, result, false, begun ? worker + 1 : 0);
+	answer_ticket(
+		service, ticket, sealed,
+		(struct provenance){ .warm = json_get_bool(result, "warm", false), .worker = begun ? worker + 1 : 0 });
 	for (struct ticket *next; follower; follower = next) {
 		next = STAILQ_NEXT(follower, among_followers);
-		answer_ticket(service, follower, result, true, 0);
+		answer_ticket(service, follower, sealed, (struct provenance){ .cached = true });
 	}
 }
 
@@ -242,7 +278,7 @@ void service_submit(struct service *service, struct order *order, bool use_cache
 		enqueue(service, ticket, use_cache);
 	pthread_mutex_unlock(&service->lock);
 	if (known)
-		answer_ticket(service, ticket, known, true, 0);
+		answer_ticket(service, ticket, known, (struct provenance){ .cached = true });
 }
 
 void service_reject(struct service *service, json_t *id, size_t line, const char *reason, double received_ms)
@@ -250,11 +286,13 @@ void service_reject(struct service *service, json_t *id, size_t line, const char
 	json_auto_t *result = execution_unrun("invalid", reason);
 
 	json_object_set_new(result, "line", json_integer((json_int_t)line));
+
+	json_auto_t *sealed = seal(result);
 	pthread_mutex_lock(&service->lock);
 	metrics_accept(&service->metrics, received_ms);
 	service->unanswered++;
 	pthread_mutex_unlock(&service->lock);
-	answer(service, id, received_ms, result, false, 0);
+	answer(service, id, received_ms, sealed, (struct provenance){ 0 });
 }
 
 static json_t *describe_settings(const struct service_options *options)

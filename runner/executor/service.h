@@ -9,8 +9,9 @@
 /* An execution's fields, and `id`, `line`, `cached`, `worker` and `latency_ms`. */
 extern const struct field service_result_fields[];
 
-/* Gets each result, on any thread, after the metrics have counted it. While it blocks, that thread takes no job. */
-typedef void service_deliver(void *context, const json_t *result);
+/* Gets each result as a line of JSON, on any thread, after the metrics have counted it. While it blocks, that thread
+ * takes no job. */
+typedef void service_deliver(void *context, const struct buf *line);
 
 struct service_options {
 	struct executor_options execution;

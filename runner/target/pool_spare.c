@@ -19,21 +19,39 @@
 #define SHORTEST_PATIENCE_S 10
 #define LARGEST_ORDER (64 * KIB) /* beyond this the kernel might refuse the cold run, and so must be asked */
 
+/* Python runs a zip file whatever its name, and has looked for one before the hook holds it. */
+static bool may_be_archive(const struct job *job)
+{
+	return memmem(buf_text(&job->code), job->code.length, "PK\5\6", 4);
+}
+
+/* BASH_ARGV and BASH_ARGC are set before the hook runs, and cannot be changed. */
+static bool reads_first_arguments(const struct job *job)
+{
+	return job->args.count > 0 && strstr(buf_text(&job->code), "BASH_ARG");
+}
+
 static const struct hook {
 	const char *language;
 	const char *variable, *value; /* what makes the interpreter load it */
 	struct sandbox_file files[2];
+	bool (*would_notice)(const struct job *job); /* optional */
 } hooks[] = {
 	{ "python",
 	  "PYTHONPATH=",
 	  HOOK_FOLDER,
 	  { HOOK_FILE("sitecustomize.py", sitecustomize_py),
-	    HOOK_FILE("__pycache__/sitecustomize." PYTHON_CACHE_TAG ".pyc", sitecustomize_pyc) } },
+	    HOOK_FILE("__pycache__/sitecustomize." PYTHON_CACHE_TAG ".pyc", sitecustomize_pyc) },
+	  may_be_archive },
 	{ "javascript",
 	  "NODE_OPTIONS=",
 	  "--require=" HOOK_FOLDER "/preload.cjs",
 	  { HOOK_FILE("preload.cjs", preload_cjs) } },
-	{ "bash", "BASH_ENV=", HOOK_FOLDER "/startup.bash", { HOOK_FILE("startup.bash", startup_bash) } },
+	{ "bash",
+	  "BASH_ENV=",
+	  HOOK_FOLDER "/startup.bash",
+	  { HOOK_FILE("startup.bash", startup_bash) },
+	  reads_first_arguments },
 };
 
 /* A shell adds variables of its own to the environment, which a cold run would not have. */
@@ -101,6 +119,8 @@ bool spare_can_hold(const struct job *job)
 	AUTO_BUF struct buf order = { 0 };
 
 	if ((job->language && !hook) || job->file_count > 0)
+		return false;
+	if (hook && hook->would_notice && hook->would_notice(job))
 		return false;
 	for (size_t i = 0; i < job->env.count; i++)
 		if (hook ? text_starts_with(job->env.items[i], hook->variable)

@@ -35,10 +35,12 @@ def leave() -> None:
 
 
 def wait(path: str) -> None:
-    """Python asks its path hooks about the script just before it opens it."""
+    """Python asks its path hooks about the script just before it opens it. Ours is asked last."""
     global at_start
     if path == sys.argv[0]:
-        sys.path_hooks = hooks[1:]
+        sys.path_hooks = [hook for hook in hooks if hook is not wait]
+        # A rehearsal, so that the program does not wait for the compiler and the streams to be paged in.
+        exec("print(str(6 * 7)[:0], end='', flush=True)", {})
         gc.freeze()
         gc.unfreeze()
         at_start = progress()
@@ -56,7 +58,7 @@ def wait(path: str) -> None:
 
 at_start: object = None
 hooks = sys.path_hooks
-hooks.insert(0, wait)  # type: ignore[arg-type]
+hooks.append(wait)  # type: ignore[arg-type]
 if sys.version_info >= (3, 8) and "atexit" not in before:  # an earlier handler would run after ours
     atexit.register(leave)
 
