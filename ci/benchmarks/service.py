@@ -116,8 +116,9 @@ def run_file(line: bytes, count: int, language: str) -> tuple[float, Json]:
         jobs, metrics_file = Path(folder, "jobs.jsonl"), Path(folder, "metrics.json")
         jobs.write_bytes(line * count)
         start = time.perf_counter()
-        subprocess.run([BINARY, "batch", "--workers", str(WORKERS), "--warm", language, "--metrics", metrics_file, jobs],
-                       env=ENVIRONMENT, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL, check=True)
+        flags = ["--workers", str(WORKERS), "--warm", language, "--metrics", str(metrics_file)]
+        subprocess.run([BINARY, "batch", *flags, jobs], env=ENVIRONMENT, stdout=subprocess.DEVNULL,
+                       stderr=subprocess.DEVNULL, check=True)
         took = time.perf_counter() - start
         metrics = json.loads(metrics_file.read_text())
     assert metrics["jobs"]["succeeded"] == metrics["jobs"]["executed"] == count, metrics["jobs"]

@@ -4,14 +4,13 @@ import marshal
 import sys
 from pathlib import Path
 
-UNCHECKED_HASH = (1).to_bytes(4, "little")
+UNCHECKED = (1).to_bytes(4, "little") + bytes(8)  # flags, and a hash of the source that they say to ignore
 
 
 def bytecode(path: Path) -> bytes:
     """A cache file, which spares this version of Python 2 ms at each start. Other versions compile the source."""
-    source = path.read_bytes()
-    code = compile(source, path.name, "exec", optimize=2)
-    return importlib.util.MAGIC_NUMBER + UNCHECKED_HASH + importlib.util.source_hash(source) + marshal.dumps(code)
+    code = compile(path.read_bytes(), path.name, "exec", optimize=2)
+    return importlib.util.MAGIC_NUMBER + UNCHECKED + marshal.dumps(code)
 
 
 def array(name: str, data: bytes) -> str:

@@ -38,7 +38,7 @@ def wait(path: str) -> None:
     """Python asks its path hooks about the script just before it opens it. Ours is asked last."""
     global at_start
     if path == sys.argv[0]:
-        sys.path_hooks = [hook for hook in hooks if hook is not wait]
+        sys.path_hooks = [hook for hook in hooks if hook is not ours]
         # A rehearsal, so that the program does not wait for the compiler and the streams to be paged in.
         exec("print(str(6 * 7)[:0], end='', flush=True)", {})
         gc.freeze()
@@ -59,6 +59,7 @@ def wait(path: str) -> None:
 at_start: object = None
 hooks = sys.path_hooks
 hooks.append(wait)  # type: ignore[arg-type]
+ours = hooks[-1]
 if sys.version_info >= (3, 8) and "atexit" not in before:  # an earlier handler would run after ours
     atexit.register(leave)
 

@@ -75,8 +75,8 @@ def exchange(messages, *flags):
 
 def test_long_output_keeps_its_ends_and_large_files_stay_out():
     code = "print('first' + 'é' * 500000 + 'last')\nopen('big', 'w').write('x' * 5000)"
-    [answer] = exchange([request(1, "tools/call", name="execute",
-                                 arguments={"language": "python", "code": code, "collect": ["big"]})], "--max-text", "1K")
+    arguments = {"language": "python", "code": code, "collect": ["big"]}
+    [answer] = exchange([request(1, "tools/call", name="execute", arguments=arguments)], "--max-text", "1K")
     result = answer["result"]["structuredContent"]
     assert result["stdout"].startswith("firsté") and result["stdout"].endswith("élast\n") and result["truncated"]
     assert "bytes left out" in result["stdout"] and "\ufffd" not in result["stdout"]

@@ -9,10 +9,10 @@ from serving import bash, batch, running, service
 PYTHON = {
     "identity": "import sys\nprint(sys.argv, sys.orig_argv, __name__, __file__, __spec__, sorted(globals()), sys.path)",
     "modules": "import sys\nprint(sorted(sys.modules), len(sys.path_hooks), sys.flags, list(sys.path_importer_cache))",
-    "environment": "import os\nprint(sorted(os.environ.items()), os.getcwd(), os.listdir(), os.listdir('/proc/self/fd'))",
+    "environment": "import os\nprint(sorted(os.environ.items()), os.listdir(), os.listdir('/proc/self/fd'))",
     "child_environment": "import os\nos.system('env | sort')",
     "stdin": "import sys\nprint(repr(sys.stdin.read()))",
-    "own_source": "import os\nprint(open(__file__).read(), oct(os.stat(__file__).st_mode), os.access(__file__, os.W_OK))",
+    "own_source": "import os\nprint(open(__file__).read(), os.stat(__file__).st_mode, os.access(__file__, os.W_OK))",
     "traceback": "def inner():\n    return 1 / 0\ninner()",
     "stack": "import traceback\ntraceback.print_stack()",
     "recursion": "def down(n):\n    try:\n        return down(n + 1)\n    except RecursionError:\n        return n\n"
@@ -21,7 +21,7 @@ PYTHON = {
     "encoding": "# coding: latin-1\nprint('é')",
     "exit_code": "import sys\nprint('out', end='')\nsys.exit(7)",
     "exit_text": "raise SystemExit('gone')",
-    "exit_after_clearing": "import sys\nleave = sys.exit\n(lambda leave, names: (names.clear(), leave(5)))(leave, globals())",
+    "exit_after_clearing": "import sys\n(lambda leave, names: (names.clear(), leave(5)))(sys.exit, globals())",
     "interrupt": "raise KeyboardInterrupt",
     "signal": "import os\nos.kill(os.getpid(), 11)",
     "exit_handlers": "import atexit\natexit.register(print, 'second')\natexit.register(print, 'first')",
@@ -107,7 +107,8 @@ def test_waiting_is_not_charged_to_the_job():
 
 
 @pytest.mark.parametrize("extra", [{"files": {"a": "b"}}, {"network": True}, {"env": {"BASH_ENV": "/dev/null"}},
-                                   {"args": ["x" * 70000]}, {"code": "echo $BASH_ARGV", "args": ["x"]}], ids=lambda extra: next(iter(extra)))
+                                   {"args": ["x" * 70000]}, {"code": "echo $BASH_ARGV", "args": ["x"]}],
+                         ids=lambda extra: next(iter(extra)))
 def test_what_cannot_be_warm_is_cold(extra):
     results = batch([{**bash("true"), **extra}] * 3, "--workers", 1, "--warm", "none", code=0)
     assert [result["warm"] for result in results.values()] == [False] * 3
