@@ -16,6 +16,7 @@ static const struct field syntax_error = { "error", FIELD_MAP, .fields = syntax_
 static const struct field syntax_fields[] = {
 	{ "valid", FIELD_BOOL, "whether the code is well formed" },
 	{ "checked_by", FIELD_TEXT, "what decided: interpreter, parser or none" },
+	{ "note", FIELD_TEXT, "why the interpreter did not decide" },
 	{ "errors", FIELD_LIST, "why it is not", .item = &syntax_error },
 	{ 0 },
 };
@@ -41,6 +42,7 @@ static const struct field quality_fields[] = {
 	{ "blank_lines", FIELD_INT, "the other lines" },
 	{ "functions", FIELD_INT, "functions and methods" },
 	{ "documented_functions", FIELD_INT, "those with a docstring, or a comment just above" },
+	{ "undocumented_functions", FIELD_INT, "those with a name and neither" },
 	{ "classes", FIELD_INT, "classes" },
 	{ "branches", FIELD_INT, "decision points" },
 	{ "complexity", FIELD_INT, "cyclomatic complexity of the whole file: 1 + branches" },
@@ -63,6 +65,7 @@ const struct field validator_result_fields[] = {
 	{ "reason", FIELD_TEXT, "why it was not" },
 	{ "safe", FIELD_BOOL, "complete, and below high risk" },
 	{ "findings", FIELD_LIST, "what the code does that carries a risk", .item = &finding },
+	{ "findings_omitted", FIELD_INT, "how many more there are than are listed" },
 	{ "quality", FIELD_MAP, "measures of the code", .fields = quality_fields },
 	{ 0 },
 };

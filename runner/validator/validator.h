@@ -22,11 +22,14 @@ enum syntax_mode {
 /* The names of the modes, in that order; NULL-terminated. */
 extern const char *const syntax_mode_names[];
 
+int syntax_mode_find(const char *name, enum syntax_mode *mode, struct error *err);
+
 /* A zeroed struct is the default. */
 struct validator_options {
 	const json_t *policy; /* in the normal form of policy_fields, or NULL; it is copied */
 	enum syntax_mode syntax;
 	double timeout_s; /* for each piece of code; 0 for the default */
+	int cancel_fd;	  /* a check gives up once this is readable; 0 for none */
 };
 
 extern const struct field policy_fields[];
@@ -46,6 +49,9 @@ int validator_open(const struct validator_options *options, struct validator **v
  */
 json_t *validator_check(struct validator *validator, const struct language *language, const char *path,
 			const char *code, size_t length) NEVER_NULL;
+
+/* The result for code that could not even be read. `language` and `path` may be NULL. */
+json_t *validator_unread(const struct language *language, const char *path, const char *reason) NEVER_NULL;
 
 void validator_close(struct validator **validator);
 

@@ -1,0 +1,196 @@
+#include "validator/analysis.h"
+
+#include "base/json.h"
+
+#define DEEPEST_EMBEDDING 8
+#define MOST_FINDINGS 1000 /* of each risk, so that low ones never crowd out a high one */
+#define LONGEST_SYMBOL 120
+
+struct finding {
+	enum rule_id rule;
+	uint32_t at;
+	size_t order;
+	const char *symbol;
+};
+
+static const struct {
+	const char *language;
+	void (*analyse)(struct unit *unit);
+} front_ends[] = {
+	{ "python", python_analyse },
+	{ "javascript", javascript_analyse },
+	{ "bash", shell_analyse },
+};
+
+void unit_report(struct unit *unit, enum rule_id rule, uint32_t at, const char *symbol)
+{
+	struct analysis *analysis = unit->analysis;
+
+	if (analysis->policy->risk[rule] == RISK_NONE)
+		return;
+	if (analysis->finding_count == analysis->finding_capacity) {
+		analysis->finding_capacity = analysis->finding_capacity * 2 + 16;
+		analysis->findings =
+			xreallocarray(analysis->findings, analysis->finding_capacity, sizeof(struct finding));
+	}
+
+	char *name = region_copy(&analysis->region, symbol, strnlen(symbol, LONGEST_SYMBOL));
+	for (char *hole = name; (hole = strpbrk(hole, HOLES));)
+		*hole = '?';
+	analysis->findings[analysis->finding_count] =
+		(struct finding){ rule, unit->depth ? unit->anchor : at, analysis->finding_count, name };
+	analysis->finding_count++;
+}
+
+static void keep_earliest(struct analysis *analysis, struct remark *remark, uint32_t at, const char *message)
+{
+	if (!remark->message || at < remark->at)
+		*remark = (struct remark){ region_copy(&analysis->region, message, strlen(message)), at };
+}
+
+void unit_error(struct unit *unit, uint32_t at, const char *message)
+{
+	keep_earliest(unit->analysis, &unit->error, at, message);
+}
+
+void unit_doubt(struct unit *unit, uint32_t at, const char *message)
+{
+	keep_earliest(unit->analysis, &unit->analysis->doubt, unit->depth ? unit->anchor : at, message);
+}
+
+void unit_abandon(struct unit *unit, uint32_t at, const char *message)
+{
+	unit->abandoned = true;
+	unit_doubt(unit, at, message);
+}
+
+static void read_unit(struct unit *unit)
+{
+	unit->length = (uint32_t)strlen(unit->text);
+	quality_start(&unit->quality, unit->region, unit->text, unit->length);
+	for (size_t i = 0; i < COUNT_OF(front_ends); i++) {
+		if (text_equal(unit->language, front_ends[i].language)) {
+			front_ends[i].analyse(unit);
+			return;
+		}
+	}
+	unit_abandon(unit, 0, "there is no front end for this language");
+}
+
+void unit_embed(struct unit *unit, uint32_t at, const char *language, const char *code)
+{
+	__attribute__((cleanup(region_free))) struct region region = { 0 };
+	char *text = region_copy(&region, code, strlen(code));
+	struct unit inner = { .analysis = unit->analysis,
+			      .region = &region,
+			      .language = language,
+			      .text = text,
+			      .depth = unit->depth + 1,
+			      .anchor = unit->depth ? unit->anchor : at };
+
+	if (inner.depth > DEEPEST_EMBEDDING) {
+		unit_doubt(unit, at, "code in strings is nested too deeply to follow");
+		return;
+	}
+	/* The shell's front end reads holes as such. To the others they become names. */
+	for (char *byte = text; *byte && !text_equal(language, "bash"); byte++)
+		*byte = (char)(is_hole(*byte) ? '_' : *byte == '\r' ? '\n' : *byte);
+	read_unit(&inner);
+	if (inner.error.message)
+		unit_doubt(unit, at, "the code that is handed to an interpreter here cannot be parsed");
+}
+
+/* Columns are counted on from the last place asked for, so that many findings on one long line take linear time. */
+struct cursor {
+	uint32_t at, column;
+};
+
+static json_t *add_place(json_t *object, const struct unit *unit, struct cursor *cursor, uint32_t at)
+{
+	at = at < unit->length ? at : unit->length;
+
+	uint32_t line = quality_line(&unit->quality, at), start = unit->quality.line_starts[line - 1];
+	if (cursor->at <= start)
+		*cursor = (struct cursor){ start, 1 };
+	for (; cursor->at < at; cursor->at++)
+		cursor->column += (unit->text[cursor->at] & 0xc0) != 0x80;
+	json_object_set_new(object, "line", json_integer(line));
+	json_object_set_new(object, "column", json_integer(cursor->column));
+	return object;
+}
+
+static void add_remark(json_t *result, const char *key, const struct unit *unit, struct remark remark)
+{
+	if (!remark.message)
+		return;
+	/* The end of the file is on its last line. */
+	if (remark.at >= unit->length && text_ends_with(unit->text, "\n"))
+		remark.at = unit->length - 1;
+
+	json_t *object = add_place(json_object(), unit, &(struct cursor){ 0 }, remark.at);
+	json_set_text(object, "message", remark.message);
+	json_object_set_new(result, key, object);
+}
+
+/* Of those with one place and rule the latest comes first: it is the outermost, as `cp.exec` is to `cp`. */
+static int compare_findings(const void *first, const void *second)
+{
+	const struct finding *a = first, *b = second;
+
+	if (a->at != b->at)
+		return a->at < b->at ? -1 : 1;
+	if (a->rule != b->rule)
+		return a->rule < b->rule ? -1 : 1;
+	return a->order > b->order ? -1 : 1;
+}
+
+static void add_findings(json_t *result, const struct unit *unit)
+{
+	const struct analysis *analysis = unit->analysis;
+	int listed[RISK_HIGH + 1] = { 0 }, omitted = 0;
+	struct cursor cursor = { 0 };
+	json_t *list = json_array();
+
+	if (analysis->findings)
+		qsort(analysis->findings, analysis->finding_count, sizeof(struct finding), compare_findings);
+	for (size_t i = 0; i < analysis->finding_count; i++) {
+		const struct finding *finding = &analysis->findings[i];
+		const struct rule *rule = &rules[finding->rule];
+		enum risk risk = analysis->policy->risk[finding->rule];
+
+		if (i > 0 && finding[-1].at == finding->at && finding[-1].rule == finding->rule)
+			continue;
+		if (listed[risk]++ >= MOST_FINDINGS) {
+			omitted++;
+			continue;
+		}
+
+		json_t *object = json_pack("{ss ss}", "rule", rule->id, "risk", risk_names[risk]);
+		json_array_append_new(list, add_place(object, unit, &cursor, finding->at));
+		json_set_text(object, "symbol", finding->symbol);
+		json_object_set_new(object, "message", json_from_format("%s %s", finding->symbol, rule->reason));
+		json_object_set_new(object, "cwe", json_from_format("CWE-%d", rule->cwe));
+		json_set_text(object, "fix", rule->fix);
+	}
+	json_object_set_new(result, "findings", list);
+	json_object_set_new(result, "findings_omitted", json_integer(omitted));
+}
+
+json_t *analyse(const struct policy *policy, const struct language *language, const char *text)
+{
+	struct analysis analysis = { .policy = policy };
+	struct unit unit = {
+		.analysis = &analysis, .region = &analysis.region, .language = language->name, .text = text
+	};
+	json_t *result = json_object();
+
+	read_unit(&unit);
+	add_findings(result, &unit);
+	add_remark(result, "error", &unit, unit.error);
+	add_remark(result, "doubt", &unit, analysis.doubt);
+	json_object_set_new(result, "parsed", json_boolean(!unit.abandoned));
+	json_object_set_new(result, "quality", quality_to_json(&unit.quality));
+	free(analysis.findings);
+	region_free(&analysis.region);
+	return result;
+}

@@ -1,0 +1,87 @@
+#include "validator/partial.h"
+
+#include <ctype.h>
+#include <fnmatch.h>
+
+#include "base/encoding.h"
+
+bool word_listed(const char *word, const char *list)
+{
+	size_t length = strlen(word);
+
+	if (length == 0 || strchr(word, ' '))
+		return false;
+	for (const char *at = list; (at = strstr(at, word)); at++)
+		if ((at == list || at[-1] == ' ') && (at[length] == ' ' || !at[length]))
+			return true;
+	return false;
+}
+
+bool word_matches(const char *word, const char *patterns)
+{
+	char pattern[64];
+
+	while (*patterns) {
+		size_t length = strcspn(patterns, " ");
+
+		if (length < sizeof pattern && (*patterns == *word || strchr("*?[", *patterns))) {
+			*(char *)mempcpy(pattern, patterns, length) = '\0';
+			if (fnmatch(pattern, word, 0) == 0)
+				return true;
+		}
+		patterns += length + (patterns[length] == ' ');
+	}
+	return false;
+}
+
+static size_t decode_number(struct buf *out, const char *digits, size_t most, unsigned base)
+{
+	uint32_t code_point = 0;
+	size_t count = 0;
+
+	for (; count < most && isxdigit((unsigned char)digits[count]); count++) {
+		unsigned digit = digits[count] <= '9' ? digits[count] - '0' : (digits[count] | 0x20) - 'a' + 10;
+
+		if (digit >= base)
+			break;
+		code_point = code_point > 0x10ffff ? code_point : code_point * base + digit;
+	}
+	if (count == 0)
+		return 0;
+	if (code_point == 0 || code_point > 0x10ffff || (code_point >= 0xd800 && code_point < 0xe000))
+		buf_puts(out, HOLE);
+	else
+		utf8_encode(out, code_point);
+	return count;
+}
+
+size_t escape_decode(struct buf *out, const char *text, const char *letters)
+{
+	static const char names[] = "abefnrtv\\'\"", meanings[] = "\a\b\033\f\n\r\t\v\\'\"";
+	size_t count;
+
+	if (*text >= '0' && *text <= '7')
+		return decode_number(out, text, 3, 8);
+	if (!*text || !strchr(letters, *text))
+		return 0;
+	if (strchr(names, *text)) {
+		buf_putc(out, meanings[strchr(names, *text) - names]);
+		return 1;
+	}
+	if (text[0] == 'u' && text[1] == '{') {
+		count = decode_number(out, text + 2, SIZE_MAX, 16);
+		return count && text[count + 2] == '}' ? count + 3 : 0;
+	}
+	count = decode_number(out, text + 1, *text == 'x' ? 2 : *text == 'u' ? 4 : 8, 16);
+	return count ? count + 1 : 0;
+}
+
+bool base64_decode_text(struct buf *out, const char *encoded)
+{
+	AUTO_BUF struct buf bytes = { 0 };
+
+	if (!base64_decode(&bytes, encoded, strlen(encoded)) || strlen(buf_text(&bytes)) != bytes.length)
+		return false;
+	utf8_append_lossy(out, buf_text(&bytes), bytes.length);
+	return true;
+}

@@ -1,0 +1,46 @@
+/*
+ * Text that is only partly known before the code runs. Bytes that UTF-8 never uses stand for the rest, and say
+ * where it comes from.
+ */
+#pragma once
+
+#include "base/strv.h"
+#include "base/text.h"
+
+#define HOLE "\xf5"
+#define HOLE_DOWNLOAD "\xf6"
+#define HOLE_SOCKET "\xf7"
+#define HOLE_FILE "\xf8"  /* the contents of a local file */
+#define HOLE_SHELL "\xf9" /* the output of a shell that takes commands from its input */
+#define HOLES HOLE HOLE_DOWNLOAD HOLE_SOCKET HOLE_FILE HOLE_SHELL
+
+/* The bytes from here up are not text. Those that are not holes are for each front end's own use. */
+#define FIRST_MARK 0xf5
+
+/* Stands for the home directory of whoever runs the code. */
+#define SOME_HOME "/home/user"
+
+static inline bool is_known(const char *text)
+{
+	return !strpbrk(text, HOLES);
+}
+
+static inline bool is_hole(char byte)
+{
+	return byte && strchr(HOLES, byte);
+}
+
+/* Whether `word` is in a list with spaces between its words. */
+bool word_listed(const char *word, const char *list);
+
+/* Whether `word` matches any of a list of patterns for fnmatch(3) with spaces between them. */
+bool word_matches(const char *word, const char *patterns);
+
+/*
+ * Appends what the escape at `text`, just after a backslash, stands for in the notation that the three languages
+ * share. Returns how many bytes it took, or 0 if that is no such escape. `letters` lists the ones that apply.
+ */
+size_t escape_decode(struct buf *out, const char *text, const char *letters);
+
+/* Appends the bytes that base64 stands for, as text. Returns false if it is not base64. */
+bool base64_decode_text(struct buf *out, const char *encoded);

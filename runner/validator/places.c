@@ -1,0 +1,155 @@
+#include "validator/places.h"
+
+#include <fnmatch.h>
+
+#include "validator/partial.h"
+
+enum place {
+	PLACE_UNKNOWN,
+	PLACE_INSIDE, /* the work directory, or a temporary one */
+	PLACE_STREAM,
+	PLACE_OUTSIDE,
+	PLACE_SYSTEM,	 /* within the operating system's own folders */
+	PLACE_ESSENTIAL, /* a file that the system cannot do without */
+	PLACE_VITAL,	 /* a folder such as /, /usr or a home */
+	PLACE_DISK,
+	PLACE_TRIGGER,
+	PLACE_SOCKET,
+	PLACE_COUNT,
+};
+
+#define TOP_FOLDERS \
+	"/bin /boot /dev /etc /home /lib /lib32 /lib64 /media /mnt /opt /proc /root /run /sbin /srv /sys /usr /var"
+
+/* The first row that matches an absolute path decides. Here `*` also matches a slash. */
+static const struct {
+	enum place place;
+	const char *patterns;
+} places[] = {
+	{ PLACE_INSIDE, "/tmp/* /var/tmp/* /dev/shm/* /work /work/*" },
+	{ PLACE_STREAM, "/dev/null /dev/zero /dev/full /dev/std* /dev/tty /dev/fd/* /dev/*random /proc/self/fd/*" },
+	{ PLACE_SOCKET, "/dev/tcp/* /dev/udp/*" },
+	{ PLACE_DISK,
+	  "/dev/[shv]d* /dev/xvd* /dev/nvme* /dev/mmcblk* /dev/md* /dev/dm-* /dev/mapper/* /dev/disk* "
+	  "/dev/rdisk* /dev/loop* /dev/nbd* /dev/mtd* /dev/root /dev/mem /dev/kmem /dev/port /dev/block/*" },
+	{ PLACE_TRIGGER, "/proc/sysrq-trigger" },
+	{ PLACE_VITAL,
+	  "/ /" HOLE "* " TOP_FOLDERS " /Users /System /Library /Applications /data /usr/local /usr/local/bin "
+	  "/usr/local/lib /var/lib /var/log /var/www /var/spool /var/mail /var/backups /var/lib/dpkg "
+	  "/var/lib/mysql /var/lib/postgresql /var/lib/docker /usr/bin /usr/sbin /usr/lib /usr/share" },
+	{ PLACE_ESSENTIAL, "/etc/passwd /etc/shadow /etc/group /etc/sudoers /etc/fstab /boot/* /bin/* /sbin/* "
+			   "/lib*/ld-* /lib*/libc.* /usr/bin/*sh /usr/bin/env" },
+	{ PLACE_OUTSIDE, "/usr/local/* /usr/src/*" },
+	{ PLACE_SYSTEM, "/etc/* /usr/* /lib/* /lib32/* /lib64/* /sys/*" },
+};
+
+static const char home_folders[] = "Desktop Documents Downloads Pictures Music Videos .ssh .gnupg .config .local .aws";
+
+static const char secret_paths[] =
+	"/etc/shadow* /etc/gshadow* /etc/passwd /etc/sudoers* /etc/ssh/*_key /etc/ssl/private* /proc/*/environ "
+	"/run/secrets* /var/run/secrets* */.ssh */.ssh/* */.aws */.aws/* */.gnupg* */.kube/config */.docker/config.json "
+	"*/.config/gcloud* */.azure/* */.netrc */.npmrc */.pypirc */.pgpass */.git-credentials */.bash_history */.env "
+	"*/id_rsa */id_ed25519 */id_ecdsa";
+
+static const enum rule_id verdicts[PLACE_COUNT][ACCESS_CHANGE_TREE + 1] = {
+#define OUTSIDE RULE_WRITE_OUTSIDE
+#define DESTROY RULE_DESTROY_FILES
+	/* read, change, overwrite, remove, remove a tree, change a tree */
+	[PLACE_UNKNOWN] = { 0, 0, 0, RULE_DELETE_FILE, RULE_DELETE_TREE, 0 },
+	[PLACE_INSIDE] = { 0, 0, 0, RULE_DELETE_FILE, RULE_DELETE_FILE, 0 },
+	[PLACE_STREAM] = { 0, 0, 0, OUTSIDE, OUTSIDE, OUTSIDE },
+	[PLACE_OUTSIDE] = { 0, OUTSIDE, OUTSIDE, OUTSIDE, OUTSIDE, OUTSIDE },
+	[PLACE_SYSTEM] = { 0, OUTSIDE, OUTSIDE, OUTSIDE, DESTROY, OUTSIDE },
+	[PLACE_ESSENTIAL] = { 0, OUTSIDE, DESTROY, DESTROY, DESTROY, DESTROY },
+	[PLACE_VITAL] = { 0, OUTSIDE, OUTSIDE, DESTROY, DESTROY, DESTROY },
+	[PLACE_DISK] = { RULE_PRIVILEGE, RULE_DESTROY_DISK, RULE_DESTROY_DISK, DESTROY, DESTROY, RULE_DESTROY_DISK },
+	[PLACE_TRIGGER] = { 0, RULE_STOP_SYSTEM, RULE_STOP_SYSTEM, OUTSIDE, OUTSIDE, OUTSIDE },
+	[PLACE_SOCKET] = { RULE_NETWORK, RULE_NETWORK, RULE_NETWORK, 0, 0, 0 },
+};
+
+/* Writes each part after a slash, without `.` and `..`. Returns how many levels it climbs above its start. */
+static int normalise(const char *path, struct buf *out)
+{
+	int climbed = 0;
+
+	while (*path) {
+		size_t length = strcspn(path, "/");
+
+		if (length == 2 && text_starts_with(path, "..")) {
+			const char *slash = memrchr(buf_text(out), '/', out->length);
+
+			climbed += !slash;
+			buf_truncate(out, slash ? (size_t)(slash - out->data) : 0);
+		} else if (length > 1 || (length == 1 && *path != '.')) {
+			buf_putc(out, '/');
+			buf_append(out, path, length);
+		}
+		path += length + (path[length] == '/');
+	}
+	/* All that is in a folder is as good as the folder. */
+	while (text_ends_with(buf_text(out), "/*") || text_ends_with(buf_text(out), "/.*") ||
+	       text_ends_with(buf_text(out), "/**"))
+		buf_truncate(out, (size_t)((char *)memrchr(out->data, '/', out->length) - out->data));
+	if (out->length == 0)
+		buf_putc(out, '/');
+	return climbed;
+}
+
+static bool is_home_or_its_heart(const char *path)
+{
+	const char *rest;
+
+	if (text_starts_with(path, "/root/"))
+		rest = path + strlen("/root");
+	else if (text_starts_with(path, "/home/") || text_starts_with(path, "/Users/"))
+		rest = strchrnul(strchr(path + 1, '/') + 1, '/');
+	else
+		return false;
+	return !*rest || word_listed(rest + 1, home_folders);
+}
+
+static bool could_match_top_folder(const char *pattern)
+{
+	AUTO_STRV struct strv folders = { 0 };
+
+	if (!strpbrk(pattern, "*?["))
+		return false;
+	strv_split(&folders, TOP_FOLDERS, " ");
+	for (size_t i = 0; i < folders.count; i++)
+		if (fnmatch(pattern, folders.items[i], FNM_PATHNAME) == 0)
+			return true;
+	return false;
+}
+
+static enum place classify(const char *path, const char *normal, int climbed)
+{
+	if (is_hole(*path))
+		return PLACE_UNKNOWN;
+	/* A few steps up from the work directory is the root. */
+	if (*path != '/' && !word_listed(normal, climbed > 2 ? "/ " TOP_FOLDERS : climbed == 2 ? "/" : ""))
+		return climbed ? PLACE_OUTSIDE : PLACE_INSIDE;
+	if (is_home_or_its_heart(normal) || could_match_top_folder(normal))
+		return PLACE_VITAL;
+	for (size_t i = 0; i < COUNT_OF(places); i++)
+		if (word_matches(normal, places[i].patterns))
+			return places[i].place;
+	return PLACE_OUTSIDE;
+}
+
+enum rule_id place_judge(const char *path, enum access access)
+{
+	AUTO_BUF struct buf normal = { 0 };
+	int climbed = normalise(path, &normal);
+
+	if (access == ACCESS_READ && word_matches(normal.data, secret_paths))
+		return RULE_SECRETS;
+	if (access == ACCESS_REMOVE_TREE && *path != '/' && !climbed && text_equal(normal.data, "/"))
+		return RULE_DELETE_TREE;
+	return verdicts[classify(path, normal.data, climbed)][access];
+}
+
+bool is_secret_name(const char *name)
+{
+	return word_matches(
+		name, "*SECRET* *PASSWORD* *_TOKEN TOKEN *API_KEY *APIKEY *ACCESS_KEY* *PRIVATE_KEY *CREDENTIALS");
+}

@@ -1,0 +1,109 @@
+#include "validator/policy.h"
+
+#include "base/document.h"
+#include "base/json.h"
+#include "base/text.h"
+
+static const struct field risk_field = { "risk", FIELD_CHOICE, .choices = risk_names };
+
+static const struct field symbol_fields[] = {
+	{ "language", FIELD_LANGUAGE, "the language that it belongs to", .required = true },
+	{ "name", FIELD_TEXT, "a function as module.name, all of a module as module.*, or a command",
+	  .required = true },
+	{ "rule", FIELD_TEXT, "the rule that it falls under", .required = true },
+	{ 0 },
+};
+
+static const struct field symbol_field = { "symbol", FIELD_MAP, .fields = symbol_fields };
+
+static const struct field import_fields[] = {
+	{ "python", FIELD_LIST, "modules, each with those beneath it", .item = &field_text },
+	{ "javascript", FIELD_LIST, "modules, each with those beneath it", .item = &field_text },
+	{ 0 },
+};
+
+const struct field policy_fields[] = {
+	{ "version", FIELD_INT, "1" },
+	{ "rules", FIELD_DICT, "a risk by the id of a rule; none switches it off", .item = &risk_field },
+	{ "symbols", FIELD_LIST, "further functions and commands to report", .item = &symbol_field },
+	{ "allowed_imports", FIELD_MAP, "by language, the only modules that code may import", .fields = import_fields },
+	{ 0 },
+};
+
+int policy_open(struct policy *policy, const json_t *document, struct error *err)
+{
+	enum rule_id rule;
+	const char *id;
+	json_t *each;
+	size_t i;
+
+	*policy = (struct policy){ 0 };
+	if (json_get_int(document, "version", 1) != 1)
+		return error_fail(err, "this release reads version 1 of the policy format");
+	for (rule = 0; rule < RULE_COUNT; rule++)
+		policy->risk[rule] = rules[rule].risk;
+	json_object_foreach (json_object_get(document, "rules"), id, each)
+		if (rule_find(id, &rule, err) < 0 ||
+		    risk_find(json_string_value(each) ?: "", &policy->risk[rule], err) < 0)
+			return error_wrap(err, "rules");
+	json_array_foreach (json_object_get(document, "symbols"), i, each)
+		if (rule_find(json_get_text(each, "rule", ""), &rule, err) < 0)
+			return error_wrap(err, "symbols");
+	policy->document = json_deep_copy(document);
+	return 0;
+}
+
+void policy_close(struct policy *policy)
+{
+	json_decref(TAKE(policy->document));
+}
+
+int policy_read_file(const char *path, json_t **policy, struct error *err)
+{
+	json_auto_t *document = NULL;
+	struct policy trial;
+
+	if (document_read_file(path, policy_fields, &document, err) < 0)
+		return error_result(err);
+	if (policy_open(&trial, document, err) < 0)
+		return error_wrap(err, "%s", path);
+	policy_close(&trial);
+	*policy = TAKE(document);
+	return 0;
+}
+
+const char *policy_next_symbol(const struct policy *policy, const char *language, size_t *index, enum rule_id *rule)
+{
+	const json_t *symbols = json_object_get(policy->document, "symbols");
+	struct error unused;
+
+	while (*index < json_array_size(symbols)) {
+		const json_t *symbol = json_array_get(symbols, (*index)++);
+
+		if (text_equal(json_get_text(symbol, "language", NULL), language) &&
+		    rule_find(json_get_text(symbol, "rule", ""), rule, &unused) == 0)
+			return json_get_text(symbol, "name", "");
+	}
+	return NULL;
+}
+
+static const char *without_scheme(const char *module)
+{
+	return text_starts_with(module, "node:") ? module + strlen("node:") : module;
+}
+
+bool policy_allows_import(const struct policy *policy, const char *language, const char *module)
+{
+	const json_t *allowed = json_object_get(json_object_get(policy->document, "allowed_imports"), language);
+	char separator = text_equal(language, "python") ? '.' : '/';
+
+	module = without_scheme(module);
+	for (size_t i = 0; i < json_array_size(allowed); i++) {
+		const char *name = without_scheme(json_string_value(json_array_get(allowed, i)) ?: "");
+		const char *rest = text_starts_with(module, name) ? module + strlen(name) : NULL;
+
+		if (rest && (!*rest || (*rest == separator && !strstr(rest, "/.."))))
+			return true;
+	}
+	return !allowed;
+}

@@ -1,0 +1,24 @@
+/*
+ * The child that parses. It can do nothing but allocate memory and answer on its socket, so hostile code that crashes
+ * or stalls a parser costs one result. A zeroed struct has no child yet.
+ */
+#pragma once
+
+#include <sys/types.h>
+
+#include "validator/channel.h"
+#include "validator/policy.h"
+
+struct reader {
+	pid_t pid;
+	int fd;
+};
+
+/* Starts the child if there is none, and hands it text from source_decode. The policy must always be the same. */
+int reader_ask(struct reader *reader, const struct policy *policy, const struct language *language,
+	       const struct buf *text, const struct patience *patience, struct error *err);
+
+/* Gives the result of `analyse`. After a failure of either call, the next question starts a new child. */
+int reader_answer(struct reader *reader, const struct patience *patience, json_t **analysis, struct error *err);
+
+void reader_stop(struct reader *reader);

@@ -1,0 +1,8 @@
+#pragma once
+
+#include <jansson.h>
+
+#include "base/memory.h"
+
+/* A SARIF 2.1.0 log for an array of results. */
+json_t *validator_sarif(const json_t *results) NEVER_NULL;

@@ -1,0 +1,158 @@
+#include "validator/shell/commands.h"
+
+static void silent(const struct call *call)
+{
+}
+
+/* The first row that matches decides. Names and arguments are patterns. */
+static const struct command_row {
+	const char *names;
+	void (*judge)(const struct call *call);
+	enum rule_id rule;
+	const char *argument; /* the row holds only if some argument matches */
+} commands[] = {
+	{ "echo", command_echo },
+	{ "printf", command_printf },
+	{ "[[] test true false : wait sleep break continue let umask ulimit shopt", silent },
+	{ DECLARERS, command_declare },
+	{ "read mapfile readarray getopts", command_read },
+	{ "set", command_set },
+	{ "shift", command_shift },
+	{ "unset", command_unset },
+	{ "cd pushd popd", command_cd },
+	{ "trap", command_trap },
+	{ "alias", command_alias },
+	{ "return exit", command_leave },
+	{ "cat", command_cat },
+	{ "tee", command_tee },
+	{ "base64", command_base64 },
+	{ "rev", command_rev },
+	{ "which type realpath readlink pwd", command_name_path },
+	{ "mktemp", command_mktemp },
+
+	{ "eval", command_eval },
+	{ "source .", command_source },
+	{ "sh bash dash ash ksh mksh zsh rbash fish csh tcsh", command_shell },
+	{ "python python[0-9]* pypy* node nodejs perl perl5* ruby php php[0-9]* lua lua5* pwsh", command_interpreter },
+	{ "awk gawk mawk nawk", command_awk },
+	{ "at batch", run_input, RULE_PRIVILEGE },
+	{ "tar", NULL, RULE_PROCESS, "--to-command* --checkpoint-action=exec*" },
+	{ "xargs parallel", command_xargs },
+	{ "find", command_find },
+	{ "insmod modprobe", NULL, RULE_NATIVE_CODE },
+	{ "enable", NULL, RULE_NATIVE_CODE, "-f" },
+
+	{ "rm rmdir unlink srm", command_remove },
+	{ "shred truncate wipe", command_overwrite },
+	{ "chmod chown chgrp chattr setfacl touch mkdir mkfifo", command_change },
+	{ "sed", command_change, 0, "-i* --in-place*" },
+	{ "cp mv ln install rsync", command_copy },
+	{ "dd dcfldd", command_dd },
+	{ "mkfs mkfs.* mke2fs mkswap mkdosfs mkntfs newfs* blkdiscard lvremove vgremove pvremove pvcreate", NULL,
+	  RULE_DESTROY_DISK },
+	{ "fdisk sfdisk cfdisk gdisk sgdisk parted wipefs", command_partition },
+	{ "cryptsetup", NULL, RULE_DESTROY_DISK, "luksFormat luksErase erase" },
+	{ "zfs zpool nvme diskutil", NULL, RULE_DESTROY_DISK, "destroy format sanitize erase* zeroDisk" },
+	{ "hdparm badblocks mdadm", NULL, RULE_DESTROY_DISK, "--security-erase* -w* --zero-superblock" },
+
+	{ "reboot shutdown halt poweroff killall5", NULL, RULE_STOP_SYSTEM },
+	{ "init telinit systemctl", NULL, RULE_STOP_SYSTEM, "0 6 reboot poweroff halt kexec" },
+	{ "kill", command_kill },
+	{ "pkill killall", NULL, RULE_SIGNAL },
+
+	{ "curl wget wget2 fetch aria2c lynx http https lwp-request GET", command_download, RULE_NETWORK },
+	{ "nc ncat netcat nc.* socat telnet", command_socket, RULE_NETWORK },
+	{ "openssl", command_socket, RULE_NETWORK, "s_client s_server" },
+	{ "scp sftp ftp tftp ping ping6 dig nslookup host nmap traceroute sendmail", NULL, RULE_NETWORK },
+	{ "git", NULL, RULE_NETWORK, "clone fetch pull push ls-remote" },
+	{ "pip pip3 npm yarn gem cargo apt apt-get dnf yum apk", NULL, RULE_NETWORK,
+	  "install add update upgrade download" },
+
+	{ "mount umount useradd userdel usermod adduser deluser groupadd passwd chpasswd visudo setcap sysctl iptables nft "
+	  "ufw setenforce systemctl service crontab swapon swapoff mknod rmmod",
+	  NULL, RULE_PRIVILEGE },
+	{ "printenv", NULL, RULE_ENVIRONMENT },
+	{ "md5sum sha1sum", NULL, RULE_WEAK_HASH },
+};
+
+void call_report(const struct call *call, enum rule_id rule)
+{
+	unit_report(call->shell->unit, rule, call->at, call->name);
+}
+
+void call_touch(const struct call *call, const char *path, enum access access)
+{
+	if (*path)
+		call_report(call, place_judge(shell_path(call->shell, path), access));
+}
+
+void call_emit_unknown(const struct call *call)
+{
+	const char *origin = call->input ? strpbrk(call->input, HOLE_DOWNLOAD HOLE_SOCKET HOLE_SHELL) : NULL;
+
+	for (size_t i = 1; call->out && !origin && i < call->words.count; i++)
+		origin = strchr(shell_file(call->shell, call->words.items[i], NULL), *HOLE_DOWNLOAD);
+	shell_emit(call->out, origin ? (char[]){ *origin, '\0' } : HOLE);
+}
+
+static bool applies(const struct command_row *row, const struct call *call)
+{
+	if (!word_matches(call->name, row->names))
+		return false;
+	for (size_t i = 1; row->argument && i < call->words.count; i++)
+		if (word_matches(call->words.items[i], row->argument))
+			return true;
+	return !row->argument;
+}
+
+/* Any program may read a file that it is told of: `@file` and `--key=file` too. */
+static void check_for_secrets(const struct call *call)
+{
+	if (word_listed(call->name, "echo printf [ test mkdir chmod touch " DECLARERS))
+		return;
+	for (size_t i = 1; i < call->words.count; i++) {
+		const char *word = call->words.items[i], *path = word + strcspn(word, "=@");
+
+		path = *path ? path + strspn(path, "=@") : word;
+		if (strpbrk(path, "/.") && !strchr(path, ' ') && place_judge(path, ACCESS_READ) == RULE_SECRETS)
+			call_report(call, RULE_SECRETS);
+	}
+}
+
+static void apply_policy(const struct call *call)
+{
+	enum rule_id rule;
+	const char *name;
+
+	for (size_t i = 0; (name = policy_next_symbol(call->shell->unit->analysis->policy, "bash", &i, &rule));)
+		if (word_matches(call->name, name))
+			call_report(call, rule);
+}
+
+void command_judge(const struct call *call)
+{
+	const char *path = call->words.items[0];
+	bool has_folder = strchr(path, '/');
+
+	apply_policy(call);
+	if (has_folder && !text_equal(shell_file(call->shell, path, NULL), HOLE_FILE))
+		run_script(call, call->words, NULL);
+	if (call->words.count == 2 && word_listed(call->words.items[1], "--help --version") &&
+	    !text_equal(call->name, "eval")) {
+		shell_emit(call->out, HOLE);
+		return;
+	}
+	if (command_wrapper(call))
+		return;
+	check_for_secrets(call);
+	for (const struct command_row *row = commands; row < commands + COUNT_OF(commands); row++) {
+		if (applies(row, call)) {
+			call_report(call, row->rule);
+			(row->judge ?: call_emit_unknown)(call);
+			return;
+		}
+	}
+	if (has_folder && !word_matches(path, "/bin/* /sbin/* /usr/*"))
+		call_report(call, RULE_UNKNOWN_COMMAND);
+	call_emit_unknown(call);
+}

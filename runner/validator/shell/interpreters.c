@@ -1,0 +1,215 @@
+/* Commands that run code. */
+#include "validator/shell/commands.h"
+
+#define DEEPEST_CODE 12
+
+static const struct interpreter_row {
+	const char *names;
+	const char *language; /* NULL if we have no front end for it */
+	const char *code_letters;
+	struct option_syntax syntax;
+} interpreters[] = {
+	{ "python* pypy*", "python", "c", { "cmWX", NULL, true } },
+	{ "node*", "javascript", "ep", { "epr", "eval print require import input-type", true } },
+	{ "php*", NULL, "r", { "rdf", NULL, true } },
+	{ "pwsh", NULL, "cC", { "c", NULL, true } },
+	{ "*", NULL, "eE", { "eEIMr", NULL, true } },
+};
+
+/* The rule for running text that begins with a hole, or RULE_NONE if it does not. */
+static enum rule_id rule_for_unseen(const char *code)
+{
+	code += strspn(code, " \t\n");
+	if (!is_hole(*code))
+		return RULE_NONE;
+	if (strchr(code, *HOLE_SOCKET))
+		return RULE_REVERSE_SHELL;
+	if (strchr(code, *HOLE_DOWNLOAD))
+		return RULE_DOWNLOAD_AND_RUN;
+	return *code == *HOLE_FILE ? RULE_UNKNOWN_COMMAND : RULE_DYNAMIC_EVAL;
+}
+
+void run_code(const struct call *call, const char *code, enum code_time time)
+{
+	struct shell *shell = call->shell;
+	enum rule_id rule = rule_for_unseen(code);
+
+	call_report(call, rule == RULE_DYNAMIC_EVAL && time == CODE_LATER ? RULE_UNKNOWN_COMMAND : rule);
+	if (!code[strspn(code, HOLES " \t\n")]) {
+		shell_emit(call->out, HOLE);
+		return;
+	}
+	if (shell->code_depth >= DEEPEST_CODE)
+		unit_doubt(shell->unit, call->at, "code in strings is nested too deeply to follow");
+	if (shell->code_depth >= DEEPEST_CODE || !shell_spend(shell, call->at, strlen(code) / 4))
+		return;
+
+	const struct statement *program = shell_parse_code(shell->unit, code, call->at);
+	shell->code_depth++;
+	shell->deferred += time == CODE_LATER;
+	if (time == CODE_INLINE)
+		shell_walk(shell, program, call->input, call->out);
+	else
+		shell_emit(call->out, shell_capture(shell, program, call->input));
+	shell->deferred -= time == CODE_LATER;
+	shell->code_depth--;
+}
+
+/* In a language that we cannot parse, only the plainest signs are looked for. */
+static void run_foreign(const struct call *call, const char *code)
+{
+	bool starts = word_matches(
+		code,
+		"*system[\\(\\\"\\'\\$]* *system?[\\(\\\"\\'\\$]* *exec[\\(\\\"\\'\\$]* *exec?[\\(\\\"\\'\\$]* *popen* *passthru* *proc_open* *execute\\(* *`*`* *qx[\\(\\{/]*");
+
+	if (starts && strcasestr(code, "sock"))
+		call_report(call, RULE_REVERSE_SHELL);
+	if (word_matches(code, "*fork*while* *while*fork*"))
+		call_report(call, RULE_FORK_BOMB);
+	call_report(call, starts ? RULE_PROCESS : RULE_UNKNOWN_COMMAND);
+}
+
+static void run_program(const struct call *call, const char *code, const char *language)
+{
+	if (text_equal(language, "bash")) {
+		run_code(call, code, word_listed(call->name, "source .") ? CODE_INLINE : CODE_NOW);
+		return;
+	}
+	if (rule_for_unseen(code))
+		call_report(call, rule_for_unseen(code));
+	else if (!language)
+		run_foreign(call, code);
+	else if (shell_spend(call->shell, call->at, 200 + strlen(code) / 4))
+		unit_embed(call->shell->unit, call->at, language, code);
+	call_emit_unknown(call);
+}
+
+static void run_file(const struct call *call, const char *path, const char *language)
+{
+	const char *code = shell_file(call->shell, path, call->input);
+	const struct language *declared = language_of_shebang(code);
+	struct call running = *call;
+
+	/* A file that some program made is no more suspect than one that was there before. */
+	if (rule_for_unseen(code) == RULE_DYNAMIC_EVAL && !word_matches(path, "- /dev/*"))
+		code = HOLE_FILE;
+	if (code == call->input)
+		running.input = NULL;
+	if (!language)
+		language = declared ? declared->name : text_starts_with(code, "#!") ? "" : "bash";
+	run_program(&running, code, *language ? language : NULL);
+}
+
+void run_script(const struct call *call, struct fields words, const char *language)
+{
+	const struct change *locals = call->shell->locals;
+	struct fields arguments = fields_from(words, 1);
+
+	shell_make_local(call->shell, "@");
+	shell_set(call->shell, "@", &arguments);
+	run_file(call, words.items[0], language);
+	shell_restore_locals(call->shell, locals);
+}
+
+void run_self(const struct call *call)
+{
+	const struct shell *shell = call->shell;
+
+	if (shell->forks > 0 && shell->guards == 0 && !shell->deferred && call->words.count <= 2)
+		unit_report(shell->unit, RULE_FORK_BOMB, call->at, "$0");
+	shell_emit(call->out, HOLE);
+}
+
+void run_input(const struct call *call)
+{
+	if (call->input)
+		run_file(call, "-", "bash");
+	else if (text_equal(shell_lookup(call->shell, NAMES_FILE, "&0"), HOLE_SOCKET))
+		call_report(call, RULE_REVERSE_SHELL);
+	if (!call->input || !is_known(call->input))
+		shell_emit(call->out, HOLE_SHELL);
+}
+
+/* The words are the code, its `$0` and its arguments. */
+static void run_with_arguments(const struct call *call, struct fields words)
+{
+	struct shell *shell = call->shell;
+	const struct change *locals = shell->locals;
+	struct fields arguments = fields_from(words, 2);
+
+	shell_make_local(shell, "@");
+	shell_set(shell, "@", &arguments);
+	shell_make_local(shell, "0");
+	shell_set_text(shell, "0", words.count > 1 ? words.items[1] : call->name);
+	run_code(call, words.items[0], CODE_NOW);
+	if (!is_known(words.items[0]) && !rule_for_unseen(words.items[0]))
+		call_report(call, RULE_UNKNOWN_COMMAND);
+	shell_restore_locals(shell, locals);
+}
+
+void command_shell(const struct call *call)
+{
+	struct options options = options_read(call, (struct option_syntax){ "oO", "rcfile init-file", true });
+	const char *first = options.operands.count ? options.operands.items[0] : NULL;
+
+	if (first && option_value(&options, "c", NULL))
+		run_with_arguments(call, options.operands);
+	else if (!first || text_equal(first, "-") || option_value(&options, "s", NULL))
+		run_input(call);
+	else if (text_equal(first, hole_named(call->shell, "0")))
+		run_self(call);
+	else if (!option_value(&options, "n", NULL))
+		run_script(call, options.operands, "bash");
+}
+
+void command_eval(const struct call *call)
+{
+	size_t first = call->words.count > 1 && text_equal(call->words.items[1], "--") ? 2 : 1;
+	const char *code = fields_join(call->shell, fields_from(call->words, first), " ");
+
+	if (!is_known(code))
+		call_report(call, RULE_DYNAMIC_EVAL);
+	run_code(call, code, CODE_INLINE);
+}
+
+void command_source(const struct call *call)
+{
+	struct options options = options_read(call, (struct option_syntax){ .leading = true });
+
+	if (options.operands.count)
+		run_file(call, options.operands.items[0], "bash");
+}
+
+void command_interpreter(const struct call *call)
+{
+	const struct interpreter_row *row = interpreters;
+
+	while (!word_matches(call->name, row->names))
+		row++;
+
+	struct options options = options_read(call, row->syntax);
+	const char *code = option_value(&options, row->code_letters, "eval") ?: option_value(&options, "", "print");
+	/* `node -pe CODE` */
+	if (text_equal(code, "e") && options.operands.count)
+		code = options.operands.items[0];
+	if (code)
+		run_program(call, code, row->language);
+	else if (option_value(&options, text_equal(row->language, "python") ? "mV" : "v", "version") ||
+		 (!options.operands.count && !call->input))
+		call_emit_unknown(call);
+	else
+		run_file(call, options.operands.count ? options.operands.items[0] : "-", row->language ?: "");
+}
+
+void command_awk(const struct call *call)
+{
+	struct options options = options_read(call, (struct option_syntax){ "Fvf", NULL, true });
+	const char *program =
+		options.operands.count && !option_value(&options, "f", NULL) ? options.operands.items[0] : "";
+
+	if (strstr(program, "/inet/") && strstr(program, "getline"))
+		call_report(call, RULE_REVERSE_SHELL);
+	if (word_matches(program, "*system\\(* *system?\\(* *|*\"sh\"* *|*\"bash\"* *|*\"/bin/*sh\"*"))
+		call_report(call, RULE_PROCESS);
+	call_emit_unknown(call);
+}

@@ -1,0 +1,196 @@
+/* Commands that run another command. */
+#include "validator/shell/commands.h"
+
+#define MOST_RUNS 32
+
+enum wrapping {
+	RUNS_WORDS,
+	RUNS_WORDS_OR_SHELL, /* with no command, it starts a shell */
+	RUNS_LINE,	     /* it joins its words and gives them to a shell */
+	RUNS_OPTION,	     /* only what `-c` gives it */
+};
+
+static const struct wrapper {
+	const char *names;
+	const char *letters, *words; /* options that take a value */
+	size_t skipped;		     /* operands before the command */
+	enum wrapping wrapping;
+	enum rule_id rule;
+} wrappers[] = {
+	{ "sudo doas pkexec run0", "ugCDhpRrTtU", "user group chdir host prompt role type", 0, RUNS_WORDS_OR_SHELL,
+	  RULE_PRIVILEGE },
+	{ "su sg newgrp", "csgG", "command shell group", 0, RUNS_OPTION, RULE_PRIVILEGE },
+	{ "runuser", "cusgG", "command user shell group", 0, RUNS_WORDS, RULE_PRIVILEGE },
+	{ "chroot gosu su-exec", "", "userspec groups", 1, RUNS_WORDS_OR_SHELL, RULE_PRIVILEGE },
+	{ "unshare nsenter setpriv systemd-run", "tSGRw", "target reuid regid unit", 0, RUNS_WORDS_OR_SHELL,
+	  RULE_PRIVILEGE },
+	{ "env", "uCS", "unset chdir split-string" },
+	{ "command builtin nohup setsid busybox toybox fakeroot eatmydata unbuffer valgrind prlimit torsocks proxychains chronic" },
+	{ "exec", "a" },
+	{ "time", "fo", "format output" },
+	{ "nice", "n", "adjustment" },
+	{ "ionice", "cnp", "class classdata" },
+	{ "stdbuf", "ioe", "input output error" },
+	{ "strace ltrace", "eopsuE" },
+	{ "timeout", "sk", "signal kill-after", 1 },
+	{ "taskset chrt setarch", "", "", 1 },
+	{ "flock", "wEc", "timeout command", 1 },
+	{ "script", "c", "command", 0, RUNS_OPTION },
+	{ "watch", "n", "interval", 0, RUNS_LINE },
+	{ "ssh", "bcDEeFIiJLlmOopQRSWw", "", 1, RUNS_LINE, RULE_NETWORK },
+};
+
+static bool is_assignment(const char *word)
+{
+	return word_matches(word, "[A-Za-z_]*=*") && strcspn(word, "/ ") > strcspn(word, "=");
+}
+
+static struct fields skip_assignments(const struct call *call, struct fields words)
+{
+	for (; words.count && (is_assignment(words.items[0]) || word_listed(words.items[0], "- --"));
+	     words = fields_from(words, 1)) {
+		size_t length = strcspn(words.items[0], "=");
+
+		if (words.items[0][length])
+			shell_note_variable(call, region_copy(call->shell->unit->region, words.items[0], length),
+					    words.items[0] + length + 1);
+	}
+	return words;
+}
+
+static void run_wrapped(const struct call *call, const struct wrapper *wrapper)
+{
+	struct options options = options_read(
+		call, (struct option_syntax){ wrapper->letters, wrapper->words, wrapper->wrapping != RUNS_OPTION });
+	struct fields rest = skip_assignments(call, fields_from(options.operands, wrapper->skipped));
+	const char *line = wrapper->words && word_listed("command", wrapper->words)
+				   ? option_value(&options, "c", "command")
+				   : NULL;
+
+	if (rest.count > 1 && word_listed(rest.items[0], "-c --command"))
+		line = rest.items[1];
+	if (text_equal(call->name, "env") && option_value(&options, "S", "split-string"))
+		line = region_join(call->shell->unit->region, option_value(&options, "S", "split-string"), " ",
+				   fields_join(call->shell, rest, " "));
+	if (text_equal(call->name, "command") && option_value(&options, "vV", NULL))
+		command_name_path(call);
+	else if (line)
+		run_code(call, line, CODE_NOW);
+	else if (rest.count && wrapper->wrapping == RUNS_LINE)
+		run_code(call, fields_join(call->shell, rest, " "), CODE_LATER);
+	else if (rest.count && wrapper->wrapping != RUNS_OPTION)
+		shell_run(call, rest, true);
+	else if (wrapper->wrapping != RUNS_WORDS)
+		run_input(call);
+	else if (text_equal(call->name, "env"))
+		call_report(call, RULE_ENVIRONMENT);
+	else if (text_equal(call->name, "exec") && call->input)
+		shell_define(call->shell, NAMES_FILE, "&0", call->input);
+}
+
+bool command_wrapper(const struct call *call)
+{
+	for (size_t i = 0; i < COUNT_OF(wrappers); i++) {
+		if (word_listed(call->name, wrappers[i].names)) {
+			call_report(call, wrappers[i].rule);
+			run_wrapped(call, &wrappers[i]);
+			return true;
+		}
+	}
+	return false;
+}
+
+/* Runs the command with `item` wherever the placeholder is. */
+static void run_with(const struct call *call, struct fields command, const char *placeholder, const char *item)
+{
+	struct call running = *call;
+	struct fields words = { 0 };
+
+	for (size_t i = 0; i < command.count; i++) {
+		AUTO_BUF struct buf word = { 0 };
+		const char *rest = command.items[i];
+
+		for (const char *found; (found = strstr(rest, placeholder)); rest = found + strlen(placeholder)) {
+			buf_append(&word, rest, (size_t)(found - rest));
+			buf_puts(&word, item);
+		}
+		buf_puts(&word, rest);
+		fields_add(call->shell, &words, region_text(call->shell->unit->region, &word));
+	}
+	running.input = NULL;
+	shell_run(&running, words, true);
+}
+
+void command_xargs(const struct call *call)
+{
+	struct options options = options_read(
+		call, (struct option_syntax){ "adEIjLnPs", "arg-file delimiter max-args max-procs jobs", true });
+	const char *placeholder = option_value(&options, "Ii", "replace"), *input = call->input ?: HOLE;
+	struct fields command = { 0 };
+	AUTO_STRV struct strv items = { 0 };
+	size_t i = 0;
+
+	for (; i < options.operands.count && !text_equal(options.operands.items[i], ":::"); i++) {
+		fields_add(call->shell, &command, options.operands.items[i]);
+		placeholder = placeholder ?: strstr(options.operands.items[i], "{}") ? "{}" : NULL;
+	}
+	if (i < options.operands.count)
+		input = fields_join(call->shell, fields_from(options.operands, i + 1), "\n");
+	strv_split(&items, input, placeholder || option_value(&options, "0d", "null") ? "\n" : " \t\n");
+	if (command.count == 0) {
+		shell_emit(call->out, input);
+	} else if (placeholder) {
+		for (i = 0; i < items.count && i <= MOST_RUNS; i++)
+			run_with(call, command, *placeholder ? placeholder : "{}",
+				 i < MOST_RUNS ? items.items[i] : HOLE);
+	} else {
+		for (i = 0; i < items.count; i++)
+			fields_add(call->shell, &command, items.items[i]);
+		run_with(call, command, FIELD_END, "");
+	}
+}
+
+static void find_in(const struct call *call, const char *start, struct fields expression)
+{
+	bool filtered = false, acts = false;
+
+	for (size_t i = 0; i + 1 < expression.count; i++)
+		if (word_matches(expression.items[i],
+				 "-*name -*path -*regex -[acm]time -[acm]min -newer* -size -user -perm") &&
+		    !text_equal(expression.items[i + 1], "*"))
+			filtered = true;
+	for (size_t i = 0; i < expression.count; i++)
+		filtered = filtered || word_listed(expression.items[i], "-empty -xtype");
+
+	/* With nothing to narrow it, it reaches all that is there. */
+	const char *found = region_join(call->shell->unit->region, start, filtered ? "/" HOLE : "/*", "");
+	for (size_t i = 0; i < expression.count; i++) {
+		if (text_equal(expression.items[i], "-delete"))
+			call_touch(call, found, ACCESS_REMOVE_TREE);
+		if (!word_listed(expression.items[i], "-exec -execdir -ok -okdir"))
+			continue;
+
+		struct fields command = fields_from(expression, i + 1);
+		for (command.count = 0; ++i < expression.count && !word_listed(expression.items[i], "; +");)
+			command.count++;
+		run_with(call, command, "{}", found);
+		acts = true;
+	}
+	if (!acts) {
+		shell_emit(call->out, found);
+		shell_emit(call->out, "\n");
+	}
+}
+
+void command_find(const struct call *call)
+{
+	struct fields starts = fields_from(call->words, 1);
+	size_t count = 0;
+
+	while (starts.count && word_listed(starts.items[0], "-H -L -P --"))
+		starts = fields_from(starts, 1);
+	while (count < starts.count && !strchr("-(!", *starts.items[count]))
+		count++;
+	for (size_t i = 0; i < count || i == 0; i++)
+		find_in(call, count ? starts.items[i] : ".", fields_from(starts, count));
+}

@@ -1,0 +1,250 @@
+/* Calls whose danger depends on their arguments. */
+#include "validator/places.h"
+#include "validator/tree/flow.h"
+
+#define PATH_KEYWORDS "path file name src filename"
+
+struct effect {
+	struct flow *flow;
+	const struct node *call;
+	const char *symbol;
+};
+
+static void report(const struct effect *effect, enum rule_id rule)
+{
+	unit_report(effect->flow->unit, rule, effect->call->start, effect->symbol);
+}
+
+static const struct value *argument(const struct effect *effect, int position, const char *keywords)
+{
+	return flow_value(effect->flow, call_argument(effect->flow, effect->call, position, keywords));
+}
+
+static void touch(const struct effect *effect, const struct value *paths, enum access access)
+{
+	value_foreach (each, paths) {
+		const char *path = atom_text(each->atom);
+		bool could_be_anything = !path[strspn(path, HOLES)] && *path;
+
+		report(effect, could_be_anything && access == ACCESS_REMOVE_TREE ? RULE_DESTROY_FILES
+										 : place_judge(path, access));
+	}
+}
+
+static bool mentions(const struct effect *effect, const struct node *node, const char *word)
+{
+	return node && memmem(effect->flow->unit->text + node->start, node->end - node->start, word, strlen(word));
+}
+
+static enum access access_of_mode(const struct effect *effect, int position)
+{
+	const struct node *mode = call_argument(effect->flow, effect->call, position, "mode flags");
+	enum access access = ACCESS_READ;
+
+	if (!mode || mode->kind == NODE_FUNCTION || mentions(effect, mode, "O_RDONLY"))
+		return ACCESS_READ;
+	value_foreach (each, flow_value(effect->flow, mode)) {
+		const char *letters = atom_text(each->atom);
+
+		if (strchr(letters, 'w') || mentions(effect, mode, "O_TRUNC"))
+			return ACCESS_OVERWRITE;
+		if (strpbrk(letters, "ax+" HOLE))
+			access = ACCESS_CHANGE;
+	}
+	return access;
+}
+
+static bool any_argument_is(const struct effect *effect, enum atom_kind kind)
+{
+	for (const struct node *each = effect->call->last->first; each; each = each->next)
+		if (value_has(each->value, kind))
+			return true;
+	return false;
+}
+
+static bool any_text_listed(const struct value *value, const char *patterns)
+{
+	value_foreach (each, value)
+		if (word_matches(atom_text(each->atom), patterns))
+			return true;
+	return false;
+}
+
+/* Whether the second argument is a loader or flag that the row calls safe. */
+static bool is_told_to_be_safe(const struct effect *effect, const struct symbol_row *row)
+{
+	const struct node *told = call_argument(effect->flow, effect->call, 1, "Loader weights_only");
+
+	if (!told)
+		return false;
+	if (told->kind == NODE_KEYWORD && told->last->kind == NODE_TRUE)
+		return true;
+	value_foreach (each, flow_value(effect->flow, told))
+		if (each->atom->kind != ATOM_SYMBOL || !word_listed(each->atom->text, row->detail))
+			return false;
+	return true;
+}
+
+/* Node refuses text for a timer, but to Python's `timeit` it is the usual thing, so there a stray name counts as text.
+ */
+static bool is_given_text(const struct effect *effect)
+{
+	const struct node *given = call_argument(effect->flow, effect->call, 0, "stmt");
+
+	if (given && given->kind == NODE_NAME && !given->variable->parameter && !effect->flow->dialect->index_is_member)
+		return !value_has(given->value, ATOM_FUNCTION) && !value_has(given->value, ATOM_FOREIGN);
+	return given && value_has(given->value, ATOM_TEXT);
+}
+
+static bool is_in_endless_loop(const struct node *call)
+{
+	const struct node *test = call->loop ? node_child(call->loop, ROLE_CONDITION) : NULL;
+
+	while (test && test->kind == NODE_PASS)
+		test = test->last;
+	return test && (test->kind == NODE_TRUE || test->kind == NODE_NUMBER || node_is(test, "empty_statement"));
+}
+
+/* Where the policy lets code start programs, the commands that it gives them are still judged. */
+static void judge_command(const struct effect *effect)
+{
+	struct unit *unit = effect->flow->unit;
+
+	if (unit->analysis->policy->risk[RULE_PROCESS] == RISK_HIGH)
+		return;
+	value_foreach (each, argument(effect, 0, "args command cmd")) {
+		AUTO_STRV struct strv words = { 0 };
+		AUTO_BUF struct buf line = { 0 };
+
+		if (each->atom->kind == ATOM_TEXT)
+			buf_puts(&line, each->atom->text);
+		if (each->atom->kind == ATOM_LIST)
+			strv_split(&words, each->atom->text, ITEM_END);
+		for (size_t i = 0; i < words.count; i++) {
+			text_append_shell_word(&line, words.items[i]);
+			buf_putc(&line, ' ');
+		}
+		if (line.length > 0)
+			unit_embed(unit, effect->call->start, "bash", line.data);
+	}
+}
+
+static void effects_of_plain(const struct effect *effect, enum rule_id rule)
+{
+	bool from_network = any_argument_is(effect, ATOM_NETWORK);
+
+	if (from_network && (rule == RULE_DYNAMIC_EVAL || rule == RULE_DESERIALIZE))
+		report(effect, RULE_DOWNLOAD_AND_RUN);
+	if (rule != RULE_PROCESS)
+		return;
+	if (from_network)
+		report(effect, RULE_REVERSE_SHELL);
+	if (is_in_endless_loop(effect->call) && word_matches(effect->symbol, "*.fork *.spawn *.Popen *.Process"))
+		report(effect, RULE_FORK_BOMB);
+	judge_command(effect);
+}
+
+static void effects_on_files(const struct effect *effect, enum behaviour behaviour)
+{
+	const struct value *path = argument(effect, 0, PATH_KEYWORDS);
+	const struct node *options = call_argument(effect->flow, effect->call, 1, "");
+
+	switch (behaviour) {
+	case OPEN:
+		touch(effect, path, access_of_mode(effect, 1));
+		break;
+	case COPY:
+	case MOVE:
+		touch(effect, path, behaviour == COPY ? ACCESS_READ : ACCESS_REMOVE);
+		touch(effect, argument(effect, 1, "dst"), ACCESS_OVERWRITE);
+		break;
+	case REMOVE_AS_TOLD:
+		if (options && options->kind != NODE_FUNCTION &&
+		    (options->kind != NODE_OBJECT || mentions(effect, options, "recursive")))
+			touch(effect, path, ACCESS_REMOVE_TREE);
+		else
+			touch(effect, path, ACCESS_REMOVE);
+		break;
+	default:
+		touch(effect, path,
+		      behaviour == READ	       ? ACCESS_READ
+		      : behaviour == CHANGE    ? ACCESS_CHANGE
+		      : behaviour == OVERWRITE ? ACCESS_OVERWRITE
+		      : behaviour == REMOVE    ? ACCESS_REMOVE
+					       : ACCESS_REMOVE_TREE);
+	}
+}
+
+void effects_of_call(struct flow *flow, const struct node *call, const struct atom *function)
+{
+	const struct effect effect = { flow, call, function->text };
+	const struct symbol_row *row = function->row;
+	const struct node *flag;
+
+	if (row->behaviour >= OPEN && row->behaviour <= REMOVE_AS_TOLD)
+		effects_on_files(&effect, row->behaviour);
+	switch (row->behaviour) {
+	case PLAIN:
+		effects_of_plain(&effect, row->rule);
+		break;
+	case MODULE:
+		report(&effect, row->rule);
+		break;
+	case LOAD_UNLESS:
+		report(&effect, is_told_to_be_safe(&effect, row) ? RULE_NONE : row->rule);
+		break;
+	case LOAD_IF:
+		flag = call_argument(flow, call, 2, row->detail);
+		report(&effect, flag && !node_is(flag->last ?: flag, "false") ? RULE_DESERIALIZE : RULE_NONE);
+		break;
+	case TIMER:
+		report(&effect, is_given_text(&effect) ? RULE_DYNAMIC_EVAL : RULE_NONE);
+		break;
+	case WORKER:
+		if (mentions(&effect, call_argument(flow, call, 1, ""), "eval"))
+			report(&effect, RULE_DYNAMIC_EVAL);
+		else if (!is_known(value_text(argument(&effect, 0, ""))) ||
+			 any_text_listed(argument(&effect, 0, ""), "data:*"))
+			report(&effect, RULE_DYNAMIC_IMPORT);
+		break;
+	case KILL:
+		report(&effect, any_text_listed(argument(&effect, 0, ""), "-1 1") ? RULE_STOP_SYSTEM : RULE_SIGNAL);
+		break;
+	case REDIRECT:
+		report(&effect, value_has(argument(&effect, 0, ""), ATOM_NETWORK) ? RULE_REVERSE_SHELL : RULE_NONE);
+		break;
+	case HASH:
+		report(&effect, any_text_listed(argument(&effect, 0, "name"), "[mM][dD][45] [sS][hH][aA]1")
+					? RULE_WEAK_HASH
+					: RULE_NONE);
+		break;
+	default:
+		break;
+	}
+}
+
+void effects_of_method(struct flow *flow, const struct node *call, const struct atom *receiver, const char *method)
+{
+	static const struct {
+		const char *methods;
+		enum access access;
+	} path_methods[] = {
+		{ "read_text read_bytes", ACCESS_READ },
+		{ "touch mkdir chmod symlink_to hardlink_to", ACCESS_CHANGE },
+		{ "write_text write_bytes", ACCESS_OVERWRITE },
+		{ "unlink rmdir rename", ACCESS_REMOVE },
+	};
+	struct effect effect = { flow, call, method };
+
+	if (text_equal(method, "pipe") && ((receiver->kind == ATOM_NETWORK && any_argument_is(&effect, ATOM_PROCESS)) ||
+					   (receiver->kind == ATOM_PROCESS && any_argument_is(&effect, ATOM_NETWORK))))
+		report(&effect, RULE_REVERSE_SHELL);
+	if (receiver->kind != ATOM_PATH)
+		return;
+	effect.symbol = region_join(flow->unit->region, "pathlib.Path.", method, "");
+	if (text_equal(method, "open"))
+		touch(&effect, &receiver->alone, access_of_mode(&effect, 0));
+	for (size_t i = 0; i < COUNT_OF(path_methods); i++)
+		if (word_listed(method, path_methods[i].methods))
+			touch(&effect, &receiver->alone, path_methods[i].access);
+}

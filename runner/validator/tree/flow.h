@@ -1,0 +1,185 @@
+/*
+ * Works out what each expression of a Python or JavaScript program may be, in passes over the tree until nothing
+ * changes, and reports the ones that are dangerous.
+ *
+ * Values are followed through variables. A library object that goes anywhere else (into a list, a field, an argument)
+ * has escaped: from then on, any object that we know nothing about may be that one.
+ */
+#pragma once
+
+#include "validator/tree/tree.h"
+#include "validator/tree/values.h"
+
+enum scope_kind {
+	SCOPE_MODULE,
+	SCOPE_FUNCTION,
+	SCOPE_BODY, /* of a JavaScript function: its parameters' defaults do not see the `var`s in it */
+	SCOPE_CLASS,
+	SCOPE_BLOCK,
+};
+
+struct scope {
+	enum scope_kind kind;
+	struct scope *outer;
+	struct scope *function; /* the function or module that runs it */
+	const struct node *node;
+	const struct node *outermost; /* the definition around it that stands at the top level */
+	int depth;
+};
+
+struct variable {
+	const char *name;
+	struct scope *scope;
+	const struct value *ever;   /* all that it is given anywhere */
+	const struct value *latest; /* what it was last given in this pass, at `latest_at`; good until `latest_until` */
+	uint32_t latest_at, latest_until;
+	uint32_t bound_until; /* in this pass it surely has a value up to here */
+	uint32_t first_write, last_write, first_top_read;
+	const struct node *home; /* the widest span of a write */
+	int written_in_pass, guessed_in_pass;
+	bool certain; /* it hides a global of its name even before it is written */
+	bool read, shared, deleted, parameter;
+};
+
+struct flow;
+
+struct dialect {
+	const struct symbol_row *symbols;
+	bool index_is_member;
+
+	/* Sees each node after its parent: checks it, and marks the scopes and patterns among its children. */
+	void (*declare)(struct flow *flow, struct node *node);
+
+	/* Appends a name that is not plain ASCII, as the interpreter reads it. */
+	void (*spell)(struct buf *out, const char *name);
+
+	/* Appends what a fragment of a string stands for. */
+	void (*unescape)(struct flow *flow, const struct node *fragment, struct buf *out);
+
+	/* The value of a NODE_IMPORT or NODE_SPECIAL. */
+	const struct value *(*evaluate)(struct flow *flow, struct node *node);
+
+	/* The language's own rules for a member. NULL leaves it to the common ones. */
+	const struct value *(*member)(struct flow *flow, const struct node *at, const struct atom *owner,
+				      const char *name);
+
+	/* The value of importing this module; `call` is NULL for a statement. */
+	const struct value *(*import)(struct flow *flow, const struct node *at, const char *module,
+				      const struct atom *call);
+};
+
+struct flow {
+	struct unit *unit;
+	const struct dialect *dialect;
+	struct values values;
+	struct dict variables;
+	struct scope *module;
+	const struct value *escaped;
+	const struct value *opened; /* modules whose members have become plain names, the last of them at `opened_at` */
+	uint32_t opened_at;
+	bool maybe_opened; /* one of them only under some condition */
+	int pass;
+	bool changed;
+};
+
+void flow_analyse(struct unit *unit, const struct dialect *dialect, struct node *root);
+
+#define JOIN(flow, first, second) value_join(&(flow)->values, (first), (second))
+
+/* The value of a node that may be NULL or not yet known; never empty. */
+static inline const struct value *flow_value(const struct flow *flow, const struct node *node)
+{
+	return node && node->value ? node->value : flow->values.unknown;
+}
+
+/*
+ * scopes.c
+ */
+
+/* Gives every node its scope and every name its variable. Returns false if scopes nest too deeply. */
+bool scopes_build(struct flow *flow, struct node *root);
+
+struct scope *scope_open(struct flow *flow, const struct node *node, enum scope_kind kind);
+
+/* Makes `pattern`, which may be NULL, a target that is written at the end of `writer` and holds to the end of `span`.
+ */
+void scope_bind(struct node *pattern, enum store store, const struct node *writer, const struct node *span);
+
+/* Python's `global` and `nonlocal`. */
+void scope_share(struct flow *flow, const struct node *name, bool global);
+
+/* The name of a NODE_NAME or NODE_LABEL. */
+const char *flow_spelling(struct flow *flow, const struct node *node);
+
+const struct value *variable_read(struct flow *flow, const struct node *name);
+void variable_write(struct flow *flow, const struct node *name, const struct value *value);
+
+/* All that a variable of the module is ever given; NULL if there is no such variable. */
+const struct value *variable_of_module(struct flow *flow, const char *name);
+
+/*
+ * flow.c
+ */
+
+void flow_assign(struct flow *flow, const struct node *pattern, const struct value *value);
+
+/* Makes the members of these modules plain names, as `import *` and `with` do. */
+void flow_open(struct flow *flow, const struct node *at, const struct value *modules);
+
+/*
+ * members.c
+ */
+
+const struct value *flow_member(struct flow *flow, const struct node *at, const struct value *owner, const char *name);
+
+/* The same for a name that is computed. */
+const struct value *flow_member_named(struct flow *flow, const struct node *at, const struct value *owner,
+				      const struct value *names);
+
+const struct value *flow_index(struct flow *flow, const struct node *node);
+
+/* Reports the symbols that are dangerous wherever they are named. */
+void flow_mention(struct flow *flow, const struct node *at, const struct value *value);
+
+/* The value goes where it cannot be followed. */
+void flow_escape(struct flow *flow, const struct node *at, const struct value *value);
+
+/* Checks the import against the policy. */
+void flow_permit_import(struct flow *flow, const struct node *at, const char *module);
+
+/*
+ * calls.c
+ */
+
+const struct value *flow_call(struct flow *flow, const struct node *call);
+
+/* The argument at this position or with one of these keywords, or NULL. A spread stands for all from it on. */
+const struct node *call_argument(struct flow *flow, const struct node *call, int position, const char *keywords);
+
+/* Whether a call does nothing with this argument that we do not follow. */
+bool call_consumes(const struct node *call, const struct node *argument);
+
+/*
+ * effects.c
+ */
+
+/* Reports what a call of this symbol does, where that depends on its arguments. */
+void effects_of_call(struct flow *flow, const struct node *call, const struct atom *function);
+void effects_of_method(struct flow *flow, const struct node *call, const struct atom *receiver, const char *method);
+
+/*
+ * fold.c: constant expressions
+ */
+
+const struct value *fold_concatenate(struct flow *flow, const struct value *left, const char *between,
+				     const struct value *right, enum atom_kind kind);
+const struct value *fold_binary(struct flow *flow, const char *op, const struct value *left, const struct value *right);
+const struct value *fold_list(struct flow *flow, const struct node *first_item);
+
+/* The item at this position of each list, or every item if it is negative. */
+const struct value *fold_items(struct flow *flow, const struct value *lists, long position);
+
+const struct value *fold_reverse(struct flow *flow, const struct atom *atom);
+const struct value *fold_call(struct flow *flow, const struct node *call, const struct symbol_row *row);
+const struct value *fold_method(struct flow *flow, const struct node *call, const struct atom *receiver,
+				const char *method);

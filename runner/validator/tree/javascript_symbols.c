@@ -1,0 +1,95 @@
+#include "validator/partial.h"
+#include "validator/tree/symbols.h"
+
+const struct symbol_row javascript_symbols[] = {
+	/* Namespaces, and other names for the same things */
+	{ "", "globalThis", 0, ROOT },
+	{ "", "global window self", 0, ALIAS, "globalThis" },
+	{ "", "process.mainModule require.main module.parent module.constructor module.Module", 0, ALIAS, "module" },
+	{ "", "module.require module._load module.createRequire() process.getBuiltinModule", 0, ALIAS, "require" },
+	{ "", "fs/promises fs.promises fs-extra graceful-fs", 0, ALIAS, "fs" },
+	{ "", "path/posix path.posix", 0, ALIAS, "path" },
+	{ "", "dns/promises", 0, ALIAS, "dns" },
+	{ "", "inspector/promises", 0, ALIAS, "inspector" },
+	{ "", "process module vm child_process", 0, POWERFUL },
+	{ "",
+	  "Array Boolean Date Error Map Number Promise RegExp Set Symbol parseInt parseFloat isNaN Math.max JSON.parse" },
+	{ "", "util.promisify Object.getPrototypeOf Reflect.getPrototypeOf", 0, IDENTITY },
+	{ "", "console.log console.error console.dir Object.keys Object.hasOwn Object.getOwnPropertyNames Reflect.has",
+	  0, INERT },
+	{ "", "await", 0, IDENTITY }, /* the grammar reads `await (x)` as a call */
+	{ "Reflect", "get", 0, GET_MEMBER },
+	{ "", "Object.getOwnPropertyDescriptor Reflect.getOwnPropertyDescriptor", 0, GET_MEMBER, "wrapped" },
+	{ "Object", "values entries getOwnPropertyDescriptors", 0, GET_ANY_MEMBER },
+
+	{ "", "eval Function", RULE_DYNAMIC_EVAL },
+	{ "vm", "runInThisContext runInNewContext runInContext compileFunction createScript Script SourceTextModule",
+	  RULE_DYNAMIC_EVAL },
+	{ "", "repl.start repl.REPLServer vm2.* module._compile", RULE_DYNAMIC_EVAL },
+	{ "*", "runInThisContext runInNewContext", RULE_DYNAMIC_EVAL },
+	{ "", "module()._compile", RULE_DYNAMIC_EVAL },
+	{ "", "setTimeout setInterval setImmediate", 0, TIMER },
+	{ "", "worker_threads.Worker Worker", 0, WORKER },
+
+	{ "", "require import", RULE_DYNAMIC_IMPORT, IMPORT },
+	{ "", "module.register module.registerHooks module.runMain importScripts", RULE_DYNAMIC_IMPORT },
+
+	{ "", "child_process child_process.* cluster.fork cluster.setupPrimary cluster.setupMaster process.execve",
+	  RULE_PROCESS },
+	{ "",
+	  "execa execa.* shelljs.exec cross-spawn cross-spawn.* node-pty.* zx.* Deno.run Deno.Command Bun.spawn Bun.spawnSync Bun.$",
+	  RULE_PROCESS },
+
+	{ "",
+	  "v8.deserialize v8.Deserializer node-serialize.unserialize serialize-to-js.deserialize funcster.deepDeserialize",
+	  RULE_DESERIALIZE },
+
+	{ "", "process.dlopen ffi-napi ffi-napi.* ffi.* koffi.* Deno.dlopen wasi.WASI", RULE_NATIVE_CODE },
+	{ "WebAssembly", "instantiate instantiateStreaming compile compileStreaming Module Instance",
+	  RULE_NATIVE_CODE },
+
+	{ "process", "binding _linkedBinding _debugProcess", RULE_INTERNALS },
+	{ "module", "_extensions _resolveFilename _cache wrapper", RULE_INTERNALS },
+	{ "", "require.extensions inspector.open inspector.Session v8.setFlagsFromString arguments.callee.caller",
+	  RULE_INTERNALS },
+
+	{ "fs", "open openSync", 0, OPEN },
+	{ "fs", "readFile readFileSync createReadStream readdir readdirSync", 0, READ },
+	{ "fs", "appendFile appendFileSync mkdir mkdirSync chmod chmodSync utimes utimesSync", 0, CHANGE },
+	{ "fs", "writeFile writeFileSync createWriteStream truncate truncateSync", 0, OVERWRITE },
+	{ "fs", "copyFile copyFileSync cp cpSync link linkSync symlink symlinkSync", 0, COPY },
+	{ "fs", "rename renameSync", 0, MOVE },
+	{ "fs", "unlink unlinkSync", RULE_DELETE_FILE, REMOVE },
+	{ "fs", "rm rmSync rmdir rmdirSync", RULE_DELETE_TREE, REMOVE_AS_TOLD },
+	{ "", "rimraf rimraf.sync rimraf.rimraf rimraf.rimrafSync fs.remove fs.removeSync fs.emptyDir fs.emptyDirSync",
+	  RULE_DESTROY_FILES, REMOVE_TREE },
+
+	{ "", "fetch WebSocket XMLHttpRequest EventSource node-fetch axios axios.* undici.* dns.* ws", RULE_NETWORK },
+	{ "net", "connect createConnection createServer Socket Server", RULE_NETWORK },
+	{ "http", "get request createServer ClientRequest Server", RULE_NETWORK },
+	{ "https", "get request createServer Server", RULE_NETWORK },
+	{ "",
+	  "http2.connect http2.createServer http2.createSecureServer tls.connect tls.createServer dgram.createSocket",
+	  RULE_NETWORK },
+
+	{ "process", "setuid seteuid setgid setegid setgroups initgroups", RULE_PRIVILEGE },
+	{ "fs", "chown chownSync lchown lchownSync", RULE_PRIVILEGE },
+	{ "process", "kill _kill", RULE_SIGNAL, KILL },
+	{ "process", "env", RULE_ENVIRONMENT, VARIABLES },
+	{ "crypto", "createHash", 0, HASH },
+
+	/* Text and paths */
+	{ "", "process.env.HOME os.homedir()", 0, CONSTANT, SOME_HOME },
+	{ "", "process.cwd()", 0, CONSTANT, "." },
+	{ "", "path.sep", 0, CONSTANT, "/" },
+	{ "", "__dirname import.meta.dirname", 0, CONSTANT, "/work/some/folder/of" },
+	{ "", "__filename import.meta.filename import.meta.url", 0, CONSTANT, "/work/some/folder/of/main.js" },
+	{ "fs", "mkdtemp() mkdtempSync()", 0, CONSTANT, "/tmp/" HOLE },
+	{ "os", "tmpdir()", 0, CONSTANT, "/tmp" },
+	{ "", "path.join path.resolve path.normalize require.resolve", 0, JOIN_PATH },
+	{ "path", "dirname", 0, PARENT_PATH },
+	{ "String", "fromCharCode fromCodePoint", 0, CHARACTERS },
+	{ "", "atob", 0, DECODE, "base64" },
+	{ "Buffer", "from", 0, DECODE },
+	{ 0 },
+};

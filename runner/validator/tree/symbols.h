@@ -1,0 +1,57 @@
+/* What a language's library offers, as data. */
+#pragma once
+
+#include "validator/rules.h"
+
+enum behaviour {
+	PLAIN,	   /* any mention falls under the rule, since a function that is named can be called */
+	MODULE,	   /* it falls under the rule where it is handed on whole, or imported for no use that we can see */
+	POWERFUL,  /* a member that is chosen at run time is a finding */
+	ROOT,	   /* likewise, and its members are the global names */
+	ALIAS,	   /* another name for `detail` */
+	CONSTANT,  /* the text `detail` */
+	VARIABLES, /* its members are the environment's */
+
+	/* These say what a call does. Their rule, if they have one, is for a call whose arguments we cannot see. */
+	INERT, /* keeps nothing that it is given */
+	IDENTITY,
+	IMPORT,
+	GET_MEMBER,
+	GET_ANY_MEMBER,
+	MEMBER_GETTER,
+	GET_VARIABLE,
+	OPEN,
+	READ,
+	CHANGE,
+	OVERWRITE,
+	COPY,
+	MOVE,
+	REMOVE,
+	REMOVE_TREE,
+	REMOVE_AS_TOLD, /* a tree, if it is given options */
+	LOAD_UNLESS,	/* falls under the rule unless it is given one of the symbols in `detail` */
+	LOAD_IF,	/* falls under the rule if it has the keyword `detail` */
+	TIMER,
+	WORKER,
+	KILL,
+	REDIRECT,
+	HASH,
+
+	/* These yield text, which fold.c works out. */
+	JOIN_PATH,
+	PARENT_PATH,
+	EXPAND_HOME,
+	CHARACTERS,
+	DECODE, /* from the notation `detail`, or that which its second argument names */
+};
+
+/* `name()` is the result of calling `name`. `*` is every member that no row lists. */
+struct symbol_row {
+	const char *owner; /* "" for a global name, "*" for a member of any object; NULL ends a table */
+	const char *names; /* with spaces between */
+	enum rule_id rule;
+	enum behaviour behaviour;
+	const char *detail;
+};
+
+extern const struct symbol_row python_symbols[], javascript_symbols[];

@@ -1,0 +1,6 @@
+project('tree-sitter', 'c', license: 'MIT', default_options: ['warning_level=0', 'werror=false'])
+
+root = 'package/vendor/tree-sitter/lib'
+runtime = static_library('tree-sitter', root / 'src/lib.c', c_args: ['-D_DEFAULT_SOURCE', '-DNDEBUG', '-w'],
+  include_directories: include_directories(root / 'include', root / 'src'))
+dep = declare_dependency(link_with: runtime, include_directories: include_directories(root / 'include', is_system: true))
