@@ -65,11 +65,11 @@ serve(({ options, patience_s: patience }) => {
   async function patientFetch(request) {
     if (last.url === request.url && last.status >= 400) tally.retries++;
     for (let retry = 0; ; retry++, tally.retries++) {
-      last = { status: 0, url: request.url };
+      const attempt = (last = { status: 0, url: request.url });
       const limit = new AbortController();
       setTimeout(() => limit.abort(), patience * 1000);
       const response = await fetch(request.clone(), { signal: limit.signal });
-      last = { status: response.status, url: request.url };
+      attempt.status = response.status;
       const wait = waitBeforeRetry(request, response, retry);
       if (wait === null) return response;
       await sleep(wait * 1000);
