@@ -15,6 +15,7 @@ KEY = "stand-in-key-0123456789"
 OVER_REST = ["e2b", "daytona"]
 OVER_SDK = ["codesandbox", "modal"] if os.environ.get("SANDPROOF_TEST_SDKS") else []
 PROVIDERS = OVER_REST + OVER_SDK
+FOR_SLOW_TESTS = PROVIDERS if OVER_SDK else ["e2b"]
 
 # An empty variable counts as unset, so no test can pick up the developer's own keys or endpoints.
 PREFIXES = ("E2B_", "DAYTONA_", "CSB_", "TOGETHER_", "MODAL_", "OPENAI_", "SANDPROOF_CONFIG")

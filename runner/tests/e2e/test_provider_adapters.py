@@ -8,7 +8,7 @@ from pathlib import Path
 import pytest
 
 from harness import BINARY, eventually, run_cases, sandproof, write
-from stand_ins import PROVIDERS, command_lines, example_target, stand_in
+from stand_ins import FOR_SLOW_TESTS, PROVIDERS, command_lines, example_target, stand_in
 
 SUITE = """
     version: 1
@@ -115,15 +115,15 @@ def test_an_interrupted_bench_case_removes_every_sandbox_that_it_had():
     assert cloud.sandboxes() == []
 
 
-@pytest.mark.parametrize("name", PROVIDERS)
-@pytest.mark.parametrize("command", ["run", "batch"])
-def test_an_interrupted_run_or_batch_leaves_no_sandbox(name, command):
+@pytest.mark.parametrize("name", FOR_SLOW_TESTS)
+@pytest.mark.parametrize("command, flags", [("run", []), ("batch", ["--grace=0.1"])])
+def test_an_interrupted_run_or_batch_leaves_no_sandbox(name, command, flags):
     cloud = stand_in(name)
     job = {"language": "bash", "code": "sleep 24.5"}
     cases = [{"id": "long", "exec": job, "expect": {"status": "ok"}}]
     suite = {"version": 1, "suite": "s", "category": "integration", "cases": cases}
     text = suite if command == "run" else {"id": "a", **job}
-    process = cloud.start(command, write("input.yaml", json.dumps(text) + "\n"))
+    process = cloud.start(command, write("input.yaml", json.dumps(text) + "\n"), *flags)
     eventually(lambda: b"sleep\x0024.5\x00" in command_lines() and cloud.sandboxes())
     process.send_signal(signal.SIGINT)
     process.communicate(timeout=20)

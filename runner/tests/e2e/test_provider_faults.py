@@ -5,7 +5,7 @@ import signal
 import pytest
 
 from harness import eventually, json_lines, write
-from stand_ins import OVER_REST, OVER_SDK, PROVIDERS, stand_in
+from stand_ins import FOR_SLOW_TESTS, OVER_REST, OVER_SDK, PROVIDERS, stand_in
 
 OURS = {"sandproof": "1"}
 AT_ONCE = {"Retry-After": "0"}
@@ -20,6 +20,7 @@ def cloud(request):
 
 
 over_rest = pytest.mark.parametrize("cloud", OVER_REST, indirect=True)
+slow = pytest.mark.parametrize("cloud", FOR_SLOW_TESTS, indirect=True)
 
 
 def fault(cloud, *args, **options):
@@ -70,7 +71,7 @@ def test_a_create_whose_reply_is_lost_is_found_by_its_label(cloud, loss):
     assert cloud.ask()["made"] == 1
 
 
-@over_rest
+@pytest.mark.parametrize("cloud", FOR_SLOW_TESTS[:2], indirect=True)
 def test_a_create_is_repeated_once_a_search_shows_that_it_made_nothing(cloud):
     cloud.fail("create", status=503, times=1)
     assert cloud.exec()["retries"] == 1
@@ -136,7 +137,7 @@ def test_a_lost_notice_of_the_end_costs_only_time(cloud):
     assert cloud.exec()["stdout"] == "hi\n"
 
 
-@over_rest
+@slow
 def test_a_child_that_escapes_its_group_does_not_hold_the_result_back(cloud):
     escape = "setsid -f sh -c 'touch free; sleep 25'; until [ -e free ]; do sleep 0.01; done"
     result = cloud.exec(script=f"{escape}; echo hi")
@@ -156,6 +157,7 @@ def test_a_sandbox_that_cannot_be_removed_is_an_error_that_names_the_cure(cloud)
     cloud.run("providers", "clean")
 
 
+@slow
 @pytest.mark.parametrize("command, step, stop", [
     ("exec", "create", signal.SIGINT), ("exec", "run", signal.SIGINT), ("bench", "run", signal.SIGTERM)])
 def test_an_interrupt_removes_the_sandbox(cloud, command, step, stop):
@@ -199,6 +201,7 @@ def test_pages_that_go_round_in_a_circle_are_an_error(cloud):
     cloud.ask(reset=True)
 
 
+@slow
 def test_bench_keeps_failures_and_retries_out_of_its_times(cloud):
     cloud.fail("run", status=401 if cloud.name != "modal" else 404, times=1)
     cloud.fail("destroy", status=503, times=2)

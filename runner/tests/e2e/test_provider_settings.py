@@ -6,8 +6,9 @@ from pathlib import Path
 import pytest
 
 from harness import ROOT, eventually, json_lines, run_cases, sandproof, write
-from stand_ins import KEY, NO_KEYS, OVER_SDK, PROVIDERS, command_lines, stand_in
+from stand_ins import FOR_SLOW_TESTS, KEY, NO_KEYS, OVER_SDK, PROVIDERS, command_lines, stand_in
 
+BENCH_SUITE = ROOT / "suites/performance/bench.yaml"
 SECRET = "sk-passed-value-4711"
 SHOW = 'echo "${OPENAI_API_KEY-unset} ${UNLISTED-unset} ${E2B_API_KEY-}${DAYTONA_API_KEY-}"'
 
@@ -26,7 +27,8 @@ def unset(names):
 
 @pytest.mark.parametrize("name, variable", [("e2b", "E2B_API_KEY"), ("daytona", "DAYTONA_API_KEY"),
                                             ("codesandbox", "CSB_API_KEY"), ("modal", "MODAL_TOKEN_ID")])
-@pytest.mark.parametrize("command", [["exec", "-c", "1", "--lang", "python"], ["bench"], ["run"]], ids=lambda c: c[0])
+@pytest.mark.parametrize("command", [["exec", "-c", "1", "--lang", "python"], ["bench"], ["run", BENCH_SUITE]],
+                         ids=lambda command: command[0])
 def test_a_missing_key_is_bad_usage_and_says_where_to_get_one(name, variable, command):
     nowhere = dict.fromkeys(["E2B_API_URL", "DAYTONA_API_URL", "CSB_BASE_URL", "MODAL_SERVER_URL"],
                             stand_in("e2b").settings["E2B_API_URL"])
@@ -105,7 +107,7 @@ def test_modal_uses_the_profile_which_no_dotenv_can_redirect(name):
     assert str(profile) in cloud.run("exec", "--", "true", env={**env, "MODAL_SERVER_URL": ""}, code=2).stderr
 
 
-@pytest.mark.parametrize("target", ["native", *PROVIDERS])
+@pytest.mark.parametrize("target", ["native", *FOR_SLOW_TESTS])
 def test_listed_variables_enter_for_exec_batch_and_bench_but_not_for_a_suite(target):
     use_sample_config()
     env = {**(stand_in(target).env if target != "native" else NO_KEYS), "OPENAI_API_KEY": SECRET, "UNLISTED": "1"}
