@@ -25,7 +25,7 @@ static const struct flag flags[] = {
 	{ "collect", "GLOB", "files to return from each job that names none" },
 	{ "metrics", "FILE", "keep the metrics in this file, as JSON" },
 	{ "prometheus", "FILE", "keep them in this file, in the text format of Prometheus" },
-	{ "json", NULL, "changes nothing: results are always JSON" },
+	{ "json", NULL, "end with the metrics as JSON on stderr, instead of a summary" },
 	{ 0 },
 };
 
@@ -71,13 +71,11 @@ static int open_input(const struct args *args, int *fd, struct error *err)
 	return *fd < 0 ? error_set(err, errno, "cannot open %s", path) : 0;
 }
 
-/* Says how it went, in one line, and gives the exit code. */
-static int conclude(const json_t *metrics)
+static void summarise(const json_t *metrics)
 {
 	const json_t *jobs = json_object_get(metrics, "jobs"), *latency = json_object_get(metrics, "latency_ms");
 	json_t *by_status = json_object_get(jobs, "by_status"), *count;
-	json_int_t total = json_get_int(jobs, "total", 0), failed = json_get_int(jobs, "failed", 0);
-	json_int_t unjudged = json_get_int(by_status, "sandbox_error", 0) + json_get_int(by_status, "cancelled", 0);
+	json_int_t total = json_get_int(jobs, "total", 0);
 	json_int_t hits = json_get_int(json_object_get(metrics, "cache"), "hits", 0);
 	AUTO_BUF struct buf line = { 0 };
 	const char *status;
@@ -93,7 +91,14 @@ static int conclude(const json_t *metrics)
 			   json_get_number(metrics, "throughput_per_s", 0), json_get_number(latency, "p50", 0),
 			   json_get_number(latency, "p95", 0));
 	cli_say("%s", line.data);
-	if (failed > unjudged)
+}
+
+static int exit_code_of(const json_t *metrics)
+{
+	const json_t *jobs = json_object_get(metrics, "jobs"), *by_status = json_object_get(jobs, "by_status");
+	json_int_t unjudged = json_get_int(by_status, "sandbox_error", 0) + json_get_int(by_status, "cancelled", 0);
+
+	if (json_get_int(jobs, "failed", 0) > unjudged)
 		return EXIT_FAILED;
 	return unjudged > 0 ? EXIT_UNJUDGED : EXIT_PASSED;
 }
@@ -122,7 +127,11 @@ static int run(const struct args *args)
 	options.stop_fd = signal_fd;
 	if (signal_fd < 0 || batch_serve(&options, &metrics, &err) < 0 || audit_check(setup.audit, &err) < 0)
 		return cli_fail(&err, EXIT_USAGE);
-	return conclude(metrics);
+	if (args_has(args, "json"))
+		json_write_line(STDERR_FILENO, metrics);
+	else
+		summarise(metrics);
+	return exit_code_of(metrics);
 }
 
 const struct command command_batch = {

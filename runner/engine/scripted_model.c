@@ -115,7 +115,7 @@ static json_t *receive_request(const struct scripted_model *model, int connectio
 		if (!receive_more(model, connection, &request))
 			return NULL;
 	*blank = '\0';
-	*for_completions = text_starts_with(request.data, COMPLETIONS);
+	*for_completions = text_starts_with(buf_text(&request), COMPLETIONS);
 	strv_split(&lines, request.data, "\r\n");
 	buf_consume(&request, (size_t)(blank - request.data) + 4);
 

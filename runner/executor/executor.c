@@ -42,11 +42,28 @@ void executor_close(struct executor **executor)
 	free(TAKE(*executor));
 }
 
+/* Why the job would run code that the validator is not shown, or NULL. */
+static json_t *hidden_code(const struct job *job)
+{
+	static const char *const loaders[] = { "BASH_ENV=",	 "PS4=",	"NODE_OPTIONS=",
+					       "PYTHONINSPECT=", "LD_PRELOAD=", "LD_AUDIT=" };
+
+	if (!job->language)
+		return json_string("a plain command has no code to validate");
+	for (size_t i = 0; i < job->env.count; i++)
+		for (size_t known = 0; known < COUNT_OF(loaders); known++)
+			if (text_starts_with(job->env.items[i], loaders[known]))
+				return json_from_format("%s... can make the interpreter run other code",
+							loaders[known]);
+	return NULL;
+}
+
 json_t *executor_judge(struct executor *executor, const struct job *job)
 {
-	if (!job->language)
-		return json_pack("{sb sb ss}", "complete", false, "safe", false, "reason",
-				 "a plain command has no code to validate");
+	json_t *reason = hidden_code(job);
+
+	if (reason)
+		return json_pack("{sb sb so}", "complete", false, "safe", false, "reason", reason);
 
 	AUTO_FREE char *name = job_program_name(job);
 	json_t *verdict =

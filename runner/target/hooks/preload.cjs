@@ -18,8 +18,8 @@ delete require.cache[__filename];
 // The program's worker threads load this file too.
 if (require("worker_threads").isMainThread) {
 	delete process.env.NODE_OPTIONS;
-	// Opening the stream loads much of Node's library, which is better done now than at the first console.log.
-	void process.stdout;
+	// The first console.log would load this. Opening process.stdout itself would make the pipe non-blocking.
+	require("net");
 	for (const word of waitForOrder()) {
 		const equals = word.indexOf("=");
 		if (word[0] === "A") process.argv.push(word.slice(1));

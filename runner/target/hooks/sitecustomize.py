@@ -14,24 +14,28 @@ def progress() -> object:
     return len(sys.modules), gc.get_stats()
 
 
-def leave() -> None:
-    """Skips the interpreter's teardown, which costs more than a short program, but only if nothing could tell."""
-    names = getattr(sys.modules.get("__main__"), "__dict__", ())
+def left_nothing_to_finish() -> bool:
+    """Whether the program ran to its end, and the interpreter's teardown could have no effect that anyone would see."""
+    names = vars(sys.modules["__main__"])
     # Python takes __file__ away when a script ends by itself, and keeps it on SystemExit, whose code we cannot see.
     if "__file__" in names or "__loader__" not in names or hasattr(sys, "last_value") or progress() != at_start:
-        return
+        return False
     if sys.stdout is not sys.__stdout__ or sys.stderr is not sys.__stderr__:
-        return
+        return False
     # No collection has run, so the youngest generation holds all that the program made.
-    for kind in set(map(type, gc.get_objects(0))):
-        if hasattr(kind, "__del__") or hasattr(kind, "__callback__"):
-            return
+    kinds = set(map(type, gc.get_objects(0)))
+    return not any(hasattr(kind, "__del__") or hasattr(kind, "__callback__") for kind in kinds)
+
+
+def leave() -> None:
+    """The teardown costs more than a short program does. In any doubt it is left to happen, and to report errors."""
     try:
-        sys.stdout.flush()
-        sys.stderr.flush()
-    except (OSError, ValueError):
-        return
-    os._exit(0)
+        if left_nothing_to_finish():
+            sys.stdout.flush()
+            sys.stderr.flush()
+            os._exit(0)
+    except Exception:
+        pass
 
 
 def wait(path: str) -> None:

@@ -83,6 +83,11 @@ def test_a_closed_output_ends_the_service():
     assert process.wait(60) == 2 and "cannot write the results" in process.stderr.read()
 
 
+def test_json_gives_the_closing_metrics():
+    done = sandproof("batch", *QUICK, "--json", stdin=json.dumps(bash("true")))
+    assert json.loads(done.stdout)["status"] == "ok" and json.loads(done.stderr)["jobs"]["succeeded"] == 1
+
+
 def test_the_cache_is_off_unless_asked_for():
     jobs = [bash("head -c 16 /dev/urandom | od -x")] * 2
     assert len({result["stdout"] for result in batch(jobs, *QUICK).values()}) == 2

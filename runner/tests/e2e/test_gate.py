@@ -11,8 +11,8 @@ RISKY = "print('ran', eval(input()))"
 NETWORKED = "import socket\nprint('ran')\nif False:\n    socket.create_connection(('localhost', 9))"
 
 
-def python(code, *flags, **options):
-    return sandproof("exec", "--lang", "python", "-c", code, *flags, **options)
+def python(program, *flags, **options):
+    return sandproof("exec", "--lang", "python", "-c", program, *flags, **options)
 
 
 def test_validate_is_a_gate():
@@ -27,11 +27,12 @@ def test_validate_is_a_gate():
 def test_the_gate_cannot_be_walked_around():
     write("helper.py", RISKY)
     assert "helper.py" in python("import helper", "--validate", "--file", "helper.py", code=126).stderr
+    assert "PYTHONINSPECT" in python("", "--validate", "--env", "PYTHONINSPECT=1", code=126).stderr
     assert "plain command" in sandproof("exec", "--validate", "--", "echo", "ran", code=126).stderr
 
 
 def test_a_policy_implies_the_gate():
-    write("policy.yaml", "version: 1\nimports: {deny: [socket]}")
+    write("policy.yaml", "version: 1\nallowed_imports: {python: [math]}")
     assert python(NETWORKED, "--validate").stdout == "ran\n"
     assert python(NETWORKED, "--policy", "policy.yaml", code=126).stdout == ""
     assert batch([{"language": "python", "code": NETWORKED}], "--policy", "policy.yaml")[1]["status"] == "refused"

@@ -37,6 +37,7 @@ PYTHON = {
     "fork": "import os\nif os.fork():\n    print(os.wait()[1])",
     "spawn": "import multiprocessing as mp\ndef square(n):\n    return n * n\nif __name__ == '__main__':\n"
              "    with mp.get_context('spawn').Pool(1) as pool:\n        print(pool.map(square, [3]))",
+    "broken_builtins": "import builtins\nbuiltins.hasattr = None",
     "empty": "",
 }
 JAVASCRIPT = {
@@ -52,6 +53,7 @@ JAVASCRIPT = {
     "rejection": "Promise.reject(new Error('unheard'))",
     "threads": "const { Worker, isMainThread } = require('worker_threads');\n"
                "if (isMainThread) new Worker(__filename); else console.log('in a thread');",
+    "blocking_output": "console.error(require('fs').writeSync(1, 'x'.repeat(300000)))",
     "fork": "if (process.send) console.log('child'); else require('child_process').fork(__filename);",
     "module": "import fs from 'fs';\nconsole.log(import.meta.url, typeof fs, await 1);",
 }
