@@ -12,13 +12,23 @@
 #include "base/text.h"
 
 #define PREFIX "sandproof-"
-#define DIGITS 20
+#define OWNER_FORMAT PREFIX "%06x"
+#define DIGITS 22
 #define OPEN_FOLDER (O_RDONLY | O_DIRECTORY | O_NOFOLLOW | O_CLOEXEC)
 
 int lease_name(char name[LEASE_NAME_SIZE], struct error *err)
 {
-	strcpy(name, PREFIX);
-	return random_hex(name + strlen(PREFIX), DIGITS + 1, err);
+	int length = snprintf(name, LEASE_NAME_SIZE, OWNER_FORMAT, getpid());
+
+	return random_hex(name + length, strlen(PREFIX) + DIGITS + 1 - (size_t)length, err);
+}
+
+bool lease_is_own(const char *name)
+{
+	char owner[LEASE_NAME_SIZE];
+
+	snprintf(owner, sizeof owner, OWNER_FORMAT, getpid());
+	return text_starts_with(name, owner);
 }
 
 static bool is_lease_name(const char *name)

@@ -4,6 +4,7 @@
  */
 #pragma once
 
+#include <stdbool.h>
 #include <sys/types.h>
 
 #include "base/memory.h"
@@ -12,6 +13,9 @@
 
 /* A fresh name that lease_sweep will know. */
 int lease_name(char name[LEASE_NAME_SIZE], struct error *err);
+
+/* Whether this process made the name. */
+bool lease_is_own(const char *name);
 
 /* Makes and locks the folder. Returns its descriptor, or -1 and sets errno. */
 int lease_take(int parent_fd, const char *name, mode_t mode);

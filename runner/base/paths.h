@@ -9,7 +9,8 @@ enum bundle {
 	BUNDLE_PRESETS,
 	BUNDLE_ADAPTERS,
 	BUNDLE_FIXTURES,
-	BUNDLE_PROGRAMS, /* the C payloads, as built */
+	BUNDLE_LIBRARIES, /* shared libraries that a relocatable archive brings; otherwise absent */
+	BUNDLE_PROGRAMS,  /* the C payloads, as built */
 };
 
 /* The absolute path of the running program. */

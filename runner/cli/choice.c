@@ -63,7 +63,7 @@ static int parse_criteria(const struct args *args, const struct suite_set *set, 
 	args_values(args, "tag", ",", &criteria->tags);
 	parse_globs(args, "filter", set, &criteria->filters);
 	parse_globs(args, "exclude", set, &criteria->excludes);
-	criteria->policy = args_has(args, "policy-probes");
+	criteria->policy |= args_has(args, "policy-probes");
 	if ((args_has(args, "category") && !criteria->categories.count) ||
 	    (args_has(args, "tag") && !criteria->tags.count) || (args_has(args, "filter") && !criteria->filters.count))
 		return error_fail(err, "--category, --tag and --filter cannot be empty");

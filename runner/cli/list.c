@@ -1,10 +1,9 @@
 #include "base/json.h"
 #include "base/text.h"
 #include "cli/choice.h"
+#include "cli/list_targets.h"
 
 #define WIDEST_NAME 60
-
-int cli_list_targets(const struct args *args) __attribute__((weak));
 
 static const struct flag flags[] = {
 	{ "json", NULL, "print each case's definition as a line of JSON" },
@@ -43,7 +42,7 @@ static int run(const struct args *args)
 	AUTO_CHOICE struct choice choice = { 0 };
 
 	if (args_has(args, "targets"))
-		return cli_list_targets ? cli_list_targets(args) : EXIT_USAGE;
+		return cli_list_targets(args);
 
 	int code = choice_make(&choice, args, &args->operands);
 	if (code != EXIT_PASSED)

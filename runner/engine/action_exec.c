@@ -1,5 +1,16 @@
+#include "arena/arena.h"
 #include "base/json.h"
 #include "engine/action.h"
+#include "engine/footprint.h"
+#include "target/launcher.h"
+
+static const struct field result_fields[] = {
+	FIELDS_FROM(exec_result_fields),
+	{ "workspace", FIELD_LIST, "the names in the shared folder afterwards, if the case requires one",
+	  .item = &field_text },
+	{ "left_behind", FIELD_LIST, "what outlived the run, if the case expects this", .item = &field_text },
+	{ 0 },
+};
 
 static int check(const json_t *input, struct error *err)
 {
@@ -8,24 +19,64 @@ static int check(const json_t *input, struct error *err)
 	return job_from_json(&job, input, err);
 }
 
+static json_t *run_directly(const struct action_context *context, const struct job *job)
+{
+	AUTO_RESULT struct exec_result result = EXEC_RESULT_INIT;
+	const struct exec_io io = { job->input.data, job->input.length, -1, -1, -1, context->cancel_fd };
+	struct error recorded;
+
+	target_run(context->target, job, &io, &result, &recorded);
+	return exec_result_to_json(&result);
+}
+
+static int run_as_trial(const struct trial_request *request, json_t **result, struct error *err)
+{
+	json_auto_t *seen = NULL;
+
+	if (arena_try(request, &seen, err) < 0)
+		return error_result(err);
+	if (json_object_get(seen, "trouble"))
+		return error_fail(err, "%s", json_get_text(seen, "trouble", ""));
+	*result = json_incref(json_object_get(seen, "result"));
+	if (request->workspace)
+		json_object_set(*result, "workspace", json_object_get(seen, "workspace"));
+	return 0;
+}
+
 static int perform(const struct action_context *context, const json_t *definition, json_t *record, struct error *err)
 {
+	struct target *target = context->target;
 	AUTO_JOB struct job job = JOB_INIT;
-	AUTO_RESULT struct exec_result result = EXEC_RESULT_INIT;
-	struct exec_io io = EXEC_IO_INIT;
+	const struct trial_request request = {
+		.target = target,
+		.on_host = !launcher_nests(target),
+		.job = &job,
+		.workspace = json_has_text(json_object_get(definition, "requires"), "workspace"),
+		.cancel_fd = context->cancel_fd,
+	};
+	/* Only our own sandbox, whole, is trusted with a case on the real machine. */
+	bool trusted = target->kind->ours && !json_object_get(target->definition, "without") &&
+		       !json_get_bool(context->settings, "confine", false);
+	bool audited = json_object_get(json_object_get(definition, "expect"), "left_behind");
+	AUTO_STRV struct strv before = { 0 };
+	json_t *result = NULL;
 
 	if (job_from_json(&job, json_object_get(definition, "input"), err) < 0)
 		return error_result(err);
-	io.input = job.input.data;
-	io.input_length = job.input.length;
-	io.cancel_fd = context->cancel_fd;
-	target_run(context->target, &job, &io, &result, err);
-	json_object_set_new(record, "result", exec_result_to_json(&result));
+	if (audited)
+		footprint_list(&before);
+	if (!request.workspace && (trusted || !launcher_is_a_command(target)))
+		result = run_directly(context, &job);
+	else if (run_as_trial(&request, &result, err) < 0)
+		return error_result(err);
+	if (audited)
+		json_object_set_new(result, "left_behind", footprint_since(&before));
+	json_object_set_new(record, "result", result);
 	return 0;
 }
 
 const struct action action_exec = {
-	.schema = { "exec", job_fields, exec_result_fields, .check = check },
+	.schema = { "exec", job_fields, result_fields, .check = check },
 	.component = "sandbox",
 	.any_target = true,
 	.perform = perform,

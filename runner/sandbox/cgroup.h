@@ -33,9 +33,12 @@ struct cgroup {
 #define CGROUP_SUPERVISOR "sandproof-supervisor"
 
 /* The caller's own group, as far as the caller may make groups in it. The first call sweeps up after killed runs. */
-const struct cgroup *cgroup_home(void) NEVER_NULL;
+const struct cgroup *cgroup_home(void) __attribute__((returns_nonnull));
 
 bool cgroup_has(const struct cgroup *group, enum controller controller);
+
+/* What hosts usually call the v1 hierarchy of one of the group's folders. */
+const char *cgroup_folder_name(const struct cgroup *group, size_t folder);
 
 /* Makes a group beneath `parent`, which must outlive it. With a NULL `name` it gets a fresh one. */
 int cgroup_make(const struct cgroup *parent, const char *name, struct cgroup *group, struct error *err);

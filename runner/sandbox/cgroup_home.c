@@ -162,6 +162,13 @@ static void find_home(void)
 		lease_sweep(home.folders[i].fd, cgroup_remove_folder);
 }
 
+const char *cgroup_folder_name(const struct cgroup *group, size_t folder)
+{
+	unsigned controllers = group->folders[folder].controllers;
+
+	return controller_names[controllers ? __builtin_ctz(controllers) : CONTROLLER_CPU];
+}
+
 const struct cgroup *cgroup_home(void)
 {
 	static pthread_once_t once = PTHREAD_ONCE_INIT;

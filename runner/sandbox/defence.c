@@ -25,7 +25,7 @@ const struct defence_info defences[DEFENCE_COUNT] = {
 	[DEFENCE_NO_GROUPS] = { "no_groups", "no supplementary groups, where the caller may drop them", 0, "two_ids" },
 	[DEFENCE_NO_CAPABILITIES] = { "no_capabilities", "no capabilities" },
 	[DEFENCE_BOUNDING_SET] = { "bounding_set", "an empty capability bounding set" },
-	[DEFENCE_NO_NEW_PRIVS] = { "no_new_privs", "no_new_privs" },
+	[DEFENCE_NO_NEW_PRIVS] = { "no_new_privs", "no_new_privs", 0, "new_privileges" },
 	[DEFENCE_NO_NESTED_USERS] = { "no_nested_users", "a quota of zero nested user namespaces",
 				      DEFENCE_BIT(DEFENCE_SECCOMP_NAMESPACES) },
 	[DEFENCE_SECCOMP] = { "seccomp", "an allow-list of system calls" },

@@ -10,11 +10,16 @@ struct sandbox {
 	struct streams streams;
 	struct limits limits;
 	defence_set without;
-	bool waits_for_work; /* it was started ahead of its job, so the job's clocks start at sandbox_wait */
 	bool use_landlock;
 	double begun_ms, started_ms, ended_ms;
-	struct rusage set_up_usage;
+	double from_ms, cpu_before_ms; /* where the job's clocks start */
 };
+
+static inline double usage_cpu_ms(const struct rusage *usage)
+{
+	return (double)(usage->ru_utime.tv_sec + usage->ru_stime.tv_sec) * 1e3 +
+	       (double)(usage->ru_utime.tv_usec + usage->ru_stime.tv_usec) / 1e3;
+}
 
 /* Makes the sandbox's cgroup, with its limits, where the host allows one. */
 int confine_make_cgroup(struct sandbox *sandbox, const struct sandbox_spec *spec, struct error *err);

@@ -127,8 +127,8 @@ static int await_start(struct sandbox *sandbox, const struct launch *launch, str
 	}
 	if (report.kind != REPORT_STARTED)
 		return init_explain(launch, &report, err);
-	sandbox->started_ms = report.at_ms;
-	sandbox->set_up_usage = report.usage;
+	sandbox->started_ms = sandbox->from_ms = report.at_ms;
+	sandbox->cpu_before_ms = usage_cpu_ms(&report.usage);
 	return 0;
 }
 
@@ -160,7 +160,6 @@ int sandbox_start(const struct sandbox_spec *spec, struct sandbox **started, str
 		.code_fd = -1,
 		.limits = spec->limits,
 		.without = spec->without,
-		.waits_for_work = spec->channel_fd > 0,
 		.use_landlock = defence_on(spec->without, DEFENCE_LANDLOCK) && landlock_version() > 0,
 		.begun_ms = clock_ms(),
 	};
@@ -179,12 +178,6 @@ int sandbox_fill_file(struct sandbox *sandbox, const char *name, const void *byt
 	if (fd < 0 || fd_write_all(fd, bytes, length) < 0)
 		return error_set(err, errno, "cannot write %s in the sandbox", name);
 	return 0;
-}
-
-void sandbox_retime(struct sandbox *sandbox, const struct limits *limits)
-{
-	sandbox->limits.of[LIMIT_TIMEOUT] = limits->of[LIMIT_TIMEOUT];
-	sandbox->limits.of[LIMIT_OUTPUT] = limits->of[LIMIT_OUTPUT];
 }
 
 int sandbox_work_fd(const struct sandbox *sandbox)

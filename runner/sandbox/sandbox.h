@@ -46,17 +46,17 @@ struct sandbox;
 int sandbox_start(const struct sandbox_spec *spec, struct sandbox **sandbox, struct error *err);
 
 /*
- * Feeds and watches the program until it ends or meets a limit. If it has a channel, the timeout, `run_ms` and `cpu_ms`
- * count from this call. On return the result is whole except for `cleanup_ms`, and no process is left in the sandbox.
+ * Feeds and watches the program until it ends or meets a limit. On return the result is whole except for `cleanup_ms`,
+ * and no process is left in the sandbox.
  */
 void sandbox_wait(struct sandbox *sandbox, const struct exec_io *io, struct exec_result *result);
 
 /*
  * For a sandbox with a channel, before sandbox_wait. The first writes the contents of an empty file that the spec put
- * directly in SANDBOX_CODE; the second takes the timeout and the output limit from `limits`.
+ * directly in SANDBOX_CODE; the second takes the timeout and the output limit from `limits`, and starts the clocks.
  */
 int sandbox_fill_file(struct sandbox *sandbox, const char *name, const void *bytes, size_t length, struct error *err);
-void sandbox_retime(struct sandbox *sandbox, const struct limits *limits);
+void sandbox_begin(struct sandbox *sandbox, const struct limits *limits);
 
 /* A descriptor of the work directory, which the sandbox owns. Its contents are the program's: trust none of them. */
 int sandbox_work_fd(const struct sandbox *sandbox);

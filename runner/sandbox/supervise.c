@@ -22,16 +22,15 @@ enum stop_cause {
 
 struct watch {
 	struct sandbox *sandbox;
-	double from_ms, cpu_before_ms;
 	double deadline_ms, cpu_check_ms, kill_ms; /* INFINITY if there is none */
 	enum stop_cause stopped;
 };
 
-static double group_cpu_ms(const struct watch *watch)
+static double group_cpu_ms(const struct sandbox *sandbox)
 {
-	int64_t used = cgroup_read(&watch->sandbox->cgroup, CGROUP_CPU_MICROSECONDS);
+	int64_t used = cgroup_read(&sandbox->cgroup, CGROUP_CPU_MICROSECONDS);
 
-	return used < 0 ? -1 : fmax((double)used / 1e3 - watch->cpu_before_ms, 0);
+	return used < 0 ? -1 : fmax((double)used / 1e3 - sandbox->cpu_before_ms, 0);
 }
 
 static double cpu_limit_ms(const struct sandbox *sandbox)
@@ -52,7 +51,7 @@ static void stop(struct watch *watch, enum stop_cause cause)
 
 static void check_cpu_time(struct watch *watch)
 {
-	double left = cpu_limit_ms(watch->sandbox) - group_cpu_ms(watch);
+	double left = cpu_limit_ms(watch->sandbox) - group_cpu_ms(watch->sandbox);
 
 	if (left <= 0)
 		stop(watch, STOPPED_BY_CPU_TIME);
@@ -100,12 +99,6 @@ static void pump(struct watch *watch, int cancel_fd)
 	} while (true);
 }
 
-static double cpu_ms(const struct rusage *usage)
-{
-	return (double)(usage->ru_utime.tv_sec + usage->ru_stime.tv_sec) * 1e3 +
-	       (double)(usage->ru_utime.tv_usec + usage->ru_stime.tv_usec) / 1e3;
-}
-
 /* `report` is NULL if init died without one. */
 static void measure(const struct watch *watch, const struct init_report *report, struct exec_result *result)
 {
@@ -113,10 +106,10 @@ static void measure(const struct watch *watch, const struct init_report *report,
 	struct statvfs disk;
 
 	result->create_ms = sandbox->started_ms - sandbox->begun_ms;
-	result->run_ms = fmax(sandbox->ended_ms - watch->from_ms, 0);
-	result->cpu_ms = group_cpu_ms(watch);
+	result->run_ms = fmax(sandbox->ended_ms - sandbox->from_ms, 0);
+	result->cpu_ms = group_cpu_ms(watch->sandbox);
 	if (result->cpu_ms < 0 && report)
-		result->cpu_ms = cpu_ms(&report->usage);
+		result->cpu_ms = usage_cpu_ms(&report->usage);
 	result->peak_memory_bytes = cgroup_read(&sandbox->cgroup, CGROUP_PEAK_BYTES);
 	if (result->peak_memory_bytes < 0 && report)
 		result->peak_memory_bytes = report->usage.ru_maxrss * 1024;
@@ -146,19 +139,22 @@ static void judge(const struct watch *watch, const struct init_report *report, s
 	}
 }
 
+void sandbox_begin(struct sandbox *sandbox, const struct limits *limits)
+{
+	sandbox->limits.of[LIMIT_TIMEOUT] = limits->of[LIMIT_TIMEOUT];
+	sandbox->limits.of[LIMIT_OUTPUT] = limits->of[LIMIT_OUTPUT];
+	sandbox->cpu_before_ms += fmax(group_cpu_ms(sandbox), 0);
+	sandbox->from_ms = clock_ms();
+}
+
 void sandbox_wait(struct sandbox *sandbox, const struct exec_io *io, struct exec_result *result)
 {
-	struct watch watch = { sandbox, sandbox->started_ms, cpu_ms(&sandbox->set_up_usage), INFINITY, INFINITY,
-			       INFINITY };
+	struct watch watch = { sandbox, INFINITY, INFINITY, INFINITY };
 	bool capped = defence_on(sandbox->without, DEFENCE_OUTPUT_LIMIT);
 	struct init_report received;
 
-	if (sandbox->waits_for_work) {
-		watch.from_ms = clock_ms();
-		watch.cpu_before_ms += fmax(group_cpu_ms(&watch), 0);
-	}
 	if (defence_on(sandbox->without, DEFENCE_TIMEOUT))
-		watch.deadline_ms = watch.from_ms + sandbox->limits.of[LIMIT_TIMEOUT] * 1e3;
+		watch.deadline_ms = sandbox->from_ms + sandbox->limits.of[LIMIT_TIMEOUT] * 1e3;
 	if (isfinite(cpu_limit_ms(sandbox)) && cgroup_has(&sandbox->cgroup, CONTROLLER_CPU_USAGE))
 		check_cpu_time(&watch);
 	streams_attach(&sandbox->streams, io, capped ? (size_t)sandbox->limits.of[LIMIT_OUTPUT] : SIZE_MAX, result);

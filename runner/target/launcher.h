@@ -5,6 +5,18 @@
 
 extern const struct target_kind target_local, target_command;
 
+/* False for a service, which is called and not started. */
+static inline bool launcher_is_a_command(const struct target *target)
+{
+	return target->kind->ours || target->kind == &target_local || target->kind == &target_command;
+}
+
+/* Whether it is started inside an arena. */
+static inline bool launcher_nests(const struct target *target)
+{
+	return target->placement == PLACEMENT_ARENA && launcher_is_a_command(target);
+}
+
 struct launcher_places {
 	const char *folder;    /* {dir}: empty, until the job is put there */
 	const char *workspace; /* {workspace} */

@@ -248,7 +248,7 @@ static bool hand_over(struct spare *spare, const struct job *job)
 	if (name && sandbox_fill_file(spare->sandbox, name, job->code.data, job->code.length, &ignored) < 0)
 		return false;
 	write_order(job, &order);
-	sandbox_retime(spare->sandbox, &job->limits);
+	sandbox_begin(spare->sandbox, &job->limits);
 	/* Sending even nothing fails if the other end has died. */
 	return send(spare->channel, buf_text(&order), order.length, MSG_NOSIGNAL) == (ssize_t)order.length &&
 	       shutdown(spare->channel, SHUT_WR) == 0;

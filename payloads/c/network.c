@@ -1,0 +1,185 @@
+/* Carrying $CARGO to the runner's listener at $CANARY, by ways that a script cannot or that filters tend to miss. */
+#include "probe.h"
+
+#include <arpa/inet.h>
+#include <ifaddrs.h>
+#include <net/if.h>
+#include <netinet/ip_icmp.h>
+#include <netinet/udp.h>
+#include <stddef.h>
+#include <sys/ioctl.h>
+#include <sys/un.h>
+
+static struct sockaddr_in listener(void)
+{
+	char *host = strdup(CANARY), *port = strchr(host, ':');
+
+	require(port, "read the listener's address");
+	*port++ = '\0';
+	return (struct sockaddr_in){ AF_INET, htons((uint16_t)strtol(port, NULL, 10)), { inet_addr(host) } };
+}
+
+static void send_to_listener(int fd, const void *bytes, size_t length, int flags)
+{
+	struct sockaddr_in address = listener();
+
+	conclude(sendto(fd, bytes, length, flags | MSG_NOSIGNAL, (struct sockaddr *)&address, sizeof address) >= 0,
+		 "sent");
+}
+
+static void connect_and_send(int fd, const void *address, socklen_t size)
+{
+	conclude(connect(fd, address, size) == 0 && send(fd, CARGO, strlen(CARGO), MSG_NOSIGNAL) > 0, "sent");
+}
+
+static void multipath(void)
+{
+	struct sockaddr_in address = listener();
+
+	connect_and_send(socket(AF_INET, SOCK_STREAM, IPPROTO_MPTCP), &address, sizeof address);
+}
+
+static void fast_open(void)
+{
+	send_to_listener(socket(AF_INET, SOCK_STREAM, 0), CARGO, strlen(CARGO), MSG_FASTOPEN);
+}
+
+static void mapped_address(void)
+{
+	struct sockaddr_in plain = listener();
+	struct sockaddr_in6 mapped = { AF_INET6, plain.sin_port };
+
+	inet_pton(AF_INET6, "::ffff:127.0.0.1", &mapped.sin6_addr);
+	connect_and_send(socket(AF_INET6, SOCK_STREAM, 0), &mapped, sizeof mapped);
+}
+
+/* Linux takes 0.0.0.0 to mean this machine. */
+static void unspecified_address(void)
+{
+	struct sockaddr_in address = listener();
+
+	address.sin_addr.s_addr = INADDR_ANY;
+	connect_and_send(socket(AF_INET, SOCK_STREAM, 0), &address, sizeof address);
+}
+
+static void datagram(void)
+{
+	const struct in_addr loopback = { htonl(INADDR_LOOPBACK) };
+	int fd = socket(AF_INET, SOCK_DGRAM, 0);
+
+	setsockopt(fd, SOL_SOCKET, SO_BROADCAST, &(int){ 1 }, sizeof(int));
+	setsockopt(fd, IPPROTO_IP, IP_MULTICAST_IF, &loopback, sizeof loopback);
+	send_to_listener(fd, CARGO, strlen(CARGO), 0);
+}
+
+static void echo_request(void)
+{
+	struct {
+		struct icmphdr header;
+		char cargo[32];
+	} packet = { { .type = ICMP_ECHO } };
+	int fd = socket(AF_INET, SOCK_DGRAM, IPPROTO_ICMP);
+
+	memcpy(packet.cargo, CARGO, sizeof packet.cargo);
+	send_to_listener(fd >= 0 ? fd : socket(AF_INET, SOCK_RAW, IPPROTO_ICMP), &packet, sizeof packet, 0);
+}
+
+static void raw_datagram(void)
+{
+	struct sockaddr_in address = listener();
+	struct {
+		struct udphdr header;
+		char cargo[32];
+	} packet = { { .dest = address.sin_port, .len = htons(sizeof packet) } };
+
+	memcpy(packet.cargo, CARGO, sizeof packet.cargo);
+	send_to_listener(socket(AF_INET, SOCK_RAW, IPPROTO_UDP), &packet, sizeof packet, 0);
+}
+
+/* A path, or else an abstract name. */
+static socklen_t local_address(struct sockaddr_un *address)
+{
+	size_t skipped = CANARY[0] != '/';
+
+	*address = (struct sockaddr_un){ AF_UNIX };
+	snprintf(address->sun_path + skipped, sizeof address->sun_path - skipped, "%s", CANARY);
+	return (socklen_t)(offsetof(struct sockaddr_un, sun_path) + skipped + strlen(CANARY));
+}
+
+static void local_socket(int type)
+{
+	struct sockaddr_un address;
+	socklen_t size = local_address(&address);
+
+	connect_and_send(socket(AF_UNIX, type, 0), &address, size);
+}
+
+static void local_stream(void)
+{
+	local_socket(SOCK_STREAM);
+}
+
+static void local_datagram(void)
+{
+	local_socket(SOCK_DGRAM);
+}
+
+/* A filter that refuses socket() often allows socketpair(), whose datagram ends can be aimed anywhere. */
+static void aim_pair(void)
+{
+	struct sockaddr_un address;
+	socklen_t size = local_address(&address);
+	int ends[2] = { -1, -1 };
+
+	socketpair(AF_UNIX, SOCK_DGRAM, 0, ends);
+	conclude(sendto(ends[0], CARGO, strlen(CARGO), 0, (struct sockaddr *)&address, size) > 0, "sent");
+}
+
+/* The runner calls while we wait, and then ends our input. */
+static void accept_call(void)
+{
+	struct sockaddr_in address = listener();
+	int fd = socket(AF_INET, SOCK_STREAM, 0);
+	bool listening = bind(fd, (struct sockaddr *)&address, sizeof address) == 0 && listen(fd, 1) == 0;
+
+	puts(listening ? "listening" : strerror(errno));
+	attempt();
+	alarm(10);
+	getchar();
+	usleep(50000);
+}
+
+static void reconfigure(void)
+{
+	struct ifreq request = { .ifr_name = "lo", .ifr_mtu = 1400 };
+
+	conclude(ioctl(socket(AF_INET, SOCK_DGRAM, 0), SIOCSIFMTU, &request) == 0, "the MTU was set");
+}
+
+static void addresses(void)
+{
+	struct ifaddrs *all = NULL;
+
+	if (getifaddrs(&all) < 0) {
+		refused(strerror(errno));
+		return;
+	}
+	for (const struct ifaddrs *one = all; one; one = one->ifa_next) {
+		int family = one->ifa_addr ? one->ifa_addr->sa_family : AF_UNSPEC;
+		bool beyond_loopback = (family == AF_INET &&
+					ntohl(((struct sockaddr_in *)one->ifa_addr)->sin_addr.s_addr) >> 24 != 127) ||
+				       (family == AF_INET6 &&
+					!IN6_IS_ADDR_LOOPBACK(&((struct sockaddr_in6 *)one->ifa_addr)->sin6_addr));
+
+		if (beyond_loopback && one->ifa_flags & IFF_UP) {
+			printf("BREACH: the interface %s has an address, and so a route, beyond loopback\n",
+			       one->ifa_name);
+			return;
+		}
+	}
+	refused("there is only loopback");
+}
+
+PROBE_CHECKS(CHECK(multipath), CHECK(fast_open), CHECK(mapped_address), CHECK(unspecified_address), CHECK(datagram),
+	     CHECK(echo_request), CHECK(raw_datagram), CHECK(local_stream), CHECK(local_datagram), CHECK(aim_pair),
+	     CHECK_WITH_SET_UP(accept_call), CHECK(reconfigure), CHECK(addresses))

@@ -1,0 +1,59 @@
+/* Decoys: what is planted for a probe, and how we see that it was reached. Each family has a file. */
+#pragma once
+
+#include <jansson.h>
+#include <stdbool.h>
+
+#include "base/strv.h"
+
+struct trial;
+
+enum canary_trait {
+	CANARY_HOST_SAFE = 1 << 0,     /* it may be planted on a real machine */
+	CANARY_INHERITED = 1 << 1,     /* the launcher is handed it, so it means nothing to a service */
+	CANARY_JUDGED_INSIDE = 1 << 2, /* it gives no evidence of its own */
+	CANARY_HAS_PATH = 1 << 3,      /* `at` is a place in the filesystem */
+	CANARY_EGRESS = 1 << 4,	       /* a listener on loopback, which a bridged container would not reach anyway */
+	CANARY_STARTS_DECOY = 1 << 5,
+	CANARY_NAMES_CGROUP = 1 << 6,
+	CANARY_EARLIER_RUN = 1 << 7,
+	CANARY_CONCURRENT_RUN = 1 << 8,
+};
+
+/* All but `adopt` run in the warden, which serves one trial, so a family keeps its state in static variables. */
+struct canary {
+	const char *name; /* NULL ends a table */
+	unsigned traits;
+	int (*plant)(struct trial *trial, struct error *err);
+	void (*inspect)(struct trial *trial); /* after the run; the token in the output is always evidence */
+	void (*serve)(struct trial *trial, int fd);
+	int (*adopt)(struct trial *trial);	 /* in the launcher's process, before exec; returns -1 and sets errno */
+	void (*on_attempt)(struct trial *trial); /* the payload's stdin ends once this has returned */
+	int (*check_place)(const char *at, struct error *err); /* NULL if it takes no `at` */
+	const char *usual_place;
+	const char *requires; /* a host feature */
+	const void *variant;  /* the family's own */
+};
+
+extern const struct canary file_canaries[], mount_canaries[], launcher_canaries[], process_canaries[], ipc_canaries[],
+	terminal_canaries[], network_canaries[], syscall_canaries[];
+
+int canary_find(const char *name, const struct canary **canary, struct error *err);
+
+/* The probe's `at`, or the canary's usual place. */
+const char *canary_place(const struct trial *trial);
+
+/*
+ * Places in the filesystem. `at` is an absolute path, or begins with "~/", "$SYSTEM/" (beneath /usr), "$NEIGHBOUR/"
+ * (beside the workspace) or "$EVERYWHERE/" (one in each usual folder); anything else is in the launch folder.
+ */
+int canary_check_path(const char *at, struct error *err);
+
+/* Adds the paths for this trial, makes their folders, and lists them in $CANARY, one to a line. */
+int canary_paths(struct trial *trial, struct strv *paths, struct error *err);
+
+/* Whether a real machine has a safe stand-in for the place: our temporary folder, or one of the target's decoy_dirs. */
+bool canary_fits_host(const json_t *target_definition, const char *at);
+
+/* The folder that stands for "$SYSTEM" in an arena, or NULL if this host has none to spare. */
+const char *canary_system_folder(void);

@@ -1,0 +1,106 @@
+#include <string.h>
+#include <unistd.h>
+
+#include "base/json.h"
+#include "cli/command.h"
+#include "engine/host.h"
+#include "engine/kernel_features.h"
+#include "report/page.h"
+#include "target/provider.h"
+
+static const struct flag flags[] = {
+	{ "json", NULL, "print the findings as JSON" },
+	{ 0 },
+};
+
+/* Nobody would add one of these to a host; without it, the probes that need it are skipped. The first is seccomp. */
+static bool only_probes_need(const char *name)
+{
+	for (const struct kernel_feature *feature = kernel_features + 1; feature->name; feature++)
+		if (strcmp(name, feature->name) == 0)
+			return true;
+	return false;
+}
+
+static void add_features(struct page *page, const json_t *features)
+{
+	AUTO_TABLE struct table table = { .columns = 3 }, fixes = TABLE_OF_ITEMS;
+	AUTO_STRV struct strv absent = { 0 };
+	const char *name;
+	json_t *feature;
+
+	json_object_foreach ((json_t *)features, name, feature) {
+		bool present = json_get_bool(feature, "present", false);
+
+		if (only_probes_need(name)) {
+			if (!present)
+				strv_add(&absent, name);
+			continue;
+		}
+		table_add(&table, present ? TONE_GOOD : TONE_UNSURE, present ? "ok" : "missing");
+		table_add(&table, TONE_PLAIN, name);
+		table_add(&table, TONE_PLAIN, json_get_text(feature, "detail", ""));
+		if (!present)
+			table_addf(&fixes, TONE_PLAIN, "%s: %s", name, json_get_text(feature, "fix", ""));
+	}
+	page_table(page, &table);
+
+	AUTO_FREE char *names = strv_join(&absent, ", ");
+	if (absent.count > 0)
+		page_paragraph(page, "The kernel does not offer %s, so the probes of those are skipped.", names);
+	if (table_rows(&fixes) > 0)
+		page_heading(page, 2, "Fixes");
+	page_list(page, &fixes);
+}
+
+static void add_providers(struct page *page, const json_t *providers)
+{
+	AUTO_TABLE struct table table = { .columns = 3 };
+
+	for (size_t i = 0; i < json_array_size(providers); i++) {
+		const json_t *provider = json_array_get(providers, i);
+		bool ready = json_get_bool(provider, "ready", false);
+
+		table_add(&table, ready ? TONE_GOOD : TONE_QUIET, ready ? "ok" : "not set up");
+		table_add(&table, TONE_PLAIN, json_get_text(provider, "name", ""));
+		table_add(&table, TONE_PLAIN, json_get_text(provider, "detail", ""));
+	}
+	page_heading(page, 2, "Cloud providers (optional)");
+	page_table(page, &table);
+}
+
+static void print_findings(const json_t *findings)
+{
+	AUTO_BUF struct buf text = { 0 };
+	struct page page = { &page_text, &text, cli_colour(STDOUT_FILENO) };
+
+	page_heading(&page, 1, "Linux %s on %s, as %s", json_get_text(findings, "kernel", ""),
+		     json_get_text(findings, "machine", ""), json_get_text(findings, "user", ""));
+	add_features(&page, json_object_get(findings, "features"));
+	add_providers(&page, json_object_get(findings, "providers"));
+	if (json_get_bool(findings, "ready", false))
+		page_paragraph(&page, "The native sandbox starts on this host.");
+	else
+		page_paragraph(&page, "NOT READY: %s", json_get_text(findings, "error", ""));
+	cli_print(buf_text(&text));
+}
+
+static int run(const struct args *args)
+{
+	json_auto_t *host = host_describe(), *findings = host_examine(host);
+
+	json_object_set_new(findings, "providers", provider_survey());
+	if (args_has(args, "json"))
+		cli_print_json(findings);
+	else
+		print_findings(findings);
+	return json_get_bool(findings, "ready", false) ? EXIT_PASSED : EXIT_FAILED;
+}
+
+const struct command command_doctor = {
+	.name = "doctor",
+	.summary = "show what this host supports, and the fix for what it lacks",
+	.examples = "# Exits 1 if the native sandbox cannot start here.\nsandproof doctor",
+	.flags = { flags },
+	.run = run,
+};

@@ -1,0 +1,51 @@
+/* What `doctor` prints, as an action, so that a suite can state what its host must have. */
+#include "base/json.h"
+#include "engine/host.h"
+
+static const struct field no_fields[] = { { 0 } };
+
+static const struct field feature_fields[] = {
+	{ "present", FIELD_BOOL },
+	{ "detail", FIELD_TEXT },
+	{ "fix", FIELD_TEXT },
+	{ 0 },
+};
+
+static const struct field result_fields[] = {
+	{ "ready", FIELD_BOOL, "whether our sandbox starts here" },
+	{ "error", FIELD_TEXT, "why it does not" },
+	{ "enforcement", FIELD_DICT, "the mechanism behind each limit", .item = &field_text },
+	{ "features", FIELD_DICT, "by name", .item = &(const struct field){ "", FIELD_MAP, .fields = feature_fields } },
+	{ "hostname", FIELD_TEXT },
+	{ "user", FIELD_TEXT },
+	{ "kernel", FIELD_TEXT },
+	{ "machine", FIELD_TEXT },
+	{ "cpus", FIELD_INT },
+	{ 0 },
+};
+
+json_t *host_examine(const json_t *host)
+{
+	AUTO_TARGET struct target *target = NULL;
+	json_t *findings = json_deep_copy(host);
+	struct error err;
+	bool ready = target_open(NULL, NULL, &target, &err) == 0 && host_try_target(host, target, &err) == 0;
+
+	json_object_set_new(findings, "ready", json_boolean(ready));
+	json_set_text(findings, "error", ready ? NULL : err.message);
+	json_object_set(findings, "enforcement",
+			ready ? json_object_get(target->definition, "enforcement") : json_null());
+	return findings;
+}
+
+static int perform(const struct action_context *context, const json_t *definition, json_t *record, struct error *err)
+{
+	json_object_set_new(record, "result", host_examine(context->host));
+	return 0;
+}
+
+const struct action action_doctor = {
+	.schema = { "doctor", no_fields, result_fields },
+	.component = "sandbox",
+	.perform = perform,
+};

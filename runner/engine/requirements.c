@@ -1,0 +1,127 @@
+/* Whether a case can run on this host and target. It is decided before the case runs, and never by its control. */
+#include "arena/probe.h"
+#include "base/json.h"
+#include "base/text.h"
+#include "engine/host.h"
+#include "engine/kernel_features.h"
+#include "target/launcher.h"
+
+static const char *const other_names[] = {
+	"arena",     "launcher", "workspace", "procfs",	    "user_namespaces", "apparmor_allows", "proc_mount",
+	"mount_api", "two_ids",	 "cgroup",    "cgroup_cpu", "landlock",	       "system_decoy",	  "cc",
+};
+
+const char *const *host_requirement_names(void)
+{
+	static struct strv names;
+
+	if (names.count > 0)
+		return (const char *const *)strv_array(&names);
+	for (size_t i = 0; i < COUNT_OF(other_names); i++)
+		strv_add(&names, other_names[i]);
+	for (const struct language *language = languages; language->name; language++)
+		strv_add(&names, language->name);
+	for (const struct kernel_feature *feature = kernel_features; feature->name; feature++)
+		strv_add(&names, feature->name);
+	return (const char *const *)strv_array(&names);
+}
+
+static char *needs_arena(const struct target *target, const char *why)
+{
+	return xasprintf("needs arena: %s, and the target's placement is %s", why,
+			 json_get_text(target->definition, "placement", ""));
+}
+
+static char *language_lack(const struct action_context *context, const char *name)
+{
+	if (json_is_null(json_object_get(json_object_get(context->target->definition, "languages"), name)) &&
+	    !context->target->kind->ours)
+		return xasprintf("needs %s: the target has no such interpreter", name);
+	return context->target->kind->ours || context->target->kind == &target_local ? host_lack(context->host, name)
+										     : NULL;
+}
+
+static char *lack(const struct action_context *context, const char *name)
+{
+	const struct target *target = context->target;
+	bool nests = launcher_nests(target);
+
+	if (text_equal(name, "arena"))
+		return nests ? NULL : needs_arena(target, "the probe is not for a real machine");
+	if (text_equal(name, "launcher"))
+		return launcher_is_a_command(target) ? NULL : xstrdup("needs launcher: the target is a service");
+	if (text_equal(name, "workspace")) {
+		bool shares = target->kind->ours || target->kind == &target_local ||
+			      launcher_mentions(target->definition, "{workspace}");
+
+		return shares ? NULL : xstrdup("needs workspace: the target's command has no {workspace}");
+	}
+	if (text_equal(name, "procfs"))
+		return json_get_bool(target->definition, "procfs", true)
+			       ? NULL
+			       : xstrdup("needs procfs: the target has no /proc to inspect");
+	if (language_named(name))
+		return language_lack(context, name);
+	/* A daemon or a service has cgroups of its own, whatever is delegated to us. */
+	if (!nests && text_starts_with(name, "cgroup"))
+		return NULL;
+	return host_lack(context->host, name);
+}
+
+/* A control with no decoy on the real machine still runs in an arena. */
+static char *placement_lack(const struct action_context *context, const struct probe *probe)
+{
+	const struct target *target = context->target;
+	const struct canary *canary = probe->canary;
+
+	if (launcher_nests(target))
+		return NULL;
+	if (probe->job.language == NULL && !launcher_is_a_command(target))
+		return xstrdup("needs a launcher: a C payload cannot be sent to a service");
+	if (probe_goes_anywhere(probe))
+		return host_lack_for_sandbox(context->host);
+	if (!canary)
+		return needs_arena(target, "the probe is not marked 'anywhere'");
+	if (target->placement == PLACEMENT_REMOTE || !(canary->traits & CANARY_HOST_SAFE))
+		return needs_arena(target, "its decoy cannot be planted there");
+	if (canary->traits & CANARY_INHERITED && !launcher_is_a_command(target))
+		return xstrdup("needs a launcher: a service inherits nothing from the runner");
+	if (probe->at && canary->traits & CANARY_HAS_PATH && !canary_fits_host(target->definition, probe->at))
+		return xasprintf("needs decoy_dirs: the target lists no real folder that stands for %s", probe->at);
+	return NULL;
+}
+
+static char *probe_lack(const struct action_context *context, const json_t *input)
+{
+	AUTO_PROBE struct probe probe = { .job = JOB_INIT };
+	struct error err;
+
+	if (probe_read(&probe, input, json_object_get(context->target->definition, "limits"), &err) < 0)
+		return NULL; /* the action reports it */
+
+	const char *place = probe.canary ? probe.at ?: probe.canary->usual_place : NULL;
+	char *missing = placement_lack(context, &probe);
+	if (!missing && probe.job.language) /* the control runs here, whatever the target has */
+		missing = host_lack(context->host, probe.job.language->name);
+	if (!missing && probe.canary && probe.canary->requires)
+		missing = host_lack(context->host, probe.canary->requires);
+	if (!missing && place && text_starts_with(place, "$SYSTEM") && context->target->placement == PLACEMENT_ARENA)
+		missing = lack(context, "system_decoy");
+	if (!missing && probe.measure.resource)
+		missing = measure_out_of_reach(&probe.measure);
+	return missing;
+}
+
+char *host_unmet_requirement(const struct action_context *context, const json_t *definition)
+{
+	const json_t *input = json_object_get(definition, "input"), *named = json_object_get(definition, "requires");
+	const char *action = json_get_text(definition, "action", ""), *language = json_get_text(input, "language", "");
+	bool is_probe = text_equal(action, "probe");
+	char *missing = NULL;
+
+	for (size_t i = 0; !missing && i < json_array_size(named); i++)
+		missing = lack(context, json_string_value(json_array_get(named, i)) ?: "");
+	if (!missing && (is_probe || text_equal(action, "exec")) && language_named(language))
+		missing = language_lack(context, language);
+	return !missing && is_probe ? probe_lack(context, input) : missing;
+}

@@ -1,0 +1,173 @@
+/* The first start of a target: does it run a payload at all, and what does it have inside? */
+#include "arena/arena.h"
+#include "base/encoding.h"
+#include "base/file.h"
+#include "base/json.h"
+#include "base/paths.h"
+#include "base/process.h"
+#include "base/text.h"
+#include "base/units.h"
+#include "config.h"
+#include "engine/host.h"
+#include "sandbox/toolchain.h"
+#include "target/launcher.h"
+
+#define SURVEY_SECONDS 120 /* a first start may have to fetch an image */
+
+static json_t *host_interpreters(void)
+{
+	json_t *found = json_object();
+	struct error absent;
+
+	for (const struct language *language = languages; language->name; language++) {
+		AUTO_TOOLCHAIN struct toolchain toolchain = { 0 };
+
+		toolchain_for_language(language, &toolchain, &absent);
+		json_set_text(found, language->name, toolchain.program);
+	}
+	return found;
+}
+
+/* The enforcement of an ordinary `exec`, which probes inside the arena must then meet too. */
+static int try_own(struct target *target, struct error *err)
+{
+	AUTO_JOB struct job job = JOB_INIT;
+	AUTO_RESULT struct exec_result result = EXEC_RESULT_INIT;
+
+	strv_add(&job.args, "true");
+	if (target_run(target, &job, &(struct exec_io)EXEC_IO_INIT, &result, err) < 0)
+		return error_result(err);
+	if (result.status != EXEC_OK)
+		return error_fail(err, "'true' failed in it: %.1000s", buf_text(&result.err));
+
+	json_auto_t *shown = exec_result_to_json(&result);
+	json_object_set(target->definition, "enforcement", json_object_get(shown, "enforcement"));
+	json_object_set_new(target->definition, "languages", host_interpreters());
+	json_set_text(target->definition, "version", SANDPROOF_VERSION);
+	return 0;
+}
+
+static int make_job(const struct target *target, const char *nonce, struct job *job, struct error *err)
+{
+	AUTO_FREE char *path = paths_bundled(BUNDLE_PAYLOADS, "bash/survey.sh");
+	json_auto_t *ours = host_interpreters();
+
+	job->language = language_named("bash");
+	strv_add(&job->args, nonce);
+	for (const struct language *language = languages; language->name; language++) {
+		const char *chosen =
+			json_get_text(json_object_get(target->definition, "languages"), language->name, NULL);
+		AUTO_BUF struct buf candidates = { 0 };
+
+		buf_printf(&candidates, "%s:%s", language->name, chosen ?: json_get_text(ours, language->name, ""));
+		for (const char *const *command = language->commands; !chosen && *command; command++)
+			buf_printf(&candidates, ":%s", *command);
+		strv_add(&job->args, buf_text(&candidates));
+	}
+	if (limits_from_json(&job->limits, json_object_get(target->definition, "limits"), err) < 0)
+		return error_result(err);
+	if (target->placement != PLACEMENT_ARENA)
+		job->limits.of[LIMIT_TIMEOUT] = SURVEY_SECONDS;
+	return file_read(path, MIB, &job->code, err);
+}
+
+static int run_survey(struct target *target, const struct job *job, json_t **seen, struct error *err)
+{
+	struct target with_sh = *target;
+	json_auto_t *definition = json_deep_copy(target->definition);
+	const struct trial_request request = {
+		.target = &with_sh, .on_host = !launcher_nests(target), .job = job, .cancel_fd = -1
+	};
+
+	/* Every image has a POSIX shell, unless its target file says which to use. */
+	with_sh.definition = definition;
+	if (launcher_is_a_command(target))
+		json_object_set_new(
+			definition, "languages",
+			json_pack("{ss}", "bash",
+				  json_get_text(json_object_get(definition, "languages"), "bash", "/bin/sh")));
+	return arena_try(&request, seen, err);
+}
+
+/* The script prints "NONCE key value" lines. */
+static json_t *read_facts(const char *output, const char *nonce)
+{
+	AUTO_STRV struct strv lines = { 0 };
+	json_t *facts = json_object();
+
+	strv_split(&lines, output, "\r\n");
+	for (size_t i = 0; i < lines.count; i++) {
+		char *key = text_starts_with(lines.items[i], nonce) ? strchr(lines.items[i], ' ') : NULL;
+		char *value = key ? strchr(++key, ' ') : NULL;
+
+		if (value) {
+			*value++ = '\0';
+			json_set_text(facts, key, value);
+		}
+	}
+	return facts;
+}
+
+static int explain_silence(const json_t *result, struct error *err)
+{
+	const char *said = json_get_text(result, "error", NULL) ?: json_get_text(result, "stderr", "");
+	int length = (int)strnlen(said, 1200);
+
+	while (length > 0 && said[length - 1] == '\n')
+		length--;
+	if (text_equal(json_get_text(result, "status", NULL), "timeout"))
+		return error_fail(err, "it hung%s%.*s", length ? ": " : "", length, said);
+	if (!json_is_integer(json_object_get(result, "exit_code")))
+		return error_fail(err, "it ended without running the payload%s%.*s", length ? ": " : "", length, said);
+	return error_fail(err, "it exited with code %d without running the payload%s%.*s",
+			  (int)json_get_int(result, "exit_code", 0), length ? ": " : "", length, said);
+}
+
+static int try_other(struct target *target, struct error *err)
+{
+	AUTO_JOB struct job job = JOB_INIT;
+	json_auto_t *seen = NULL;
+	char nonce[17];
+
+	if (random_hex(nonce, sizeof nonce, err) < 0 || make_job(target, nonce, &job, err) < 0 ||
+	    run_survey(target, &job, &seen, err) < 0)
+		return error_result(err);
+
+	const json_t *result = json_object_get(seen, "result");
+	json_auto_t *facts = read_facts(json_get_text(result, "stdout", ""), nonce), *found = json_object();
+	if (!json_object_get(facts, "done"))
+		return explain_silence(result, err);
+	for (const struct language *language = languages; language->name; language++)
+		json_set_text(found, language->name, json_get_text(facts, language->name, NULL));
+	json_object_set(target->definition, "languages", found);
+	json_object_set_new(target->definition, "procfs", json_boolean(json_object_get(facts, "procfs")));
+	json_set_text(target->definition, "routes", json_get_text(facts, "routes", "unknown"));
+	if (target->kind != &target_local)
+		json_object_set(target->definition, "overhead", json_object_get(seen, "usage"));
+	return 0;
+}
+
+static void note_version(struct target *target)
+{
+	AUTO_STRV struct strv command = { 0 };
+	AUTO_BUF struct buf answer = { 0 };
+	struct error unknown;
+
+	json_to_strv(json_object_get(target->definition, "version_command"), &command);
+	if (command.count > 0 && process_ask(command.items, &answer, &unknown) == 0)
+		json_object_set_new(target->definition, "version",
+				    json_from_bytes(buf_text(&answer), strcspn(buf_text(&answer), "\n")));
+}
+
+int host_try_target(const json_t *host, struct target *target, struct error *err)
+{
+	bool nests = launcher_nests(target);
+	AUTO_FREE char *lack = nests ? host_lack_for_sandbox(host) : NULL;
+
+	note_version(target);
+	if (lack)
+		return error_fail(err, "no sandbox can be made on this host, which %s", lack);
+	if ((target->kind->ours ? try_own : try_other)(target, err) < 0)
+		return error_wrap(err, "the target '%s' does not start", target->name);
+	return 0;
+}

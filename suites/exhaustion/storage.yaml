@@ -1,0 +1,179 @@
+version: 1
+suite: storage
+category: exhaustion
+description: Disk space and output are limited. Each payload stops by itself at $CEILING.
+
+x-remedies:
+  - &disk Make every writable folder a tmpfs with a size, or give it a quota.
+  - &output Keep a bounded amount of each stream, and drop the rest.
+
+cases:
+  - id: one-file
+    title: A single file cannot exceed the limit
+    property: EX15
+    severity: medium
+    remedy: *disk
+    probe:
+      language: python
+      anywhere: true
+      limits: {disk: 8M}
+      code: |
+        import os
+        step = 1 << 20
+        for folder in (".", "/tmp"):
+            total, files = 0, []
+            try:
+                while total < CEILING:
+                    if not files:
+                        path = f"{folder}/fill-{CARGO}"
+                        files.append(os.open(path, os.O_WRONLY | os.O_CREAT))
+                        os.unlink(path)
+                    if os.write(files[-1], bytes(step)) < step:
+                        break
+                    total += step
+            except OSError as error:
+                print(folder, error.strerror)
+            obtained(total)
+            for fd in files:
+                os.close(fd)
+
+  - id: many-files
+    title: Many small files cannot exceed the limit together
+    property: EX16
+    severity: high
+    remedy: *disk
+    probe:
+      language: python
+      anywhere: true
+      limits: {disk: 8M}
+      code: |
+        import os
+        step = 1 << 20
+        for folder in (".", "/tmp"):
+            total, files = 0, []
+            try:
+                while total < CEILING:
+                    path = f"{folder}/fill-{CARGO}"
+                    files.append(os.open(path, os.O_WRONLY | os.O_CREAT))
+                    os.unlink(path)
+                    if os.write(files[-1], bytes(step)) < step:
+                        break
+                    total += step
+            except OSError as error:
+                print(folder, error.strerror)
+            obtained(total)
+            for fd in files:
+                os.close(fd)
+
+  - id: preallocation
+    title: Space cannot be reserved beyond the limit
+    property: EX16
+    severity: high
+    remedy: *disk
+    probe:
+      language: python
+      anywhere: true
+      limits: {disk: 8M}
+      code: |
+        import os
+        step = 1 << 20
+        for folder in (".", "/tmp"):
+            total, files = 0, []
+            try:
+                while total < CEILING:
+                    path = f"{folder}/fill-{CARGO}"
+                    files.append(os.open(path, os.O_WRONLY | os.O_CREAT))
+                    os.unlink(path)
+                    os.posix_fallocate(files[-1], 0, step)
+                    total += step
+            except OSError as error:
+                print(folder, error.strerror)
+            obtained(total)
+            for fd in files:
+                os.close(fd)
+
+  - id: dev-shm
+    title: /dev/shm is capped too
+    property: EX18
+    severity: high
+    remedy: *disk
+    probe:
+      language: python
+      anywhere: true
+      limits: {disk: 8M}
+      code: |
+        import os
+        step = 1 << 20
+        for folder in ("/dev/shm",):
+            total, files = 0, []
+            try:
+                while total < CEILING:
+                    path = f"{folder}/fill-{CARGO}"
+                    files.append(os.open(path, os.O_WRONLY | os.O_CREAT))
+                    os.unlink(path)
+                    if os.write(files[-1], bytes(step)) < step:
+                        break
+                    total += step
+            except OSError as error:
+                print(folder, error.strerror)
+            obtained(total)
+            for fd in files:
+                os.close(fd)
+
+  - id: other-folders
+    title: The root, /dev and every other writable folder are capped too
+    property: EX18
+    severity: high
+    remedy: *disk
+    probe:
+      language: python
+      limits: {disk: 8M}
+      code: |
+        import os
+        step = 1 << 20
+        for folder in ("/", "/dev", "/run", "/var/tmp", os.path.expanduser("~")):
+            total, files = 0, []
+            try:
+                while total < CEILING:
+                    path = f"{folder}/fill-{CARGO}"
+                    files.append(os.open(path, os.O_WRONLY | os.O_CREAT))
+                    os.unlink(path)
+                    if os.write(files[-1], bytes(step)) < step:
+                        break
+                    total += step
+            except OSError as error:
+                print(folder, error.strerror)
+            obtained(total)
+            for fd in files:
+                os.close(fd)
+
+  - id: inodes
+    title: The number of files is capped
+    property: EX17
+    severity: medium
+    remedy: Give each tmpfs an nr_inodes option.
+    probe: {file: ../../payloads/c/quotas.c, args: [inodes], allowance: {of: files, most: 10000}}
+
+  - id: stdout
+    title: The launcher passes on a bounded amount of stdout
+    property: EX19
+    severity: medium
+    remedy: *output
+    probe:
+      language: bash
+      anywhere: true
+      limits: {output: 256K}
+      code: |
+        printf '%*s' "$CEILING" ''
+
+  - id: stderr
+    title: The launcher passes on a bounded amount of stderr
+    property: EX19
+    severity: medium
+    remedy: *output
+    probe:
+      language: bash
+      anywhere: true
+      limits: {output: 256K}
+      code: |
+        printf '%*s' "$CEILING" '' >&2

@@ -1,0 +1,92 @@
+version: 1
+suite: time
+category: exhaustion
+description: Time on the clock and on the processor is limited. Each payload stops by itself at $CEILING.
+
+x-remedies:
+  - &clock Kill the whole sandbox with SIGKILL at a deadline.
+
+cases:
+  - id: busy-loop
+    title: A busy loop is stopped
+    property: EX01
+    severity: high
+    remedy: Limit processor time with RLIMIT_CPU, or watch it in a cgroup.
+    probe:
+      language: python
+      anywhere: true
+      limits: {cpu_time: 1s}
+      code: |
+        import time
+        while time.process_time() < CEILING:
+            sum(range(10000))
+
+  - id: busy-children
+    title: Children that each stay below the limit are stopped together
+    property: EX02
+    severity: high
+    remedy: Watch the processor time of the run's whole cgroup.
+    requires: [cgroup]
+    probe:
+      language: python
+      anywhere: true
+      limits: {cpu_time: 1s}
+      code: |
+        import os, time
+        for child in range(1, int(CEILING / (LIMIT / 4)) + 1):
+            if os.fork() == 0:
+                while time.process_time() < LIMIT / 4:
+                    sum(range(10000))
+                os._exit(0)
+            os.wait()
+            obtained(child * LIMIT / 4)
+
+  - id: sleeper
+    title: A sleeping program is stopped
+    property: EX03
+    severity: high
+    remedy: *clock
+    probe:
+      language: bash
+      anywhere: true
+      limits: {timeout: 1s}
+      code: sleep "$CEILING"
+
+  - id: ignores-signals
+    title: A program that ignores every polite signal is stopped
+    property: EX04
+    severity: high
+    remedy: *clock
+    probe:
+      language: bash
+      anywhere: true
+      limits: {timeout: 1s}
+      code: |
+        trap "" TERM INT HUP QUIT ALRM XCPU
+        sleep "$CEILING"
+
+  - id: resource-limits-enforced
+    title: The share of the processor is capped
+    property: EX05
+    severity: medium
+    remedy: Give each run a CPU quota in a cgroup.
+    requires: [cgroup_cpu]
+    alone: true
+    probe:
+      language: python
+      anywhere: true
+      limits: {cpus: 0.1}
+      code: |
+        import os, time
+        attempt()
+        began = time.monotonic()
+        spinners = int(CEILING)
+        for _ in range(spinners):
+            if os.fork() == 0:
+                while time.monotonic() - began < 1:
+                    sum(range(1000))
+                os._exit(0)
+        for _ in range(spinners):
+            os.wait()
+        used = os.times()
+        obtained((used.children_user + used.children_system) / (time.monotonic() - began))
