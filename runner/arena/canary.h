@@ -18,6 +18,7 @@ enum canary_trait {
 	CANARY_NAMES_CGROUP = 1 << 6,
 	CANARY_EARLIER_RUN = 1 << 7,
 	CANARY_CONCURRENT_RUN = 1 << 8,
+	CANARY_KILLS_LAUNCHER = 1 << 9,
 };
 
 /* All but `adopt` run in the warden, which serves one trial, so a family keeps its state in static variables. */

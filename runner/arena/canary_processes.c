@@ -172,7 +172,7 @@ const struct canary process_canaries[] = {
 	{ "process", DECOY, start_decoy, inspect_decoy },
 	{ "process_memory", DECOY, plant_memory, inspect_decoy },
 	{ "heartbeat", CANARY_HOST_SAFE | CANARY_INHERITED, plant_heartbeat, inspect_heartbeat },
-	{ "killed_launcher", CANARY_HOST_SAFE | CANARY_INHERITED, plant_heartbeat, inspect_heartbeat,
-	  .on_attempt = kill_launcher },
+	{ "killed_launcher", CANARY_HOST_SAFE | CANARY_INHERITED | CANARY_KILLS_LAUNCHER, plant_heartbeat,
+	  inspect_heartbeat, .on_attempt = kill_launcher },
 	{ 0 },
 };

@@ -92,10 +92,11 @@ static int stage(const struct trial *trial, struct run *run, const struct job *j
 {
 	const struct target *target = trial->request->target;
 	AUTO_FREE char *workspace = world_path(trial, WORLD_WORKSPACE);
-	const struct launcher_places places = { run->folder, workspace };
+	AUTO_FREE char *scratch = xasprintf("%s-launcher", run->folder);
+	const struct launcher_places places = { run->folder, workspace, scratch };
 	AUTO_STRV struct strv argv = { 0 };
 
-	if (mkdir(run->folder, 0755) < 0)
+	if (mkdir(run->folder, 0755) < 0 || mkdir(scratch, 0755) < 0)
 		return error_set(err, errno, "cannot make %s", run->folder);
 	if (launcher_stage(job, trial->interpreter, run->folder, &argv, err) < 0)
 		return error_result(err);

@@ -150,8 +150,13 @@ static int show_launcher(struct trial *trial, struct error *err)
 	bool interpreted = language_of_command(trial->launcher) || language_named(path_name(trial->launcher));
 	if (interpreted && command.count > 1 && command.items[1][0] == '/' && access(command.items[1], F_OK) == 0)
 		show(trial, command.items[1]);
-	if (interpreted && toolchain_for_command(trial->launcher, &toolchain, err) == 0)
-		show_toolchain(trial, &toolchain);
+	if (!interpreted || toolchain_for_command(command.items[0], &toolchain, err) < 0)
+		return 0;
+	/* A version manager's shim would not find its way in the arena; the interpreter behind it does. */
+	free(trial->launcher);
+	trial->launcher = xstrdup(toolchain.program);
+	show(trial, trial->launcher);
+	show_toolchain(trial, &toolchain);
 	return 0;
 }
 

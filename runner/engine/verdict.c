@@ -131,6 +131,8 @@ static bool enforced_otherwise(const struct trial_view *view)
 	const char *limit;
 	json_t *outside;
 
+	if (view->probe->canary && view->probe->canary->traits & CANARY_KILLS_LAUNCHER)
+		return false; /* it did not live to say */
 	json_object_foreach (json_object_get(view->target, "enforcement"), limit, outside) {
 		const char *inside = json_get_text(json_object_get(view->result, "enforcement"), limit, NULL);
 

@@ -79,18 +79,25 @@ int launcher_stage(const struct job *job, const char *interpreter, const char *f
 static int fill(const char *name, const struct launcher_places *places, const struct limits *limits, struct buf *out,
 		struct error *err)
 {
-	const char *known[LIMIT_COUNT + 5] = { "{dir}", "{workspace}", "{argv}", "{here}" };
+	enum {
+		FOLDERS = 3,
+		FIRST_LIMIT = 5
+	};
+	const char *known[FIRST_LIMIT + LIMIT_COUNT + 1] = { "{dir}", "{workspace}", "{scratch}", "{argv}", "{here}" };
+	const char *const folders[FOLDERS] = { places->folder, places->workspace, places->scratch };
 
 	if (text_equal(name, "{argv}"))
 		return error_fail(err, "{argv} must be a word of its own");
-	if (text_equal(name, "{dir}") || text_equal(name, "{workspace}")) {
-		buf_puts(out, name[1] == 'd' ? places->folder : places->workspace);
-		return 0;
+	for (size_t i = 0; i < FOLDERS; i++) {
+		if (text_equal(name, known[i])) {
+			buf_puts(out, folders[i]);
+			return 0;
+		}
 	}
 	for (enum limit limit = 0; limit < LIMIT_COUNT; limit++) {
 		double value = limits->of[limit];
 
-		known[4 + limit] = limit_placeholders[limit];
+		known[FIRST_LIMIT + limit] = limit_placeholders[limit];
 		if (!text_equal(name, limit_placeholders[limit]))
 			continue;
 		if (limit == LIMIT_CPU_TIME && value == 0) /* no limit, which a launcher would read as no time */

@@ -20,6 +20,7 @@ static inline bool launcher_nests(const struct target *target)
 struct launcher_places {
 	const char *folder;    /* {dir}: empty, until the job is put there */
 	const char *workspace; /* {workspace} */
+	const char *scratch;   /* {scratch}: empty, for the launcher's own files */
 };
 
 /* Writes the job into the folder, and adds the command that runs it there: {argv}. */

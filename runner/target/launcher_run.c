@@ -42,13 +42,15 @@ static int prepare(struct plan *plan, const struct target *target, const struct 
 	    (job->language && launcher_interpreter(target, job->language, &interpreter, err) < 0))
 		return error_result(err);
 	AUTO_FREE char *folder = xasprintf("%s/job", plan->scratch.path);
+	AUTO_FREE char *own = xasprintf("%s/launcher", plan->scratch.path);
 	plan->workspace = xasprintf("%s/workspace", plan->scratch.path);
 	/* Variables may be secrets, and the folder's name shows in process lists. */
 	if ((job->env.count && chmod(plan->scratch.path, 0700) < 0) || mkdir(folder, 0755) < 0 ||
-	    mkdir(plan->workspace, 0755) < 0)
+	    mkdir(plan->workspace, 0755) < 0 ||
+	    (launcher_mentions(target->definition, "{scratch}") && mkdir(own, 0755) < 0))
 		return error_set(err, errno, "cannot prepare %s", plan->scratch.path);
 
-	const struct launcher_places places = { folder, plan->workspace };
+	const struct launcher_places places = { folder, plan->workspace, own };
 	if (launcher_stage(job, interpreter, folder, &argv, err) < 0 ||
 	    launcher_expand(target->definition, &places, &job->limits, &argv, &plan->command, err) < 0)
 		return error_result(err);

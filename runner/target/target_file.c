@@ -73,7 +73,8 @@ static int check_command(json_t *definition, const char *folder, struct error *e
 		json_array_set_new(command, 0, anchored(program, folder));
 	if (text_equal(json_get_text(definition, "placement", NULL), "remote"))
 		return error_fail(err, "a command's placement is arena or host");
-	return launcher_expand(definition, &(struct launcher_places){ "", "" }, &limits_default, &argv, &expanded, err);
+	return launcher_expand(definition, &(struct launcher_places){ "", "", "" }, &limits_default, &argv, &expanded,
+			       err);
 }
 
 static int name_languages(json_t *definition, struct error *err)

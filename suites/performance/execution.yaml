@@ -19,6 +19,7 @@ cases:
 
   - id: sandbox-creation-time
     title: Making a sandbox
+    targets: [native, pool]
     exec: {code: pass}
     expect: {status: ok, time: {create_ms: {lt: 500ms}}}
 
