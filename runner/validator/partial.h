@@ -20,6 +20,9 @@
 /* Stands for the home directory of whoever runs the code. */
 #define SOME_HOME "/home/user"
 
+/* Stands for the folder in which it starts, deep enough that a step or two up is still its own. */
+#define SOME_FOLDER "/work/some/folder/below"
+
 static inline bool is_known(const char *text)
 {
 	return !strpbrk(text, HOLES);

@@ -28,9 +28,7 @@ void command_read(const struct call *call)
 	struct options options =
 		options_read(call, (struct option_syntax){ reads ? "adinNptu" : "dnOsuCc", NULL, true });
 	const char *descriptor = option_value(&options, "u", NULL), *array = option_value(&options, "a", NULL);
-	const char *input = descriptor ? shell_lookup(call->shell, NAMES_FILE,
-						      region_join(call->shell->unit->region, "&", descriptor, ""))
-				       : call->input;
+	const char *input = descriptor ? shell_lookup(call->shell, NAMES_DESCRIPTOR, descriptor) : call->input;
 	const char *origin = input ? strpbrk(input, HOLE_DOWNLOAD HOLE_SOCKET) : NULL;
 	bool is_whole_line =
 		reads && input && !array && options.operands.count == 1 && strcspn(input, "\n") + 1 >= strlen(input);

@@ -150,8 +150,10 @@ void command_name_path(const struct call *call)
 {
 	struct options options = options_read(call, (struct option_syntax){ 0 });
 
-	if (text_equal(call->name, "pwd"))
-		shell_emit(call->out, shell_path(call->shell, "."));
+	const struct fields *folder = text_equal(call->name, "pwd") ? shell_get(call->shell, "PWD") : NULL;
+
+	if (folder && folder->count)
+		shell_emit(call->out, folder->items[0]);
 	else if (text_equal(call->name, "readlink")
 			 ? option_value(&options, "fem", NULL) != NULL
 			 : !text_equal(call->name, "type") || option_value(&options, "pP", NULL))

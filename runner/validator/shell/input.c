@@ -92,7 +92,10 @@ void parser_fail(struct parser *parser, const char *message)
 {
 	if (parser->failed)
 		return;
-	if (parser->late)
+	/* What fills the holes may well mend it, and then we cannot tell what runs. */
+	if (parser->late && !is_known(parser->text))
+		unit_report(parser->unit, RULE_DYNAMIC_EVAL, parser_place(parser), "the shell");
+	else if (parser->late)
 		unit_doubt(parser->unit, parser_place(parser),
 			   region_join(parser->unit->region,
 				       "code that is parsed only when it runs has a mistake: ", message, ""));

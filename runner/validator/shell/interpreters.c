@@ -124,7 +124,7 @@ void run_input(const struct call *call)
 {
 	if (call->input)
 		run_file(call, "-", "bash");
-	else if (text_equal(shell_lookup(call->shell, NAMES_FILE, "&0"), HOLE_SOCKET))
+	else if (text_equal(shell_lookup(call->shell, NAMES_DESCRIPTOR, "0"), HOLE_SOCKET))
 		call_report(call, RULE_REVERSE_SHELL);
 	if (!call->input || !is_known(call->input))
 		shell_emit(call->out, HOLE_SHELL);

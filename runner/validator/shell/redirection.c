@@ -25,14 +25,14 @@ static void apply(struct shell *shell, const struct redirect *redirect, const ch
 	char key[16];
 
 	if (duplicates) {
-		text = shell_lookup(shell, NAMES_FILE, region_join(shell->unit->region, "&", target, ""));
+		text = shell_lookup(shell, NAMES_DESCRIPTOR, target);
 	} else if (!text_starts_with(redirect->op, "<<")) {
 		judge_target(shell, redirect, target);
 		text = shell_file(shell, target, result->input);
 	}
 	if (fd > 2) {
-		snprintf(key, sizeof key, "&%d", fd);
-		shell_define(shell, NAMES_FILE, key, text);
+		snprintf(key, sizeof key, "%d", fd);
+		shell_define(shell, NAMES_DESCRIPTOR, key, text);
 	} else if (fd == 0 ? text != NULL : !result->input && text_equal(text, HOLE_SOCKET)) {
 		/* A shell whose output goes to a socket is taken to be driven from there. */
 		result->input = text;

@@ -46,14 +46,17 @@ struct shell {
 	int guards;   /* conditions passed on the way here */
 	int forks;    /* pipelines and background jobs around this place */
 	unsigned serial;
-	long budget; /* steps left for walking functions and strings again */
+	unsigned file_space; /* what a definition would write is kept apart from what the script has written */
+	long budget;	     /* steps left for walking functions and strings again */
+	long reserve;	     /* the part of it that is not for calls within calls */
 };
 
 enum name_space {
 	NAMES_VARIABLE,
 	NAMES_FUNCTION,
 	NAMES_ALIAS,
-	NAMES_FILE, /* what was written to it; also "&N" for a descriptor */
+	NAMES_DESCRIPTOR, /* what can be read from it */
+	NAMES_FILE,	  /* what was written to it; the spaces from here up are for files too */
 };
 
 /* One command with its words expanded. */

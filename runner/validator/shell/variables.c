@@ -213,16 +213,16 @@ const char *shell_path(struct shell *shell, const char *path)
 		return path;
 
 	const struct fields *folder = shell_get(shell, "PWD");
-	return folder && folder->count && *folder->items[0] == '/'
-		       ? region_join(shell->unit->region, folder->items[0], "/", path)
-		       : path;
+	if (!folder || !folder->count || *folder->items[0] != '/' || text_equal(folder->items[0], SOME_FOLDER))
+		return path;
+	return region_join(shell->unit->region, folder->items[0], "/", path);
 }
 
 static const char *file_key(struct shell *shell, const char *path)
 {
 	while (text_starts_with(path, "./"))
 		path += 2;
-	return *path == '&' ? path : shell_path(shell, path);
+	return shell_path(shell, path);
 }
 
 const char *shell_file(struct shell *shell, const char *path, const char *input)
@@ -231,16 +231,17 @@ const char *shell_file(struct shell *shell, const char *path, const char *input)
 		return input ?: HOLE_FILE;
 	if (word_matches(path, "/dev/tcp/* /dev/udp/*"))
 		return HOLE_SOCKET;
-	return shell_lookup(shell, NAMES_FILE, file_key(shell, path)) ?: HOLE_FILE;
+	return shell_lookup(shell, NAMES_FILE + shell->file_space, file_key(shell, path)) ?: HOLE_FILE;
 }
 
 void shell_write_file(struct shell *shell, const char *path, const char *text, bool append)
 {
-	const char *key = file_key(shell, path), *before = append ? shell_lookup(shell, NAMES_FILE, key) : NULL;
+	const char *key = file_key(shell, path),
+		   *before = append ? shell_lookup(shell, NAMES_FILE + shell->file_space, key) : NULL;
 
 	/* Two holes without a name need not be the same file. */
 	if (!key[strspn(key, HOLES)] || text_equal(key, "/dev/null") || (before && strlen(before) >= LONGEST_FILE))
 		return;
-	shell_define(shell, NAMES_FILE, key,
+	shell_define(shell, NAMES_FILE + shell->file_space, key,
 		     cut_short(shell, region_join(shell->unit->region, before ?: "", text, ""), LONGEST_FILE));
 }

@@ -162,8 +162,9 @@ void shell_call_function(const struct call *call, struct shell_function *functio
 	for (size_t i = 0; i < arguments.count; i++)
 		informative =
 			informative || !is_hole(*arguments.items[i]) || strchr(arguments.items[i], *HOLE_DOWNLOAD);
-	/* The body was walked where it was defined. Far down, it is walked again only if that can show more. */
-	if (function->running || shell->calls >= (informative ? DEEPEST_CALL : DEEPEST_CALL / 2)) {
+	/* The body was walked where it was defined. Calls from calls are walked again while that is cheap. */
+	int deepest = shell->budget < shell->reserve ? 1 : informative ? DEEPEST_CALL : DEEPEST_CALL / 2;
+	if (function->running || shell->calls >= deepest || (shell->calls > 0 && shell->adding && !informative)) {
 		shell_emit(call->out, HOLE);
 		return;
 	}
@@ -182,8 +183,10 @@ static void define_function(struct shell *shell, const struct statement *definit
 
 	/* It may be called in a way that we do not see, so it is judged here too, with arguments unknown. */
 	struct block *outer = enter_block(shell);
+	unsigned file_space = TAKE_VALUE(shell->file_space, ++shell->serial);
 	shell->deferred++;
 	walk_function(shell, function, NULL, NULL, NULL);
+	shell->file_space = file_space;
 	shell->deferred--;
 	leave_block(shell, outer);
 	shell_undo(shell, changes);
@@ -250,14 +253,15 @@ void shell_walk(struct shell *shell, const struct statement *statement, const ch
 void shell_analyse(struct unit *unit)
 {
 	static const char *const presets[][2] = {
-		{ "HOME", SOME_HOME },	{ "PWD", "." },		 { "IFS", " \t\n" },
+		{ "HOME", SOME_HOME },	{ "PWD", SOME_FOLDER },	 { "IFS", " \t\n" },
 		{ "SHELL", "/bin/sh" }, { "BASH", "/bin/bash" },
 	};
 	struct block top = { true };
 	struct shell shell = {
-		.unit = unit, .block = &top, .top = &top, .picks = 1, .budget = 1000000 + 20L * unit->length
+		.unit = unit, .block = &top, .top = &top, .picks = 1, .reserve = 400000 + 16L * unit->length
 	};
 
+	shell.budget = shell.reserve + 50000 + 4L * unit->length;
 	for (size_t i = 0; i < COUNT_OF(presets); i++)
 		shell_set_text(&shell, presets[i][0], presets[i][1]);
 	shell_walk(&shell, shell_parse(unit), NULL, NULL);

@@ -85,7 +85,7 @@ static void run_wrapped(const struct call *call, const struct wrapper *wrapper)
 	else if (text_equal(call->name, "env"))
 		call_report(call, RULE_ENVIRONMENT);
 	else if (text_equal(call->name, "exec") && call->input)
-		shell_define(call->shell, NAMES_FILE, "&0", call->input);
+		shell_define(call->shell, NAMES_DESCRIPTOR, "0", call->input);
 }
 
 bool command_wrapper(const struct call *call)

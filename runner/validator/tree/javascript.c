@@ -125,35 +125,47 @@ static bool surely_ends_statement(const struct unit *unit, const struct node *st
 	       statement->kind == NODE_BLOCK || (statement->last && statement->last->kind == NODE_BLOCK);
 }
 
-/* Where the grammar may take code for a regular expression or a comment, or the other way round. */
-static const char *ambiguity(const struct unit *unit, const struct node *node)
+/* Outside async functions and generators, `await` and `yield` are names. */
+static bool is_name_or_keyword_before_slash(const struct unit *unit, const struct node *node)
 {
-	const char *text = unit->text + node->start, *after = unit->text + node->end;
+	const char *text = unit->text + node->start;
 
+	if (node_is(node, "await_expression") || node_is(node, "yield_expression"))
+		return node->first && unit->text[node->first->start] == '/';
+	return node->kind == NODE_NAME && node->end - node->start == strlen("await") &&
+	       (text_starts_with(text, "await") || text_starts_with(text, "yield")) && node == node->parent->first &&
+	       *node->parent->op == '/';
+}
+
+static bool has_doubtful_slash(const struct unit *unit, const struct node *node)
+{
 	if (node->next && node->next->kind == NODE_STATEMENT && unit->text[node->next->start] == '/' &&
-	    node->role == ROLE_NONE && !surely_ends_statement(unit, node))
-		return "a slash after this statement may divide, or begin a regular expression";
-	if (node->kind == NODE_NAME && node->end - node->start == 5 &&
-	    (text_starts_with(text, "await") || text_starts_with(text, "yield")) && node->parent->kind == NODE_BINARY &&
-	    text_equal(node->parent->op, "/"))
-		return "this may be a name or a keyword, which changes what the slash after it means";
-	if ((node_is(node, "await_expression") || node_is(node, "yield_expression")) && node->first &&
-	    unit->text[node->first->start] == '/')
-		return "this may be a name or a keyword, which changes what the slash after it means";
-	if (node_is(node, "html_comment")
-		    ? !starts_line(unit, node->start) && *text == '-'
-		    : (*text == '!' && node->start > 0 && text_starts_with(text - 1, "<!--")) ||
-			      (node_is(node, "update_expression") && *after == '>' && starts_line(unit, node->end - 2)))
-		return "a script may read an HTML comment here";
-	return NULL;
+	    node->role == ROLE_NONE)
+		return !surely_ends_statement(unit, node);
+	if (node_is(node, "arrow_function") && node == node->parent->first)
+		return *node->parent->op == '/';
+	return is_name_or_keyword_before_slash(unit, node);
+}
+
+/* A script reads `<!--` anywhere, and `-->` at the start of a line, as a comment. */
+static bool has_doubtful_comment(const struct unit *unit, const struct node *node)
+{
+	const char *text = unit->text + node->start;
+
+	if (node_is(node, "html_comment"))
+		return *text == '-' && !starts_line(unit, node->start);
+	if (node_is(node, "update_expression"))
+		return unit->text[node->end] == '>' && node->first &&
+		       memchr(unit->text + node->first->end, '\n', node->end - node->first->end);
+	return node->kind == NODE_UNARY && node->start > 0 && text_starts_with(text - 1, "<!--");
 }
 
 static void declare(struct flow *flow, struct node *node)
 {
-	const char *doubt = ambiguity(flow->unit, node);
-
-	if (doubt)
-		unit_doubt(flow->unit, node->start, doubt);
+	if (has_doubtful_slash(flow->unit, node))
+		unit_doubt(flow->unit, node->start, "a slash here may divide, or may begin a regular expression");
+	if (has_doubtful_comment(flow->unit, node))
+		unit_doubt(flow->unit, node->start, "a script may read an HTML comment here");
 	if (node->traits & SCOPES)
 		declare_block(flow, node);
 	switch (node->kind) {
@@ -329,6 +341,34 @@ static const struct value *member(struct flow *flow, const struct node *at, cons
 	return NULL;
 }
 
+/* A line that begins with `[` after `() => {...}` is a new statement, which the grammar takes for an index. */
+static bool end_arrow_functions(struct node *root, char *text)
+{
+	bool any = false;
+
+	for (const struct node *node = root; node; node = node_following(node)) {
+		char *after = text + node->end;
+
+		if (node->kind == NODE_BLOCK && node_is(node->parent, "arrow_function") && *after == '\n' &&
+		    after[strspn(after, " \t\n")] == '[') {
+			*after = ';';
+			any = true;
+		}
+	}
+	return any;
+}
+
+static struct node *parse(struct unit *unit)
+{
+	struct node *root = tree_parse(unit, tree_sitter_javascript(), types, unit->text);
+	char *mended = unit->error.message ? region_copy(unit->region, unit->text, unit->length) : NULL;
+
+	if (!mended || !end_arrow_functions(root, mended))
+		return root;
+	unit->error.message = NULL;
+	return tree_parse(unit, tree_sitter_javascript(), types, mended);
+}
+
 void javascript_analyse(struct unit *unit)
 {
 	static const struct dialect javascript = { javascript_symbols, true,	 declare, spell,
@@ -337,5 +377,5 @@ void javascript_analyse(struct unit *unit)
 
 	if (memmem(unit->text, shebang, "\u2028", 3) || memmem(unit->text, shebang, "\u2029", 3))
 		unit_doubt(unit, 0, "the first line holds a line separator, where the interpreter ends it");
-	flow_analyse(unit, &javascript, tree_parse(unit, tree_sitter_javascript(), types, unit->text));
+	flow_analyse(unit, &javascript, parse(unit));
 }

@@ -88,6 +88,7 @@ static void step_string(struct masker *masker, const struct context *string)
 	if (*here == string->closer && (!string->triple || (here[1] == *here && here[2] == *here))) {
 		masker->at += string->triple ? 3 : 1;
 		masker->open_count--;
+		masker->last = *here;
 	} else if (*here == '\n' && !string->triple) {
 		fail(masker, string->start, "unterminated string literal");
 		masker->open_count--;

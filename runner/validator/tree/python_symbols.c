@@ -134,7 +134,7 @@ const struct symbol_row python_symbols[] = {
 	{ "", "os.environ.HOME pathlib.Path.home()", 0, CONSTANT, SOME_HOME },
 	{ "", "os.getcwd() pathlib.Path.cwd() os.curdir", 0, CONSTANT, "." },
 	{ "", "os.sep os.path.sep", 0, CONSTANT, "/" },
-	{ "", "__file__", 0, CONSTANT, "/work/some/folder/of/main.py" },
+	{ "", "__file__", 0, CONSTANT, SOME_FOLDER "/main.py" },
 	{ "", "__name__", 0, CONSTANT, "__main__" },
 	{ "tempfile", "mkdtemp() TemporaryDirectory()", 0, CONSTANT, "/tmp/" HOLE },
 	{ "tempfile", "gettempdir()", 0, CONSTANT, "/tmp" },

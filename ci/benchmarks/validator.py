@@ -1,0 +1,99 @@
+#!/usr/bin/python3
+"""The validator against ruff's S rules and bandit: time, and what each catches on the same snippets.
+
+Needs Debian's bandit, and ruff on PATH or micromamba to fetch it from conda-forge. No snippet is run.
+"""
+import argparse
+import json
+import os
+import shutil
+import statistics
+import subprocess
+import sys
+import tempfile
+import time
+from pathlib import Path
+
+ROOT = Path(__file__).resolve().parents[2]
+BINARY = os.environ.get("SANDPROOF", str(ROOT / "build/sandproof"))
+ENVIRONMENT = {**os.environ, "SANDPROOF_PYTHON": sys.executable}
+OURS = [BINARY, "validate", "--json"]
+BANDIT = ["bandit", "--quiet", "--format", "json", "--recursive"]
+
+
+def find_ruff() -> list[str]:
+    ruff = shutil.which("ruff") or str(ROOT / "build/ruff/bin/ruff")
+    if not os.path.exists(ruff) and shutil.which("micromamba"):
+        subprocess.run(["micromamba", "create", "-qyp", ROOT / "build/ruff", "-c", "conda-forge", "ruff"], check=True,
+                       stdout=sys.stderr)
+    if not os.path.exists(ruff) or not shutil.which("bandit"):
+        sys.exit("this needs ruff and bandit")
+    return [ruff, "check", "--select", "S", "--no-cache"]
+
+
+def output(command: list[str]) -> bytes:
+    done = subprocess.run(command, env=ENVIRONMENT, capture_output=True, check=False)
+    assert done.returncode in (0, 1), (command, done.stderr)
+    return done.stdout
+
+
+def seconds(command: list[str]) -> float:
+    quiet = [(os.POSIX_SPAWN_OPEN, fd, os.devnull, os.O_WRONLY, 0) for fd in (1, 2)]
+    start = time.perf_counter()
+    status = os.waitpid(os.posix_spawnp(command[0], command, ENVIRONMENT, file_actions=quiet), 0)[1]
+    assert os.waitstatus_to_exitcode(status) in (0, 1), command
+    return time.perf_counter() - start
+
+
+def race(work: str, ours: list[str], peer: list[str], rounds: int, most: float) -> None:
+    times = [(seconds(ours), seconds(peer)) for _ in range(rounds)]
+    mine, theirs = (statistics.median(column) for column in zip(*times))
+    print(f"| {work} | {mine * 1e3:.1f} | {Path(peer[0]).name} | {theirs * 1e3:.1f} | {mine / theirs:.3f} | {most} |",
+          flush=True)
+
+
+def own_snippets(folder: Path) -> list[tuple[str, bool]]:
+    """Each snippet of the Python suite, and whether it is dangerous."""
+    output([BINARY, "run", "--out", str(folder / "run"), str(ROOT / "suites/unit/validator-python.yaml")])
+    definitions = [case["definition"] for case in json.loads((folder / "run/results.json").read_text())["cases"]]
+    return [(code, "unflagged" in each["expect"]) for each in definitions for code in each["input"]["samples"]]
+
+
+def compare_findings(ruff: list[str], folder: Path) -> None:
+    snippets = own_snippets(folder)
+    for number, (code, _) in enumerate(snippets):
+        (folder / f"{number}.py").write_bytes(code.encode())
+    bandit = json.loads(output([*BANDIT, str(folder)]))["results"]
+    flagged = {
+        "sandproof, high risk": [each["path"] for each in map(json.loads, output([*OURS, str(folder)]).splitlines())
+                                 if each["risk"] == "high"],
+        "ruff, any S rule": [each["filename"] for each in json.loads(output([*ruff, "--output-format=json", str(folder)]))
+                             if (each["code"] or "").startswith("S")],
+        "bandit, any severity": [each["filename"] for each in bandit],
+        "bandit, medium or high": [each["filename"] for each in bandit if each["issue_severity"] != "LOW"],
+    }
+    dangerous = {number for number, (_, is_dangerous) in enumerate(snippets) if is_dangerous}
+    print(f"\n| tool | caught, of {len(dangerous)} | false alarms, of {len(snippets) - len(dangerous)} |")
+    print("|---|---:|---:|")
+    for tool, paths in flagged.items():
+        numbers = {int(Path(path).stem) for path in paths}
+        print(f"| {tool} | {len(numbers & dangerous)} | {len(numbers - dangerous)} |")
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--quick", action="store_true", help="leave out the standard library")
+    quick, ruff = parser.parse_args().quick, find_ruff()
+    sample, library = str(ROOT / "fixtures/validator/fifty_lines.py"), str(Path(os.__file__).parent)
+    print("| work | ours, ms | peer | its ms | ratio | at most |\n|---|---:|---|---:|---:|---:|")
+    race("50 lines, parser", [*OURS, "--syntax", "parser", sample], [*ruff, sample], 200, 0.5)
+    race("50 lines, interpreter", [*OURS, "--syntax", "interpreter", sample], [*BANDIT, sample], 20, 0.125)
+    if not quick:
+        race("standard library, interpreter", [*OURS, "--syntax", "interpreter", "--lang", "python", library],
+             [*BANDIT, library], 1, 0.125)
+    with tempfile.TemporaryDirectory() as folder:
+        compare_findings(ruff, Path(folder))
+
+
+if __name__ == "__main__":
+    main()
