@@ -35,6 +35,16 @@ need_node_modules() {
 		npm ci --prefix "$1" --ignore-scripts --no-audit --no-fund --loglevel error >&2
 }
 
+# What the tests need beyond the build.
+need_test_packages() {
+	need_packages libcriterion-dev python3-pytest python3-pytest-xdist python3-yaml python3-jsonschema \
+		python3-junitparser python3-lxml python3-markdown-it python3-seccomp python3-venv libxml2-utils mandoc zsh jq \
+		bubblewrap iproute2
+	need_command chromium chromium
+	need_node_modules fixtures/readers
+	need_node_modules fixtures/clients
+}
+
 # configure FOLDER [MESON OPTION...]
 configure() {
 	local folder=$1

@@ -94,6 +94,10 @@ static void plan_kernel_views(struct trial *trial)
 					    .optional = true });
 	if (trial->group.version == 1)
 		mounts_add(plan, (struct mount_op){ MOUNT_FILESYSTEM, "/sys/fs/cgroup", "tmpfs", "mode=0755" });
+	/* On a host with cgroup v1, runc does not start unless it can see this hierarchy. */
+	if (trial->group.version != 2)
+		mounts_add(plan, (struct mount_op){ MOUNT_HOST, "/sys/fs/cgroup/devices",
+						    .attributes = inert | READ_ONLY, .optional = true });
 	for (size_t i = 0; i < trial->group.folder_count; i++) {
 		AUTO_FREE char *place = xasprintf(
 			"/sys/fs/cgroup/%s", trial->group.version == 1 ? cgroup_folder_name(&trial->group, i) : "");
