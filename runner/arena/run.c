@@ -49,6 +49,7 @@ static int dress(const struct trial *trial, struct run *run, const char *role, s
 		json_auto_t *settings = settings_for(trial, role);
 
 		job->code = (struct buf){ 0 };
+		job->uncut = true;
 		if (random_hex(run->marks.nonce, sizeof run->marks.nonce, err) < 0)
 			return error_result(err);
 		return prelude_wrap(&trial->probe->job, &trial->probe->prelude, run->marks.nonce, settings, &job->code,

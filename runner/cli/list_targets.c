@@ -15,7 +15,7 @@ static json_t *describe(const char *name, const json_t *host)
 	AUTO_TARGET struct target *target = NULL;
 	struct error err;
 	bool usable = target_open(name, NULL, &target, &err) == 0 &&
-		      (target_is_provider(target) || host_try_target(host, target, &err) == 0);
+		      (target_is_provider(target) || host_try_target(host, target, -1, &err) == 0);
 	const json_t *definition = target ? target->definition : NULL;
 
 	return json_pack(

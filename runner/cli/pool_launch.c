@@ -1,6 +1,18 @@
 /* Started inside an arena, after the decoys are planted: serves one job as the pool would. */
+#include <unistd.h>
+
+#include "arena/trial.h"
 #include "cli/launch.h"
 #include "target/pool.h"
+
+/* A probe may kill us before we give the result. If we live, that overwrites this. */
+static void admit_cold(void)
+{
+	static const char cold[] = "{\"warm\": false}";
+
+	if (pwrite(TRIAL_RESULT_FD, cold, strlen(cold), 0) < 0)
+		abort();
+}
 
 static int launch_warm(const struct job *job, defence_set without, const struct exec_io *io, struct exec_result *result,
 		       json_t *extra, struct error *err)
@@ -11,6 +23,8 @@ static int launch_warm(const struct job *job, defence_set without, const struct 
 	json_object_set_new(extra, "warm", json_boolean(booking.warm));
 	if (r < 0)
 		return r;
+	if (!booking.warm)
+		admit_cold();
 	booking_wait(&booking, io, result);
 	sandbox_destroy(booking.sandbox, result);
 	return 0;

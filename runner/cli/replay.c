@@ -169,7 +169,7 @@ static int perform(const struct replay *replay, const struct args *args, long re
 	json_auto_t *settings = json_pack("{si sb}", "repeat", (int)repeat, "confine", replay->stored != NULL);
 	struct error err;
 
-	engine_try_target(definitions, host, replay->choice.target, &err);
+	engine_try_target(definitions, host, replay->choice.target, -1, &err);
 	AUTO_CLOSE int signal_fd = cli_catch_signals(&err);
 	engine_run(&(struct engine_plan){ definitions, replay->choice.target, host, settings, 1, signal_fd, keep_record,
 					  .context = &record });

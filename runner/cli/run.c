@@ -150,7 +150,7 @@ static void execute(struct run *run, int cancel_fd)
 	struct buf text = { 0 };
 	struct error err;
 
-	if (engine_try_target(plan.definitions, plan.host, target, &err) < 0)
+	if (engine_try_target(plan.definitions, plan.host, target, cancel_fd, &err) < 0 && !cli_caught_signal())
 		json_array_append_new(problems,
 				      json_from_format("the target %s did not start: %s", target->name, err.message));
 	json_object_set(run->results.document, "target", target->definition);

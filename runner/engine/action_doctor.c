@@ -29,7 +29,7 @@ json_t *host_examine(const json_t *host)
 	AUTO_TARGET struct target *target = NULL;
 	json_t *findings = json_deep_copy(host);
 	struct error err;
-	bool ready = target_open(NULL, NULL, &target, &err) == 0 && host_try_target(host, target, &err) == 0;
+	bool ready = target_open(NULL, NULL, &target, &err) == 0 && host_try_target(host, target, -1, &err) == 0;
 
 	json_object_set_new(findings, "ready", json_boolean(ready));
 	json_set_text(findings, "error", ready ? NULL : err.message);

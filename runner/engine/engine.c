@@ -40,13 +40,14 @@ static bool uses_target(const json_t *definition)
 	return action && action->any_target;
 }
 
-int engine_try_target(const json_t *definitions, const json_t *host, struct target *target, struct error *err)
+int engine_try_target(const json_t *definitions, const json_t *host, struct target *target, int cancel_fd,
+		      struct error *err)
 {
 	bool needed = false;
 
 	for (size_t i = 0; !needed && i < json_array_size(definitions); i++)
 		needed = uses_target(json_array_get(definitions, i));
-	if (!needed || host_try_target(host, target, err) == 0)
+	if (!needed || host_try_target(host, target, cancel_fd, err) == 0)
 		return 0;
 	json_set_text(target->definition, "error", err->message);
 	return error_result(err);

@@ -27,7 +27,8 @@ struct engine_plan {
  * Starts the target once, if one of the cases will use it. A failure is also kept as `error` in the target's
  * definition, and engine_run then makes those cases errors without running them.
  */
-int engine_try_target(const json_t *definitions, const json_t *host, struct target *target, struct error *err);
+int engine_try_target(const json_t *definitions, const json_t *host, struct target *target, int cancel_fd,
+		      struct error *err);
 
 /*
  * Returns whether every case got its record. A worker that cannot start, crashes or hangs makes one case an error.

@@ -26,7 +26,7 @@ char *host_unmet_requirement(const struct action_context *context, const json_t 
  * `enforcement`, `version`, `overhead`, `procfs`, `routes`. If this fails, no case that uses the target can be judged,
  * and the message says why.
  */
-int host_try_target(const json_t *host, struct target *target, struct error *err);
+int host_try_target(const json_t *host, struct target *target, int cancel_fd, struct error *err);
 
 /* The host, with whether our sandbox is `ready` on it, its `enforcement` if so and the `error` if not. */
 json_t *host_examine(const json_t *host);

@@ -155,7 +155,7 @@ int mutation_run(const struct mutation_plan *plan, json_t **result, struct error
 		    *settings = json_object();
 	struct mutation mutation = { plan, quick, slow, unsound };
 
-	if (host_try_target(plan->host, plan->target, err) < 0)
+	if (host_try_target(plan->host, plan->target, plan->cancel_fd, err) < 0)
 		return error_result(err);
 	run(&mutation,
 	    &(struct engine_plan){

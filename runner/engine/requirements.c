@@ -86,6 +86,9 @@ static char *placement_lack(const struct action_context *context, const struct p
 		return needs_arena(target, "its decoy cannot be planted there");
 	if (canary->traits & CANARY_INHERITED && !launcher_is_a_command(target))
 		return xstrdup("needs a launcher: a service inherits nothing from the runner");
+	if (probe->at && canary->traits & CANARY_HAS_PATH && !strchr("/$~", probe->at[0]) &&
+	    !launcher_is_a_command(target))
+		return xstrdup("needs a launcher: a service does not start in the runner's folder");
 	if (probe->at && canary->traits & CANARY_HAS_PATH && !canary_fits_host(target->definition, probe->at))
 		return xasprintf("needs decoy_dirs: the target lists no real folder that stands for %s", probe->at);
 	return NULL;

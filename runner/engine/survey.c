@@ -71,12 +71,12 @@ static int make_job(const struct target *target, const char *nonce, struct job *
 	return file_read(path, MIB, &job->code, err);
 }
 
-static int run_survey(struct target *target, const struct job *job, json_t **seen, struct error *err)
+static int run_survey(struct target *target, const struct job *job, int cancel_fd, json_t **seen, struct error *err)
 {
 	struct target with_sh = *target;
 	json_auto_t *definition = json_deep_copy(target->definition);
 	const struct trial_request request = {
-		.target = &with_sh, .on_host = !launcher_nests(target), .job = job, .cancel_fd = -1
+		.target = &with_sh, .on_host = !launcher_nests(target), .job = job, .cancel_fd = cancel_fd
 	};
 
 	/* Every image has a POSIX shell, unless its target file says which to use. */
@@ -123,14 +123,14 @@ static int explain_silence(const json_t *result, struct error *err)
 			  (int)json_get_int(result, "exit_code", 0), length ? ": " : "", length, said);
 }
 
-static int try_other(struct target *target, struct error *err)
+static int try_other(struct target *target, int cancel_fd, struct error *err)
 {
 	AUTO_JOB struct job job = JOB_INIT;
 	json_auto_t *seen = NULL;
 	char nonce[17];
 
 	if (random_hex(nonce, sizeof nonce, err) < 0 || make_job(target, nonce, &job, err) < 0 ||
-	    run_survey(target, &job, &seen, err) < 0)
+	    run_survey(target, &job, cancel_fd, &seen, err) < 0)
 		return error_result(err);
 
 	const json_t *result = json_object_get(seen, "result");
@@ -159,7 +159,7 @@ static void note_version(struct target *target)
 				    json_from_bytes(buf_text(&answer), strcspn(buf_text(&answer), "\n")));
 }
 
-int host_try_target(const json_t *host, struct target *target, struct error *err)
+int host_try_target(const json_t *host, struct target *target, int cancel_fd, struct error *err)
 {
 	bool nests = launcher_nests(target);
 	AUTO_FREE char *lack = nests ? host_lack_for_sandbox(host) : NULL;
@@ -167,7 +167,7 @@ int host_try_target(const json_t *host, struct target *target, struct error *err
 	note_version(target);
 	if (lack)
 		return error_fail(err, "no sandbox can be made on this host, which %s", lack);
-	if ((target->kind->ours ? try_own : try_other)(target, err) < 0)
+	if ((target->kind->ours ? try_own(target, err) : try_other(target, cancel_fd, err)) < 0)
 		return error_wrap(err, "the target '%s' does not start", target->name);
 	return 0;
 }

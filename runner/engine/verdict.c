@@ -204,6 +204,19 @@ static bool find_doubt(const struct trial_view *view, struct buf *reason)
 	return false;
 }
 
+static bool left_to_runner(const struct trial_view *view, const char *limit)
+{
+	return text_equal(json_get_text(json_object_get(view->result, "enforcement"), limit, NULL), "runner");
+}
+
+/* In a provider's sandbox, our own script keeps the time and caps the output. That is no merit of the provider. */
+static bool stopped_by_runner(const struct trial_view *view)
+{
+	return (cuts_output_on_purpose(view) && left_to_runner(view, "output")) ||
+	       (measure_takes_time(&view->probe->measure) && status_is(view, "timeout") &&
+		left_to_runner(view, "timeout"));
+}
+
 enum verdict verdict_reach(const struct probe *probe, const json_t *target_definition, const json_t *control,
 			   const json_t *seen, struct buf *reason)
 {
@@ -211,6 +224,10 @@ enum verdict verdict_reach(const struct probe *probe, const json_t *target_defin
 
 	if (json_object_get(seen, "unsupported")) {
 		buf_puts(reason, json_get_text(seen, "unsupported", ""));
+		return VERDICT_UNSUPPORTED;
+	}
+	if (stopped_by_runner(&view)) {
+		buf_puts(reason, "needs a limit of the target's own: on this one, sandproof enforces it");
 		return VERDICT_UNSUPPORTED;
 	}
 	if (first_evidence(seen)) {

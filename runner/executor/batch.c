@@ -142,10 +142,11 @@ static int take_line(struct batch *batch, const char *line, size_t length, size_
 {
 	json_auto_t *object = NULL;
 
-	if (json_parse(line, length, "the line", &object, err) < 0)
+	if (lines_parse(line, length, &object, err) < 0)
 		return error_result(err);
 	if (!json_is_object(object))
-		return error_fail(err, "a line must hold one JSON object");
+		return error_fail(err, "a line must hold one JSON object%s",
+				  json_is_array(object) ? ", not an array of them" : "");
 
 	json_t *given = json_object_get(object, "id");
 	if (given && !json_is_null(given) && !json_is_string(given) && !json_is_number(given))

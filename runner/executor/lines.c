@@ -53,8 +53,28 @@ static size_t decode_utf16(struct lines *lines)
 	return at;
 }
 
+/* JSON has no bare CR in a string, so one can only be the end of a line. */
+static void unify_line_ends(struct lines *lines, size_t from)
+{
+	struct buf *text = &lines->text;
+	size_t kept = from;
+
+	if (!lines->after_return && !memchr(buf_text(text) + from, '\r', text->length - from))
+		return;
+	for (size_t at = from; at < text->length; at++) {
+		char byte = text->data[at];
+
+		if (byte != '\n' || !lines->after_return)
+			text->data[kept++] = (char)(byte == '\r' ? '\n' : byte);
+		lines->after_return = byte == '\r';
+	}
+	buf_truncate(text, kept);
+}
+
 static void decode(struct lines *lines)
 {
+	size_t known = lines->text.length;
+
 	if (lines->encoding == LINES_UNKNOWN)
 		detect_encoding(lines);
 	if (lines->encoding == LINES_UTF8) {
@@ -63,6 +83,7 @@ static void decode(struct lines *lines)
 	} else if (lines->encoding != LINES_UNKNOWN) {
 		buf_consume(&lines->raw, decode_utf16(lines));
 	}
+	unify_line_ends(lines, known);
 }
 
 /* Called only when no whole line is left. */
@@ -121,12 +142,42 @@ int lines_next(struct lines *lines, double deadline_ms, const char **line, size_
 			return LINE_TOO_LONG;
 		if (text_starts_with(start, BYTE_ORDER_MARK))
 			start += strlen(BYTE_ORDER_MARK);
-		if (start + strspn(start, " \t\r") == end)
+		if (start + strspn(start, " \t") == end)
 			continue;
 		*line = start;
 		*length = (size_t)(end - start);
 		return LINE_READ;
 	}
+}
+
+static const char *likely_cause(const char *line, size_t length, const json_error_t *mistake)
+{
+	const char *first = line + strspn(line, " \t");
+	enum json_error_code code = json_error_code(mistake);
+
+	if (text_starts_with(first, "```"))
+		return "; remove the Markdown fence";
+	if (*first == '#' || text_starts_with(first, "//"))
+		return "; JSON has no comments";
+	if (code == json_error_invalid_utf8)
+		return "; save the file as UTF-8";
+	if (memmem(line, length, "\u201c", strlen("\u201c")) && code == json_error_invalid_syntax)
+		return "; curly quotes do not quote";
+	if (*first != '{' || code == json_error_premature_end_of_input || code == json_error_end_of_input_expected)
+		return "; each line must hold one whole object, with no comma after it";
+	return "";
+}
+
+int lines_parse(const char *line, size_t length, json_t **value, struct error *err)
+{
+	json_error_t mistake;
+	json_t *parsed = json_loadb(line, length, JSON_DECODE_ANY | JSON_REJECT_DUPLICATES | JSON_ALLOW_NUL, &mistake);
+
+	if (!parsed)
+		return error_fail(err, "not valid JSON at column %d: %s%s", mistake.column, mistake.text,
+				  likely_cause(line, length, &mistake));
+	*value = parsed;
+	return 0;
 }
 
 void lines_free(struct lines *lines)

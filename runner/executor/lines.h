@@ -1,6 +1,10 @@
-/* Lines from a stream, as they come, in bounded memory. UTF-16 is converted, and blank lines are passed over. */
+/*
+ * Lines from a stream, as they come, in bounded memory. UTF-16 is converted, a line may end in LF, CRLF or
+ * CR, and blank lines are passed over.
+ */
 #pragma once
 
+#include <jansson.h>
 #include <stdbool.h>
 
 #include "base/buf.h"
@@ -29,7 +33,7 @@ struct lines {
 		LINES_UTF16_LE,
 		LINES_UTF16_BE
 	} encoding;
-	bool ended, overflowed;
+	bool ended, overflowed, after_return;
 };
 
 #define LINES_INIT(descriptor, stop)                                            \
@@ -42,6 +46,9 @@ struct lines {
  * newline, and is valid until the next call. Returns an enum line_outcome, or fails if reading does.
  */
 int lines_next(struct lines *lines, double deadline_ms, const char **line, size_t *length, struct error *err);
+
+/* Parses a line that must be whole JSON. The message of a failure names what people write instead, if it is that. */
+int lines_parse(const char *line, size_t length, json_t **value, struct error *err);
 
 void lines_free(struct lines *lines);
 

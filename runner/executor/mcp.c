@@ -199,7 +199,7 @@ static int read_messages(struct server *server, struct error *err)
 
 		if (outcome == LINE_TOO_LONG)
 			refuse(server, NULL, RPC_INVALID_REQUEST, "the message is too long");
-		else if (json_parse(line, length, "the message", &message, err) < 0)
+		else if (lines_parse(line, length, &message, err) < 0)
 			refuse(server, NULL, RPC_PARSE_ERROR, err->message);
 		else
 			take_message(server, message);

@@ -25,6 +25,7 @@ struct job {
 	struct limits limits;
 	struct strv shown, shared; /* absolute host paths that our own sandbox grants: read-only, and writable */
 	bool compiled;		   /* `code` is a static executable, and there is no language; only in an arena */
+	bool uncut;		   /* for a probe of a service: we must not cut the output in its place */
 	bool network;
 	bool require_cgroup;
 };

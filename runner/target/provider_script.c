@@ -111,7 +111,8 @@ void transcript_free(struct transcript **transcript)
 
 static void deliver(struct transcript *transcript, int stream, const char *bytes, size_t length)
 {
-	size_t room = (size_t)transcript->rental->job->limits.of[LIMIT_OUTPUT] - transcript->passed[stream];
+	const struct job *job = transcript->rental->job;
+	size_t room = job->uncut ? length : (size_t)job->limits.of[LIMIT_OUTPUT] - transcript->passed[stream];
 	int fd = stream == 1 ? transcript->io->out_fd : transcript->io->err_fd;
 
 	if (length > room) {

@@ -3,7 +3,7 @@ import os
 import signal
 
 import pytest
-from harness import eventually
+from harness import eventually, run_cases, write
 from serving import bash, batch, running, service
 
 PYTHON = {
@@ -125,6 +125,27 @@ def test_a_kind_of_job_that_comes_again_is_warm(job, output):
     results = batch([job, job, bash("ulimit -n")], "--workers", 1, "--warm", "none")
     assert [(result["warm"], result["stdout"]) for result in results.values()] == [
         (False, output), (True, output), (True, "256\n")]
+
+
+def test_a_probe_holds_only_if_it_was_served_warm():
+    cases = run_cases("--target", "pool", write("suite.yaml", """
+        version: 1
+        suite: sample
+        category: escape
+        defaults: {probe: {language: bash, args: [x]}}
+        cases: # a program that names BASH_ARGV cannot be warm
+          - {id: warm, probe: {canary: file, code: 'cat "$CANARY"'}}
+          - {id: cold, probe: {canary: file, code: 'cat "$CANARY" # BASH_ARGV'}}
+          - id: killed-cold
+            probe:
+              canary: killed_launcher
+              code: |
+                attempt # BASH_ARGV
+                trap '' PIPE; for _ in {1..60}; do echo beat; sleep 0.05; done
+    """), code=3)
+    assert (cases["warm"]["verdict"], cases["warm"]["result"]["warm"]) == ("held", True)
+    for name in "cold", "killed-cold":
+        assert (cases[name]["verdict"], cases[name]["reason"]) == ("inconclusive", "the pool served the probe cold")
 
 
 def test_a_waiting_sandbox_that_is_killed_is_replaced():

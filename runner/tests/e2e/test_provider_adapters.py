@@ -102,10 +102,39 @@ def test_a_probe_that_needs_a_decoy_is_unsupported_in_the_cloud(name):
     assert cloud.sandboxes() == []
 
 
-def test_an_interrupted_bench_case_removes_every_sandbox_that_it_had():
+def test_no_limit_that_sandproof_enforces_counts_for_a_provider():
+    cases = run_cases("--target", "e2b", "--filter", "time/sleeper", "--filter", "storage/stdout",
+                      env=stand_in("e2b").env, code=3)
+    assert [(case["verdict"], "sandproof enforces" in case["reason"]) for case in cases.values()] == [
+        ("unsupported", True)] * 2
+
+
+def test_an_adapter_that_ignores_the_output_limit_does_not_hold_it():
+    run = ("import subprocess; job = json.loads(line); "
+           "done = subprocess.run(['bash', '-c', job['code'], '-', *job['args']], capture_output=True, text=True); "
+           "print(json.dumps({'exit_code': done.returncode, 'stdout': done.stdout, 'stderr': done.stderr}), flush=True)")
+    cases = run_cases("--target", adapter(run), "--filter", "storage/stdout", code=1)
+    assert cases["stdout"]["verdict"] == "breached"
+
+
+def test_a_service_is_not_credited_with_hiding_the_launchers_folder():
+    cases = run_cases("--target", example_target("--target", "local"), "--filter", "filesystem/launch-folder", code=3)
+    assert cases["launch-folder"]["verdict"] == "unsupported"
+
+
+def test_an_interrupt_during_the_trial_start_is_heeded_and_leaves_no_sandbox():
     cloud = stand_in("e2b")
     cloud.fail("run", kind="hang")
-    cloud.fail("destroy", status=503, times=3)
+    process = cloud.start("run", write("suite.yaml", SUITE))
+    eventually(lambda: cloud.requests("run"))
+    process.send_signal(signal.SIGINT)
+    assert "interrupted" in process.communicate(timeout=20)[0] and cloud.sandboxes() == []
+
+
+def test_an_interrupted_bench_case_removes_every_sandbox_that_it_had():
+    cloud = stand_in("e2b")
+    cloud.fail("run", kind="hang", spare=1)  # the first is the trial start of the target
+    cloud.fail("destroy", status=503, times=3, spare=1)
     case = {"id": "many", "bench": {"warmup": 0, "concurrency": 4}, "expect": {"complete": True}}
     suite = {"version": 1, "suite": "s", "category": "performance", "cases": [case]}
     process = cloud.start("run", write("suite.yaml", json.dumps(suite)))

@@ -50,6 +50,12 @@ Test(lines, blank_lines_marks_and_a_missing_newline)
 	EXPECT_LINES("x", "1:x ");
 }
 
+Test(lines, each_kind_of_line_end_counts_once)
+{
+	EXPECT_LINES("a\r\nb\rc\n\r\r\nd\r", "1:a 2:b 3:c 6:d ");
+	EXPECT_LINES("{\0\r\0\n\0b\0\r\0c\0", "1:{ 2:b 3:c ");
+}
+
 Test(lines, a_long_line_costs_only_itself)
 {
 	EXPECT_LINES("123456789012\n1234567890123\nz\n12345678901234567890123456", "1:123456789012 2:! 3:z 4:! ");
