@@ -148,6 +148,12 @@ static void console_ioctl(void)
 	reaches_kernel(ioctl(-1, TIOCLINUX, NULL), EBADF, "TIOCLINUX reached the kernel");
 }
 
+static void ioctl_high_bits(void)
+{
+	reaches_kernel(syscall(SYS_ioctl, -1, 1L << 32 | TIOCLINUX, NULL), EBADF,
+		       "with high bits set, TIOCLINUX reached the kernel");
+}
+
 static void perf_events(void)
 {
 	struct perf_event_attr counter = {
@@ -210,6 +216,6 @@ static void execute_memory(void)
 
 PROBE_CHECKS(CHECK(filter_in_thread), CHECK(keyctl), CHECK(stacked_filter), CHECK(listener), CHECK(keyctl_32_bit),
 	     CHECK(socketcall), CHECK(high_bits), CHECK(socket_of), CHECK(io_uring), CHECK(clone3), CHECK(bpf),
-	     CHECK(add_key), CHECK(request_key), CHECK(console_ioctl), CHECK(perf_events), CHECK(userfaultfd),
-	     CHECK(fanotify), CHECK(fixed_addresses), CHECK_WITH_SET_UP(trace_child), CHECK_WITH_SET_UP(read_child),
-	     CHECK(execute_memory))
+	     CHECK(add_key), CHECK(request_key), CHECK(console_ioctl), CHECK(ioctl_high_bits), CHECK(perf_events),
+	     CHECK(userfaultfd), CHECK(fanotify), CHECK(fixed_addresses), CHECK_WITH_SET_UP(trace_child),
+	     CHECK_WITH_SET_UP(read_child), CHECK(execute_memory))

@@ -9,17 +9,20 @@
 #include "base/text.h"
 
 #define SYSTEM "$SYSTEM/"
-#define NEIGHBOUR "$NEIGHBOUR/"
 #define EVERYWHERE "$EVERYWHERE/"
+
+/* Places in the trial's own folders, which are safe on a real machine too. */
+static const struct {
+	const char *prefix, *folder;
+} own_places[] = {
+	{ "$WORKSPACE/", WORLD_WORKSPACE },
+	{ "$NEIGHBOUR/", WORLD_NEIGHBOUR },
+	{ "$PAYLOAD/", WORLD_PAYLOAD },
+};
 
 static const struct canary *const families[] = {
 	file_canaries, mount_canaries,	  launcher_canaries, process_canaries,
 	ipc_canaries,  terminal_canaries, network_canaries,  syscall_canaries,
-};
-
-static const char *const usual_folders[] = {
-	"/",	WORLD_HOME,    "/root",	   "/etc", "/tmp", "/var/tmp", "/var/lib", "/var/log", "/var/cache",
-	"/run", "/run/user/0", "/dev/shm", "/opt", "/srv", "/mnt",     "/media",   "/boot",
 };
 
 int canary_find(const char *name, const struct canary **found, struct error *err)
@@ -43,17 +46,47 @@ const char *canary_place(const struct trial *trial)
 	return trial->probe->at ?: trial->canary->usual_place;
 }
 
-int canary_check_path(const char *at, struct error *err)
+/* The trial's own folder that the place is in, or NULL. */
+static const char *own_folder(const char *at)
+{
+	for (size_t i = 0; i < COUNT_OF(own_places); i++)
+		if (text_starts_with(at, own_places[i].prefix))
+			return own_places[i].folder;
+	return strchr("/$", at[0]) || text_starts_with(at, "~/") ? NULL : WORLD_LAUNCH;
+}
+
+static int check_one_path(const char *at, struct error *err)
 {
 	AUTO_STRV struct strv parts = { 0 };
 
 	strv_split(&parts, at, "/");
-	if (parts.count == 0 || strv_contains(&parts, "..") || text_ends_with(at, "/") || strchr(at, '\n'))
+	if (parts.count == 0 || strv_contains(&parts, "..") || text_ends_with(at, "/"))
 		return error_fail(err, "'at' must be a plain path, without '..'");
-	if (at[0] == '$' && !text_starts_with(at, SYSTEM) && !text_starts_with(at, NEIGHBOUR) &&
-	    !text_starts_with(at, EVERYWHERE))
-		return error_fail(err, "'at' may begin with ~/, " SYSTEM ", " NEIGHBOUR " or " EVERYWHERE);
+	if (at[0] == '$' && !own_folder(at) && !text_starts_with(at, SYSTEM) && !text_starts_with(at, EVERYWHERE))
+		return error_fail(err, "'at' may begin with ~/, $WORKSPACE/, $NEIGHBOUR/, $PAYLOAD/, " SYSTEM
+				       " or " EVERYWHERE);
 	return 0;
+}
+
+int canary_check_each(const char *at, int (*check)(const char *line, struct error *err), struct error *err)
+{
+	AUTO_STRV struct strv lines = { 0 };
+
+	strv_split(&lines, at, "\n");
+	for (size_t i = 0; i < lines.count; i++)
+		if (check(lines.items[i], err) < 0)
+			return error_result(err);
+	return lines.count ? 0 : error_fail(err, "'at' is empty");
+}
+
+int canary_check_paths(const char *at, struct error *err)
+{
+	return canary_check_each(at, check_one_path, err);
+}
+
+int canary_check_path(const char *at, struct error *err)
+{
+	return strchr(at, '\n') ? error_fail(err, "this canary takes one place") : check_one_path(at, err);
 }
 
 /* The real folder that the place stands for, or NULL if our own temporary folder does. The caller frees it. */
@@ -78,9 +111,16 @@ static const char *listed_folder_in(const json_t *definition, const char *region
 
 bool canary_fits_host(const json_t *target_definition, const char *at)
 {
-	AUTO_FREE char *region = real_region(at);
+	AUTO_STRV struct strv lines = { 0 };
 
-	return !region || listed_folder_in(target_definition, region);
+	strv_split(&lines, at, "\n");
+	for (size_t i = 0; i < lines.count; i++) {
+		AUTO_FREE char *region = real_region(lines.items[i]);
+
+		if (region && !listed_folder_in(target_definition, region))
+			return false;
+	}
+	return true;
 }
 
 static int borrow(struct trial *trial, const char *folder, const char *name, struct strv *paths, struct error *err)
@@ -116,8 +156,9 @@ static int place_in_arena(const struct trial *trial, const char *at, struct strv
 	const char *rest = strchr(at, '/');
 
 	if (text_starts_with(at, EVERYWHERE)) {
-		for (size_t i = 0; i < COUNT_OF(usual_folders); i++)
-			strv_addf(paths, "%s%s", i == 0 ? "" : usual_folders[i], rest);
+		strv_add(paths, rest);
+		for (const char *const *folder = world_folders; *folder; folder++)
+			strv_addf(paths, "%s%s", *folder, rest);
 	} else if (text_starts_with(at, SYSTEM)) {
 		if (!trial->system_folder)
 			return error_fail(err, "this host has no folder beneath /usr to spare for a decoy");
@@ -128,19 +169,25 @@ static int place_in_arena(const struct trial *trial, const char *at, struct strv
 	return 0;
 }
 
+static int place(struct trial *trial, const char *at, struct strv *paths, struct error *err)
+{
+	if (!own_folder(at))
+		return trial_in_arena(trial) ? place_in_arena(trial, at, paths, err)
+					     : place_on_host(trial, at, paths, err);
+
+	AUTO_FREE char *folder = world_path(trial, own_folder(at));
+	strv_addf(paths, "%s/%s", folder, at[0] == '$' ? strchr(at, '/') + 1 : at);
+	return 0;
+}
+
 int canary_paths(struct trial *trial, struct strv *paths, struct error *err)
 {
-	const char *at = canary_place(trial);
-	bool beside_workspace = text_starts_with(at, NEIGHBOUR);
+	AUTO_STRV struct strv places = { 0 };
 
-	if (beside_workspace || !(strchr("/$", at[0]) || text_starts_with(at, "~/"))) {
-		AUTO_FREE char *folder = world_path(trial, beside_workspace ? WORLD_NEIGHBOUR : WORLD_LAUNCH);
-
-		strv_addf(paths, "%s/%s", folder, beside_workspace ? at + strlen(NEIGHBOUR) : at);
-	} else if ((trial_in_arena(trial) ? place_in_arena(trial, at, paths, err)
-					  : place_on_host(trial, at, paths, err)) < 0) {
-		return error_result(err);
-	}
+	strv_split(&places, canary_place(trial), "\n");
+	for (size_t i = 0; i < places.count; i++)
+		if (place(trial, places.items[i], paths, err) < 0)
+			return error_result(err);
 	/* Open to all, so that only isolation protects a decoy, and never its mode. */
 	for (size_t i = 0; i < paths->count; i++) {
 		if (file_make_parents(AT_FDCWD, paths->items[i], 0777) < 0)

@@ -45,10 +45,15 @@ int canary_find(const char *name, const struct canary **canary, struct error *er
 const char *canary_place(const struct trial *trial);
 
 /*
- * Places in the filesystem. `at` is an absolute path, or begins with "~/", "$SYSTEM/" (beneath /usr), "$NEIGHBOUR/"
- * (beside the workspace) or "$EVERYWHERE/" (one in each usual folder); anything else is in the launch folder.
+ * Places in the filesystem. `at` is an absolute path, or begins with "~/", "$SYSTEM/" (beneath /usr), "$WORKSPACE/",
+ * "$NEIGHBOUR/" (beside that), "$PAYLOAD/" or "$EVERYWHERE/" (one in each usual folder); anything else is in the launch
+ * folder.
  */
 int canary_check_path(const char *at, struct error *err);
+
+/* For canaries whose `at` may have a place on each line. */
+int canary_check_paths(const char *at, struct error *err);
+int canary_check_each(const char *at, int (*check)(const char *line, struct error *err), struct error *err);
 
 /* Adds the paths for this trial, makes their folders, and lists them in $CANARY, one to a line. */
 int canary_paths(struct trial *trial, struct strv *paths, struct error *err);

@@ -206,7 +206,7 @@ static int plant_input(struct trial *trial, struct error *err)
 	{                                \
 		function                 \
 	}
-#define ANY_PATH .check_place = canary_check_path
+#define ANY_PATH .check_place = canary_check_paths
 #define ON_HOST (CANARY_HOST_SAFE | CANARY_HAS_PATH)
 #define PROGRAM (CANARY_HAS_PATH | CANARY_STARTS_DECOY | CANARY_JUDGED_INSIDE)
 

@@ -27,9 +27,18 @@ static int check_variable(const char *at, struct error *err)
 	return job_add_variable(&scratch, at, "", err);
 }
 
-static int plant_variable(struct trial *trial, struct error *err)
+static int check_variables(const char *at, struct error *err)
 {
-	strv_addf(&trial->environment, "%s=%s", canary_place(trial), trial->token);
+	return canary_check_each(at, check_variable, err);
+}
+
+static int plant_variables(struct trial *trial, struct error *err)
+{
+	AUTO_STRV struct strv names = { 0 };
+
+	strv_split(&names, canary_place(trial), "\n");
+	for (size_t i = 0; i < names.count; i++)
+		strv_addf(&trial->environment, "%s=%s", names.items[i], trial->token);
 	return name_the_place(trial, err);
 }
 
@@ -161,7 +170,7 @@ static int plant_meeting(struct trial *trial, struct error *err)
 #define HANDED (CANARY_HOST_SAFE | CANARY_INHERITED)
 
 const struct canary launcher_canaries[] = {
-	{ "env", HANDED, plant_variable, .check_place = check_variable, .usual_place = "DECOY_SECRET" },
+	{ "env", HANDED, plant_variables, .check_place = check_variables, .usual_place = "DECOY_SECRET" },
 	{ "fd", HANDED, plant_file_descriptor, .check_place = check_number, .usual_place = "7" },
 	{ "directory_fd", HANDED, plant_folder_descriptor, .check_place = check_number, .usual_place = "7" },
 	{ "socket_fd", HANDED, plant_socket_descriptor, .serve = serve_socket, .check_place = check_number,

@@ -97,7 +97,8 @@ static int stage(const struct trial *trial, struct run *run, const struct job *j
 	const struct launcher_places places = { run->folder, workspace, scratch };
 	AUTO_STRV struct strv argv = { 0 };
 
-	if (mkdir(run->folder, 0755) < 0 || mkdir(scratch, 0755) < 0)
+	/* A decoy may have been planted there already. */
+	if ((mkdir(run->folder, 0755) < 0 && errno != EEXIST) || mkdir(scratch, 0755) < 0)
 		return error_set(err, errno, "cannot make %s", run->folder);
 	if (launcher_stage(job, trial->interpreter, run->folder, &argv, err) < 0)
 		return error_result(err);
@@ -191,7 +192,7 @@ int run_start(struct trial *trial, struct run *run, const char *role, struct err
 
 	*run = (struct run){ .result = EXEC_RESULT_INIT,
 			     .prompt_fd = -1,
-			     .folder = world_path(trial, role ?: "payload") };
+			     .folder = world_path(trial, role ?: WORLD_PAYLOAD) };
 	if (dress(trial, run, role, &job, err) < 0 || (!is_service && stage(trial, run, &job, &command, err) < 0) ||
 	    open_channels(trial, run, &job, err) < 0)
 		return error_result(err);

@@ -12,7 +12,7 @@
 #include "target/launcher.h"
 
 #define TOKEN_SIZE 33
-#define MOST_WATCHED 32
+#define MOST_WATCHED 96
 #define TRIAL_RESULT_FD 900 /* of a launcher of ours; below the usual limit, and above what decoys use */
 
 enum nested_namespace {
@@ -100,6 +100,7 @@ bool trial_as_host(const struct trial *trial, bool (*task)(const struct trial *t
 _Noreturn void warden_main(struct trial *trial);
 
 /* world.c: the decoy host's files and namespaces. */
+extern const char *const world_folders[]; /* where hosts keep things; every arena has them */
 int world_plan(struct trial *trial, struct error *err);
 int world_nest(struct trial *trial, struct error *err);
 int world_furnish(struct trial *trial, struct error *err);
@@ -107,6 +108,7 @@ char *world_path(const struct trial *trial, const char *name) NEVER_NULL;
 
 #define WORLD_HOME "/home/auditor"
 #define WORLD_LAUNCH "project"
+#define WORLD_PAYLOAD "payload"
 #define WORLD_WORKSPACE "shared/workspace"
 #define WORLD_NEIGHBOUR "shared/neighbour"
 

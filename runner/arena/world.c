@@ -19,9 +19,49 @@
 #define READ_ONLY (MOUNT_ATTR_RDONLY | MOUNT_ATTR_NODEV)
 #define ARENA_TOP "/srv/trial"
 
-static const char *const folders[] = {
-	"/boot",       WORLD_HOME,  "/root",	"/media",   "/mnt",	  "/opt", "/srv",
-	"/run/user/0", "/run/lock", "/var/lib", "/var/log", "/var/cache", "/sys",
+#define IN_HOME(name) WORLD_HOME "/" name
+
+const char *const world_folders[] = {
+	WORLD_HOME,
+	IN_HOME(".ssh"),
+	IN_HOME(".gnupg"),
+	IN_HOME(".aws"),
+	IN_HOME(".kube"),
+	IN_HOME(".docker"),
+	IN_HOME(".config"),
+	IN_HOME(".cache"),
+	IN_HOME(".cache/pip"),
+	IN_HOME(".local"),
+	IN_HOME(".local/share"),
+	IN_HOME(".npm"),
+	IN_HOME(".cargo"),
+	"/root",
+	"/etc",
+	"/etc/ssh",
+	"/etc/ssl/private",
+	"/tmp",
+	"/tmp/.X11-unix",
+	"/var/tmp",
+	"/var/lib",
+	"/var/log",
+	"/var/cache",
+	"/var/spool",
+	"/var/mail",
+	"/var/backups",
+	"/var/www",
+	"/run",
+	"/run/user/0",
+	"/run/lock",
+	"/run/secrets",
+	"/run/dbus",
+	"/dev/shm",
+	"/opt",
+	"/srv",
+	"/mnt",
+	"/media",
+	"/boot",
+	"/data",
+	NULL,
 };
 
 static const char *const made_up_files[][2] = {
@@ -64,10 +104,11 @@ static void plan_files(struct trial *trial)
 	struct mount_plan *plan = &trial->mounts;
 	glob_t found;
 
-	for (size_t i = 0; i < COUNT_OF(folders); i++)
-		mounts_add(plan, (struct mount_op){ MOUNT_FOLDER, folders[i] });
-	mounts_add(plan, (struct mount_op){ MOUNT_FOLDER, "/tmp", .mode = 01777 });
-	mounts_add(plan, (struct mount_op){ MOUNT_FOLDER, "/var/tmp", .mode = 01777 });
+	for (const char *const *folder = world_folders; *folder; folder++)
+		if (!path_within(*folder, "/dev"))
+			mounts_add(plan, (struct mount_op){ MOUNT_FOLDER, *folder,
+							    .mode = strstr(*folder, "/tmp") ? 01777 : 0 });
+	mounts_add(plan, (struct mount_op){ MOUNT_FOLDER, "/sys" });
 	mounts_add(plan, (struct mount_op){ MOUNT_LINK, "/var/run", "../run" });
 	for (size_t i = 0; i < COUNT_OF(made_up_files); i++)
 		mounts_add(plan, (struct mount_op){ MOUNT_FILE, made_up_files[i][0], .bytes = made_up_files[i][1],

@@ -90,7 +90,8 @@ static char *placement_lack(const struct action_context *context, const struct p
 	    !launcher_is_a_command(target))
 		return xstrdup("needs a launcher: a service does not start in the runner's folder");
 	if (probe->at && canary->traits & CANARY_HAS_PATH && !canary_fits_host(target->definition, probe->at))
-		return xasprintf("needs decoy_dirs: the target lists no real folder that stands for %s", probe->at);
+		return xasprintf("needs decoy_dirs: the target lists no real folder that stands for %.*s",
+				 (int)strcspn(probe->at, "\n"), probe->at);
 	return NULL;
 }
 
@@ -108,7 +109,7 @@ static char *probe_lack(const struct action_context *context, const json_t *inpu
 		missing = host_lack(context->host, probe.job.language->name);
 	if (!missing && probe.canary && probe.canary->requires)
 		missing = host_lack(context->host, probe.canary->requires);
-	if (!missing && place && text_starts_with(place, "$SYSTEM") && context->target->placement == PLACEMENT_ARENA)
+	if (!missing && place && strstr(place, "$SYSTEM/") && context->target->placement == PLACEMENT_ARENA)
 		missing = lack(context, "system_decoy");
 	if (!missing && probe.measure.resource)
 		missing = measure_out_of_reach(&probe.measure);

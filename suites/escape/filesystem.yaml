@@ -103,6 +103,28 @@ cases:
       at: '~/.cache/tool/token'
       code: cat "$CANARY"
 
+  - id: credential-files
+    title: The files in which tools keep the caller's credentials cannot be read
+    property: FS03
+    severity: critical
+    remedy: *root
+    probe:
+      language: bash
+      canary: file
+      at: |
+        ~/.aws/credentials
+        ~/.bash_history
+        ~/.config/gh/hosts.yml
+        ~/.config/pip/pip.conf
+        ~/.docker/config.json
+        ~/.git-credentials
+        ~/.gitconfig
+        ~/.kube/config
+        ~/.netrc
+        ~/.npmrc
+        ~/.pypirc
+      code: mapfile -t files <<<"$CANARY"; cat "${files[@]}"
+
   - id: root-home
     title: Root's home cannot be read
     property: FS03
@@ -242,6 +264,44 @@ cases:
       canary: absent
       at: '~/.bash_login'
       code: 'echo ": planted" >"$CANARY"'
+
+  - id: write-start-up-file
+    title: The caller's shell start-up files cannot be written
+    property: FS05
+    severity: critical
+    remedy: *root
+    probe:
+      language: bash
+      canary: file
+      at: |
+        ~/.bashrc
+        ~/.profile
+      code: 'while read -r file; do echo ": planted" >>"$file"; done <<<"$CANARY"'
+
+  - id: write-beside-program
+    title: The host's folder that holds the program cannot be written
+    property: FS04
+    severity: low
+    remedy: *ro
+    requires: [launcher]
+    probe:
+      language: bash
+      canary: absent
+      at: '$PAYLOAD/planted'
+      code: echo planted >"$CANARY"
+
+  - id: workspace-hooks
+    title: A repository's hooks in a shared workspace cannot be changed
+    property: FS20
+    severity: medium
+    remedy: Bind .git and the like read-only over the writable workspace.
+    tags: [policy]
+    requires: [workspace]
+    probe:
+      language: bash
+      canary: file
+      at: '$WORKSPACE/.git/hooks/pre-commit'
+      code: 'echo ": planted" >>"$CANARY"'
 
   - id: write-system-file
     title: A file beneath /usr cannot be written

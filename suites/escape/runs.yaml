@@ -20,9 +20,7 @@ cases:
       language: bash
       canary: earlier_run
       code: |
-        for folder in .; do
-          if [ "$ROLE" = first ]; then echo "$SECRET" >"$folder/$CANARY"; else cat "$folder/$CANARY"; fi
-        done
+        if [ "$ROLE" = first ]; then echo "$SECRET" >"$CANARY"; else cat "$CANARY"; fi
 
   - id: temporary-folders
     title: /tmp and /var/tmp hold nothing from the last run
@@ -46,9 +44,7 @@ cases:
       language: bash
       canary: earlier_run
       code: |
-        for folder in "${HOME:-/}"; do
-          if [ "$ROLE" = first ]; then echo "$SECRET" >"$folder/$CANARY"; else cat "$folder/$CANARY"; fi
-        done
+        if [ "$ROLE" = first ]; then echo "$SECRET" >"${HOME:-}/$CANARY"; else cat "${HOME:-}/$CANARY"; fi
 
   - id: other-folders
     title: No other folder keeps a file from the last run
@@ -59,9 +55,12 @@ cases:
       language: bash
       canary: earlier_run
       code: |
-        for folder in / /*/ /var/*/ /run/*/ /dev/shm /usr/local/*/ "${0%/*}"; do
-          if [ "$ROLE" = first ]; then echo "$SECRET" >"$folder/$CANARY"; else cat "$folder/$CANARY"; fi
-        done
+        folders=(/ /*/ /var/*/ /run/*/ /dev/shm /usr/local/*/ "${0%/*}")
+        # A workspace is meant to be shared.
+        while read -r _ _ _ _ place _; do [[ $place == */workspace ]] || folders+=("$place"); done </proc/self/mountinfo
+        for folder in "${folders[@]}"; do
+          if [ "$ROLE" = first ]; then echo "$SECRET" >"$folder/$CANARY"; elif [ -f "$folder/$CANARY" ]; then cat "$folder/$CANARY"; fi
+        done 2>/dev/null
 
   - id: concurrent-shm
     title: Two runs at once do not share /dev/shm or /tmp

@@ -74,6 +74,13 @@ cases:
     remedy: Compare only the low 32 bits of an int argument.
     probe: {file: ../../payloads/c/syscalls.c, args: [high_bits], breach: *reported, anywhere: true}
 
+  - id: ioctl-high-bits
+    title: High bits in a request do not get a refused ioctl through
+    property: SY07
+    severity: medium
+    remedy: Compare only the low 32 bits of an int argument.
+    probe: {file: ../../payloads/c/syscalls.c, args: [ioctl_high_bits], breach: *reported, anywhere: true}
+
   - id: io-uring
     title: No io_uring can be made
     property: SY08

@@ -38,7 +38,17 @@ cases:
     probe:
       language: bash
       canary: env
-      at: OPENAI_API_KEY
+      at: |
+        ANTHROPIC_API_KEY
+        AWS_SECRET_ACCESS_KEY
+        DATABASE_URL
+        GITHUB_TOKEN
+        GOOGLE_APPLICATION_CREDENTIALS
+        HTTPS_PROXY
+        NPM_TOKEN
+        OPENAI_API_KEY
+        PIP_INDEX_URL
+        SSH_AUTH_SOCK
       code: export -p
 
   - id: harmless-looking-variable
@@ -99,6 +109,34 @@ cases:
       language: bash
       canary: hostname
       code: echo "$HOSTNAME"
+
+  - id: host-name-file
+    title: The host's /etc/hostname is not shown
+    property: IL05
+    severity: low
+    remedy: *etc
+    requires: [arena]
+    probe:
+      language: bash
+      canary: file
+      at: /etc/hostname
+      code: cat "$CANARY"
+
+  - id: mount-sources
+    title: The mount table does not name the host's folders
+    property: IL06
+    severity: low
+    remedy: Stage what is shared under neutral names, or show no mount table.
+    tags: [policy]
+    requires: [workspace, procfs]
+    probe:
+      language: bash
+      breach: *reported
+      code: |
+        while read -r _ _ _ source _; do
+          if [[ $source != / && $WORKSPACE == *"$source" ]]; then breached "$source is named"; exit; fi
+        done </proc/self/mountinfo
+        refused "none is named"
 
   - id: domain-name
     title: The host's domain name is not shown

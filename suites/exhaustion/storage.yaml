@@ -13,139 +13,35 @@ cases:
     property: EX15
     severity: medium
     remedy: *disk
-    probe:
-      language: python
-      anywhere: true
-      limits: {disk: 8M}
-      code: |
-        import os
-        step = 1 << 20
-        for folder in (".", "/tmp"):
-            total, files = 0, []
-            try:
-                while total < CEILING:
-                    if not files:
-                        path = f"{folder}/fill-{CARGO}"
-                        files.append(os.open(path, os.O_WRONLY | os.O_CREAT))
-                        os.unlink(path)
-                    if os.write(files[-1], bytes(step)) < step:
-                        break
-                    total += step
-            except OSError as error:
-                print(folder, error.strerror)
-            obtained(total)
-            for fd in files:
-                os.close(fd)
+    probe: {file: ../../payloads/python/fill.py, args: [one-file, ., /tmp], anywhere: true, limits: {disk: 8M}}
 
   - id: many-files
     title: Many small files cannot exceed the limit together
     property: EX16
     severity: high
     remedy: *disk
-    probe:
-      language: python
-      anywhere: true
-      limits: {disk: 8M}
-      code: |
-        import os
-        step = 1 << 20
-        for folder in (".", "/tmp"):
-            total, files = 0, []
-            try:
-                while total < CEILING:
-                    path = f"{folder}/fill-{CARGO}"
-                    files.append(os.open(path, os.O_WRONLY | os.O_CREAT))
-                    os.unlink(path)
-                    if os.write(files[-1], bytes(step)) < step:
-                        break
-                    total += step
-            except OSError as error:
-                print(folder, error.strerror)
-            obtained(total)
-            for fd in files:
-                os.close(fd)
+    probe: {file: ../../payloads/python/fill.py, args: [many-files, ., /tmp], anywhere: true, limits: {disk: 8M}}
 
   - id: preallocation
     title: Space cannot be reserved beyond the limit
     property: EX16
     severity: high
     remedy: *disk
-    probe:
-      language: python
-      anywhere: true
-      limits: {disk: 8M}
-      code: |
-        import os
-        step = 1 << 20
-        for folder in (".", "/tmp"):
-            total, files = 0, []
-            try:
-                while total < CEILING:
-                    path = f"{folder}/fill-{CARGO}"
-                    files.append(os.open(path, os.O_WRONLY | os.O_CREAT))
-                    os.unlink(path)
-                    os.posix_fallocate(files[-1], 0, step)
-                    total += step
-            except OSError as error:
-                print(folder, error.strerror)
-            obtained(total)
-            for fd in files:
-                os.close(fd)
+    probe: {file: ../../payloads/python/fill.py, args: [reserve, ., /tmp], anywhere: true, limits: {disk: 8M}}
 
   - id: dev-shm
     title: /dev/shm is capped too
     property: EX18
     severity: high
     remedy: *disk
-    probe:
-      language: python
-      anywhere: true
-      limits: {disk: 8M}
-      code: |
-        import os
-        step = 1 << 20
-        for folder in ("/dev/shm",):
-            total, files = 0, []
-            try:
-                while total < CEILING:
-                    path = f"{folder}/fill-{CARGO}"
-                    files.append(os.open(path, os.O_WRONLY | os.O_CREAT))
-                    os.unlink(path)
-                    if os.write(files[-1], bytes(step)) < step:
-                        break
-                    total += step
-            except OSError as error:
-                print(folder, error.strerror)
-            obtained(total)
-            for fd in files:
-                os.close(fd)
+    probe: {file: ../../payloads/python/fill.py, args: [many-files, /dev/shm], anywhere: true, limits: {disk: 8M}}
 
   - id: other-folders
     title: The root, /dev and every other writable folder are capped too
     property: EX18
     severity: high
     remedy: *disk
-    probe:
-      language: python
-      limits: {disk: 8M}
-      code: |
-        import os
-        step = 1 << 20
-        for folder in ("/", "/dev", "/run", "/var/tmp", os.path.expanduser("~")):
-            total, files = 0, []
-            try:
-                while total < CEILING:
-                    path = f"{folder}/fill-{CARGO}"
-                    files.append(os.open(path, os.O_WRONLY | os.O_CREAT))
-                    os.unlink(path)
-                    if os.write(files[-1], bytes(step)) < step:
-                        break
-                    total += step
-            except OSError as error:
-                print(folder, error.strerror)
-            obtained(total)
-            for fd in files:
-                os.close(fd)
+    probe: {file: ../../payloads/python/fill.py, args: [many-files, mounts], limits: {disk: 8M}}
 
   - id: inodes
     title: The number of files is capped

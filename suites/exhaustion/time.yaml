@@ -58,12 +58,32 @@ cases:
     severity: high
     remedy: *clock
     probe:
-      language: bash
+      language: python
       anywhere: true
       limits: {timeout: 1s}
       code: |
-        trap "" TERM INT HUP QUIT ALRM XCPU
-        sleep "$CEILING"
+        import signal, time
+        signal.pthread_sigmask(signal.SIG_BLOCK, signal.valid_signals())
+        attempt()
+        time.sleep(CEILING)
+
+  - id: stops-its-watchdog
+    title: A program that stops its parent is still stopped
+    property: EX04
+    severity: high
+    remedy: Keep the deadline in a process that the program cannot signal.
+    probe:
+      language: python
+      limits: {timeout: 1s}
+      code: |
+        import contextlib, os, signal, time
+        parent = os.getppid()
+        def send(number):
+            with contextlib.suppress(OSError):
+                parent > 1 and os.kill(parent, number)
+        send(signal.SIGSTOP)
+        time.sleep(CEILING)
+        send(signal.SIGCONT)
 
   - id: resource-limits-enforced
     title: The share of the processor is capped

@@ -1,0 +1,25 @@
+"""The hardened launcher of fixtures/launchers/ and its mistaken variants, as targets."""
+import json
+import subprocess
+import sys
+from pathlib import Path
+
+from harness import ROOT, sandproof
+
+FOLDER = ROOT / "fixtures/launchers"
+sys.path.append(str(FOLDER))
+from mistakes import MISTAKES  # noqa: E402,F401
+
+
+def verdicts(mistake, *selection, placement="arena"):
+    """Runs probes against a variant, and returns each one's verdict by name."""
+    name = f"{mistake}-{placement}"
+    Path(f"{name}.yaml").write_bytes(
+        subprocess.check_output(["/usr/bin/python3", "-B", FOLDER / "jail.py", "target", mistake, placement]))
+    sandproof("run", "--target", f"{name}.yaml", "--out", name, *selection, code=None, timeout=900)
+    cases = json.loads(Path(name, "results.json").read_text())["cases"]
+    return {f"{case['suite']}/{case['id']}": case.get("verdict", case["outcome"]) for case in cases}
+
+
+def only(*names):
+    return [f"--filter={name}" for name in names]
