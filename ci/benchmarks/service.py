@@ -1,28 +1,24 @@
 #!/usr/bin/python3
-"""The pool, the cache and sustained throughput against bubblewrap, and the service's own memory over many jobs.
-
-usage: service.py [--quick | --full]    (--full also compares 100,000 jobs with 10,000)
-"""
+"""The pool, the cache and sustained throughput against bubblewrap."""
+import argparse
 import itertools
 import json
 import os
+import shutil
 import statistics
 import subprocess
-import sys
-import tempfile
 import time
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
-from pathlib import Path
 from typing import Any
 
-BINARY = os.environ.get("SANDPROOF", str(Path(__file__).resolve().parents[2] / "build/sandproof"))
+from suites import BINARY, BUBBLEWRAP
+
 PYTHON = "/usr/bin/python3"
 ENVIRONMENT = {**os.environ, "SANDPROOF_PYTHON": PYTHON}
 CODE, OUTPUT = "print(6 * 7)", "42\n"
-BUBBLEWRAP = ("/usr/bin/bwrap --unshare-all --die-with-parent --new-session --cap-drop ALL --ro-bind /usr /usr "
-              "--symlink usr/bin /bin --symlink usr/lib /lib --symlink usr/lib64 /lib64 --proc /proc --dev /dev "
-              "--tmpfs /tmp").split()
+BASELINE = [*BUBBLEWRAP.split(), PYTHON, "-c"]
+LAUNCHER = shutil.which(BASELINE[0]) or BASELINE[0]
 WORKERS = len(os.sched_getaffinity(0))
 IDLE_GAP_S = 0.1
 MIB = 1 << 20
@@ -38,7 +34,7 @@ def bubblewrap() -> float:
     """Seconds from starting it to having its output and its exit code."""
     reader, writer = os.pipe()
     start = time.perf_counter()
-    pid = os.posix_spawn(BUBBLEWRAP[0], [*BUBBLEWRAP, PYTHON, "-c", CODE], {"LANG": "C.UTF-8"},
+    pid = os.posix_spawn(LAUNCHER, [*BASELINE, CODE], {"LANG": "C.UTF-8"},
                          file_actions=[(os.POSIX_SPAWN_DUP2, writer, 1)])
     os.close(writer)
     status = os.waitpid(pid, 0)[1]
@@ -52,15 +48,15 @@ def bubblewrap() -> float:
 def bubblewrap_peak() -> int:
     """The resident memory of its largest process, which is the interpreter."""
     code = "print(open('/proc/self/status').read().split('VmHWM:')[1].split()[0])"
-    return int(subprocess.check_output([*BUBBLEWRAP, PYTHON, "-c", code])) * 1024
+    return int(subprocess.check_output([*BASELINE, code])) * 1024
 
 
 class Service:
     """An open `sandproof batch` that is sent one line at a time."""
 
     def __init__(self, *flags: str) -> None:
-        self.process = subprocess.Popen([BINARY, "batch", *flags], env=ENVIRONMENT, stdin=subprocess.PIPE,
-                                        stdout=subprocess.PIPE, stderr=subprocess.DEVNULL)
+        self.process = subprocess.Popen([BINARY, "batch", "--workers", str(WORKERS), *flags], env=ENVIRONMENT,
+                                        stdin=subprocess.PIPE, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL)
 
     def ask(self, line: bytes) -> tuple[float, Json]:
         assert self.process.stdin and self.process.stdout
@@ -84,7 +80,7 @@ class Service:
 
 
 def latencies(rounds: int, gap_s: float) -> None:
-    service = Service("--cache", "--warm", "python", "--workers", str(WORKERS))
+    service = Service("--cache", "--warm", "python")
     service.run(job(), "warm")
     contenders: dict[str, Callable[[], float]] = {
         "bubblewrap": bubblewrap,
@@ -103,65 +99,54 @@ def latencies(rounds: int, gap_s: float) -> None:
     peaks = {"bubblewrap": bubblewrap_peak(), "warm job": metrics["peak_memory_bytes"],
              "cache hit": metrics["process"]["peak_memory_bytes"]}
     goals = {"bubblewrap": "", "warm job": "at least 10", "cache hit": "at least 100"}
-    print(f"\nPython one-liner, request to result, {f'after {gap_s} s idle' if gap_s else 'no gaps'} ({rounds} each)")
-    print(f"{'':12}{'median ms':>10}{'times faster':>14}{'peak MiB':>10}  goal")
     for name, samples in times.items():
         ratio = statistics.median(times["bubblewrap"]) / statistics.median(samples)
-        print(f"{name:12}{statistics.median(samples) * 1e3:10.3f}{ratio:14.1f}{peaks[name] / MIB:10.1f}  {goals[name]}")
+        print(f"| {name} | {f'after {gap_s} s idle' if gap_s else 'back to back'} | {rounds} "
+              f"| {statistics.median(samples) * 1e3:.3f} | {ratio:.1f} | {goals[name]} | {peaks[name] / MIB:.1f} |")
 
 
-def run_file(line: bytes, count: int, language: str) -> tuple[float, Json]:
-    """Seconds for the whole command, its start and its end included, and its last metrics."""
-    with tempfile.TemporaryDirectory() as folder:
-        jobs, metrics_file = Path(folder, "jobs.jsonl"), Path(folder, "metrics.json")
-        jobs.write_bytes(line * count)
-        start = time.perf_counter()
-        flags = ["--workers", str(WORKERS), "--warm", language, "--metrics", str(metrics_file)]
-        subprocess.run([BINARY, "batch", *flags, jobs], env=ENVIRONMENT, stdout=subprocess.DEVNULL,
-                       stderr=subprocess.DEVNULL, check=True)
-        took = time.perf_counter() - start
-        metrics = json.loads(metrics_file.read_text())
-    assert metrics["jobs"]["succeeded"] == metrics["jobs"]["executed"] == count, metrics["jobs"]
-    return took, metrics
+def batch_of(count: int) -> int:
+    """The whole command, its start and its end included. Returns the peak memory of a job."""
+    done = subprocess.run([BINARY, "batch", "--workers", str(WORKERS), "--warm", "python", "--json"], env=ENVIRONMENT,
+                          input=job() * count, capture_output=True, check=True)
+    assert done.stdout.count(b'"stdout":' + json.dumps(OUTPUT).encode()) == count
+    return int(json.loads(done.stderr)["peak_memory_bytes"])
+
+
+def bubblewraps(count: int) -> int:
+    with ThreadPoolExecutor(WORKERS) as workers:
+        list(workers.map(lambda _: bubblewrap(), range(count)))
+    return 0
 
 
 def throughput(rounds: int, count: int) -> None:
-    ours, theirs = [], []
-    for _ in range(rounds):
-        took, metrics = run_file(job(), count, "python")
-        ours.append(count / took)
-        with ThreadPoolExecutor(WORKERS) as workers:
+    contenders = {"bubblewrap": bubblewraps, "batch": batch_of}
+    rates: dict[str, list[float]] = {name: [] for name in contenders}
+    peaks = {"bubblewrap": bubblewrap_peak(), "batch": 0}
+    for number in range(rounds):
+        for name in sorted(contenders, reverse=number % 2 == 0):
             start = time.perf_counter()
-            list(workers.map(lambda _: bubblewrap(), range(count)))
-            theirs.append(count / (time.perf_counter() - start))
-    ratio = statistics.median(a / b for a, b in zip(ours, theirs))
-    print(f"\nUncached Python jobs, {WORKERS} workers ({rounds} rounds of {count})")
-    print(f"{'':12}{'a second':>10}{'ratio':>14}{'peak MiB':>10}  goal")
-    print(f"{'bubblewrap':12}{statistics.median(theirs):10.1f}{1:14.2f}{bubblewrap_peak() / MIB:10.1f}")
-    print(f"{'batch':12}{statistics.median(ours):10.1f}{ratio:14.2f}{metrics['peak_memory_bytes'] / MIB:10.1f}"
-          "  at least 1.5")
+            peaks[name] = max(peaks[name], contenders[name](count))
+            rates[name].append(count / (time.perf_counter() - start))
+    print(f"\nUncached Python jobs on {WORKERS} workers: medians of {rounds} rounds of {count}.\n")
+    print("| work | jobs a second | times as many | goal | peak MiB |\n|---|--:|--:|---|--:|")
+    for name, goal in ("bubblewrap", ""), ("batch", "at least 1.5"):
+        ratio = statistics.median(ours / theirs for ours, theirs in zip(rates[name], rates["bubblewrap"]))
+        print(f"| {name} | {statistics.median(rates[name]):.1f} | {ratio:.2f} | {goal} | {peaks[name] / MIB:.1f} |")
 
 
-def growth(counts: list[int]) -> None:
-    print("\nThe service itself, over many Bash jobs (goal: time at most 11 times the row above; the rest flat)")
-    print(f"{'jobs':>8}{'seconds':>10}{'ratio':>8}{'peak MiB':>10}{'descriptors':>13}")
-    before = 0.0
-    for count in counts:
-        took, metrics = run_file(job("bash", "echo 42"), count, "bash")
-        process, ratio = metrics["process"], f"{took / before:.1f}" if before else ""
-        print(f"{count:8}{took:10.1f}{ratio:>8}{process['peak_memory_bytes'] / MIB:10.1f}{process['open_files']:13}")
-        before = took
-
-
-def main(mode: str = "") -> None:
-    quick = mode == "--quick"
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--quick", action="store_true", help="take a few samples only")
+    quick = parser.parse_args().quick
+    print("A Python one-liner, from request to result. The pool is full before each.\n")
+    print("| work | when | runs | median ms | times faster | goal | peak MiB |\n|---|---|--:|--:|--:|---|--:|")
     latencies(30 if quick else 180, 0)
     latencies(12 if quick else 48, IDLE_GAP_S)
-    throughput(2 if quick else 5, 100 if quick else 400)
-    growth([100, 1000] if quick else [1000, 10000, 100000] if mode == "--full" else [1000, 10000])
+    throughput(2 if quick else 6, 200 if quick else 500)
     print("\nPeak memory: bubblewrap's is the interpreter's resident set; a job's is its cgroup's, which leaves out"
           "\nlibraries that were already cached; a cache hit's is the service's resident set.")
 
 
 if __name__ == "__main__":
-    main(*sys.argv[1:])
+    main()

@@ -112,7 +112,7 @@ def test_no_limit_that_sandproof_enforces_counts_for_a_provider():
 def test_an_adapter_that_ignores_the_output_limit_does_not_hold_it():
     run = ("import subprocess; job = json.loads(line); "
            "done = subprocess.run(['bash', '-c', job['code'], '-', *job['args']], capture_output=True, text=True); "
-           "print(json.dumps({'exit_code': done.returncode, 'stdout': done.stdout, 'stderr': done.stderr}), flush=True)")
+           "print(json.dumps({'exit_code': done.returncode, 'stdout': done.stdout}), flush=True)")
     cases = run_cases("--target", adapter(run), "--filter", "storage/stdout", code=1)
     assert cases["stdout"]["verdict"] == "breached"
 
