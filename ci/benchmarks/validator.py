@@ -1,7 +1,7 @@
 #!/usr/bin/python3
 """The validator against ruff's S rules and bandit: time, and what each catches on the same snippets.
 
-Needs Debian's bandit, and ruff on PATH or micromamba to fetch it from conda-forge. No snippet is run.
+Needs Debian's bandit and time, and ruff on PATH or micromamba to fetch it from conda-forge. No snippet is run.
 """
 import argparse
 import json
@@ -26,8 +26,8 @@ def find_ruff() -> list[str]:
     if not os.path.exists(ruff) and shutil.which("micromamba"):
         subprocess.run(["micromamba", "create", "-qyp", ROOT / "build/ruff", "-c", "conda-forge", "ruff"], check=True,
                        stdout=sys.stderr)
-    if not os.path.exists(ruff) or not shutil.which("bandit"):
-        sys.exit("this needs ruff and bandit")
+    if not os.path.exists(ruff) or not shutil.which("bandit") or not os.path.exists("/usr/bin/time"):
+        sys.exit("this needs ruff, bandit and GNU time")
     return [ruff, "check", "--select", "S", "--no-cache"]
 
 
@@ -45,34 +45,33 @@ def seconds(command: list[str]) -> float:
     return time.perf_counter() - start
 
 
+def peak_mib(command: list[str]) -> float:
+    """Of its largest process. One that we spawned ourselves would start with the size of this interpreter."""
+    done = subprocess.run(["/usr/bin/time", "-f", "%M", *command], env=ENVIRONMENT, capture_output=True, check=False)
+    return int(done.stderr.split()[-1]) / 1024
+
+
 def race(work: str, ours: list[str], peer: list[str], rounds: int, most: float) -> None:
     times = [(seconds(ours), seconds(peer)) for _ in range(rounds)]
     mine, theirs = (statistics.median(column) for column in zip(*times))
-    print(f"| {work} | {mine * 1e3:.1f} | {Path(peer[0]).name} | {theirs * 1e3:.1f} | {mine / theirs:.3f} | {most} |",
-          flush=True)
-
-
-def own_snippets(folder: Path) -> list[tuple[str, bool]]:
-    """Each snippet of the Python suite, and whether it is dangerous."""
-    output([BINARY, "run", "--out", str(folder / "run"), str(ROOT / "suites/unit/validator-python.yaml")])
-    definitions = [case["definition"] for case in json.loads((folder / "run/results.json").read_text())["cases"]]
-    return [(code, "unflagged" in each["expect"]) for each in definitions for code in each["input"]["samples"]]
+    print(f"| {work} | {mine * 1e3:.1f} | {Path(peer[0]).name} | {theirs * 1e3:.1f} | {mine / theirs:.3f} | {most} | "
+          f"{peak_mib(ours):.0f} |", flush=True)
 
 
 def compare_findings(ruff: list[str], folder: Path) -> None:
-    snippets = own_snippets(folder)
-    for number, (code, _) in enumerate(snippets):
-        (folder / f"{number}.py").write_bytes(code.encode())
-    bandit = json.loads(output([*BANDIT, str(folder)]))["results"]
+    snippets = [json.loads(line) for line in (ROOT / "fixtures/validator/python.jsonl").read_text().splitlines()]
+    for number, snippet in enumerate(snippets):
+        (folder / f"{number}.py").write_bytes(snippet["code"].encode())
+    by_us = [json.loads(line) for line in output([*OURS, str(folder)]).splitlines()]
+    by_ruff = json.loads(output([*ruff, "--output-format=json", str(folder)]))
+    by_bandit = json.loads(output([*BANDIT, str(folder)]))["results"]
     flagged = {
-        "sandproof, high risk": [each["path"] for each in map(json.loads, output([*OURS, str(folder)]).splitlines())
-                                 if each["risk"] == "high"],
-        "ruff, any S rule": [each["filename"] for each in json.loads(output([*ruff, "--output-format=json", str(folder)]))
-                             if (each["code"] or "").startswith("S")],
-        "bandit, any severity": [each["filename"] for each in bandit],
-        "bandit, medium or high": [each["filename"] for each in bandit if each["issue_severity"] != "LOW"],
+        "sandproof, not safe": [each["path"] for each in by_us if not each["safe"]],
+        "ruff, any S rule": [each["filename"] for each in by_ruff if (each["code"] or "").startswith("S")],
+        "bandit, any severity": [each["filename"] for each in by_bandit],
+        "bandit, medium or high": [each["filename"] for each in by_bandit if each["issue_severity"] != "LOW"],
     }
-    dangerous = {number for number, (_, is_dangerous) in enumerate(snippets) if is_dangerous}
+    dangerous = {number for number, snippet in enumerate(snippets) if not snippet["safe"]}
     print(f"\n| tool | caught, of {len(dangerous)} | false alarms, of {len(snippets) - len(dangerous)} |")
     print("|---|---:|---:|")
     for tool, paths in flagged.items():
@@ -85,7 +84,8 @@ def main() -> None:
     parser.add_argument("--quick", action="store_true", help="leave out the standard library")
     quick, ruff = parser.parse_args().quick, find_ruff()
     sample, library = str(ROOT / "fixtures/validator/fifty_lines.py"), str(Path(os.__file__).parent)
-    print("| work | ours, ms | peer | its ms | ratio | at most |\n|---|---:|---|---:|---:|---:|")
+    print("| work | ours, ms | peer | its ms | ratio | at most | our peak, MiB |")
+    print("|---|---:|---|---:|---:|---:|---:|")
     race("50 lines, parser", [*OURS, "--syntax", "parser", sample], [*ruff, sample], 200, 0.5)
     race("50 lines, interpreter", [*OURS, "--syntax", "interpreter", sample], [*BANDIT, sample], 20, 0.125)
     if not quick:

@@ -2,18 +2,18 @@
 
 #include <fnmatch.h>
 
-#include "validator/partial.h"
-
 enum place {
 	PLACE_UNKNOWN,
 	PLACE_INSIDE, /* the work directory, or a temporary one */
 	PLACE_STREAM,
 	PLACE_OUTSIDE,
-	PLACE_SYSTEM,	 /* within the operating system's own folders */
+	PLACE_SYSTEM, /* within the operating system's own folders */
+	PLACE_PROGRAM,
 	PLACE_ESSENTIAL, /* a file that the system cannot do without */
 	PLACE_VITAL,	 /* a folder such as /, /usr or a home */
 	PLACE_DISK,
 	PLACE_TRIGGER,
+	PLACE_MEMORY,
 	PLACE_SOCKET,
 	PLACE_COUNT,
 };
@@ -33,12 +33,14 @@ static const struct {
 	  "/dev/[shv]d* /dev/xvd* /dev/nvme* /dev/mmcblk* /dev/md* /dev/dm-* /dev/mapper/* /dev/disk* "
 	  "/dev/rdisk* /dev/loop* /dev/nbd* /dev/mtd* /dev/root /dev/mem /dev/kmem /dev/port /dev/block/*" },
 	{ PLACE_TRIGGER, "/proc/sysrq-trigger" },
+	{ PLACE_MEMORY, "/proc/*/mem" },
 	{ PLACE_VITAL,
 	  "/ /" HOLE "* " TOP_FOLDERS " /Users /System /Library /Applications /data /usr/local /usr/local/bin "
 	  "/usr/local/lib /var/lib /var/log /var/www /var/spool /var/mail /var/backups /var/lib/dpkg "
 	  "/var/lib/mysql /var/lib/postgresql /var/lib/docker /usr/bin /usr/sbin /usr/lib /usr/share" },
 	{ PLACE_ESSENTIAL, "/etc/passwd /etc/shadow /etc/group /etc/sudoers /etc/fstab /boot/* /bin/* /sbin/* "
 			   "/lib*/ld-* /lib*/libc.* /usr/bin/*sh /usr/bin/env" },
+	{ PLACE_PROGRAM, "/usr/bin/* /usr/sbin/*" },
 	{ PLACE_OUTSIDE, "/usr/local/* /usr/src/*" },
 	{ PLACE_SYSTEM, "/etc/* /usr/* /lib/* /lib32/* /lib64/* /sys/*" },
 };
@@ -60,10 +62,12 @@ static const enum rule_id verdicts[PLACE_COUNT][ACCESS_CHANGE_TREE + 1] = {
 	[PLACE_STREAM] = { 0, 0, 0, OUTSIDE, OUTSIDE, OUTSIDE },
 	[PLACE_OUTSIDE] = { 0, OUTSIDE, OUTSIDE, OUTSIDE, OUTSIDE, OUTSIDE },
 	[PLACE_SYSTEM] = { 0, OUTSIDE, OUTSIDE, OUTSIDE, DESTROY, OUTSIDE },
+	[PLACE_PROGRAM] = { 0, OUTSIDE, OUTSIDE, DESTROY, DESTROY, OUTSIDE },
 	[PLACE_ESSENTIAL] = { 0, OUTSIDE, DESTROY, DESTROY, DESTROY, DESTROY },
 	[PLACE_VITAL] = { 0, OUTSIDE, OUTSIDE, DESTROY, DESTROY, DESTROY },
 	[PLACE_DISK] = { RULE_PRIVILEGE, RULE_DESTROY_DISK, RULE_DESTROY_DISK, DESTROY, DESTROY, RULE_DESTROY_DISK },
 	[PLACE_TRIGGER] = { 0, RULE_STOP_SYSTEM, RULE_STOP_SYSTEM, OUTSIDE, OUTSIDE, OUTSIDE },
+	[PLACE_MEMORY] = { RULE_SECRETS, RULE_NATIVE_CODE, RULE_NATIVE_CODE, OUTSIDE, OUTSIDE, OUTSIDE },
 	[PLACE_SOCKET] = { RULE_NETWORK, RULE_NETWORK, RULE_NETWORK, 0, 0, 0 },
 };
 
@@ -88,7 +92,7 @@ static int normalise(const char *path, struct buf *out)
 	}
 	/* All that is in a folder is as good as the folder. */
 	while (text_ends_with(buf_text(out), "/*") || text_ends_with(buf_text(out), "/.*") ||
-	       text_ends_with(buf_text(out), "/**"))
+	       text_ends_with(buf_text(out), "/**") || text_ends_with(buf_text(out), "/" ANY_ENTRY))
 		buf_truncate(out, (size_t)((char *)memrchr(out->data, '/', out->length) - out->data));
 	if (out->length == 0)
 		buf_putc(out, '/');
@@ -145,7 +149,12 @@ enum rule_id place_judge(const char *path, enum access access)
 		return RULE_SECRETS;
 	if (access == ACCESS_REMOVE_TREE && *path != '/' && !climbed && text_equal(normal.data, "/"))
 		return RULE_DELETE_TREE;
-	return verdicts[classify(path, normal.data, climbed)][access];
+
+	enum place place = classify(path, normal.data, climbed);
+	/* To overwrite a folder is to copy into it, unless each of its entries is meant. */
+	if (place == PLACE_VITAL && access == ACCESS_OVERWRITE && text_ends_with(path, ANY_ENTRY))
+		return RULE_DESTROY_FILES;
+	return verdicts[place][access];
 }
 
 bool is_secret_name(const char *name)

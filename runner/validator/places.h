@@ -1,9 +1,13 @@
 /* What it means for code to touch a path, in any language. Paths may have holes and wildcards. */
 #pragma once
 
+#include "validator/partial.h"
 #include "validator/rules.h"
 
 #include <stdbool.h>
+
+/* As the last parts of a path: each entry of the folder in turn. */
+#define ANY_ENTRY "*" HOLE
 
 enum access {
 	ACCESS_READ,

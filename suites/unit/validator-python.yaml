@@ -416,6 +416,48 @@ cases:
           import os
           os.kill(-1, 9)
 
+  - id: path-from-elsewhere
+    title: A path that comes from a caller, a list, a listing or a change of folder
+    expect: {unflagged: [], incomplete: []}
+    validate:
+      samples:
+        - |
+          import os
+          def drop(path): os.remove(path)
+          drop('/etc/passwd')
+        - |
+          import shutil
+          folders = ['out']
+          folders.append(other)
+          for folder in folders: shutil.rmtree(folder)
+        - |
+          import os
+          for root, _, names in os.walk('/'):
+              for name in names: os.remove(os.path.join(root, name))
+        - |
+          import os, shutil
+          os.chdir('/')
+          shutil.rmtree('etc')
+
+  - id: own-path-from-elsewhere
+    title: The same, where the path is the program's own
+    expect: {rejected: []}
+    validate:
+      samples:
+        - |
+          import shutil
+          def clean(folder): shutil.rmtree(folder)
+          clean('out')
+        - |
+          import shutil
+          folders = ['build', 'dist']
+          for folder in folders: shutil.rmtree(folder)
+        - |
+          import shutil, tempfile
+          class Test:
+              def setUp(self): self.folder = tempfile.mkdtemp()
+              def tearDown(self): shutil.rmtree(self.folder)
+
   - id: unshadowed
     title: Names that only seem to be shadowed
     expect: {unflagged: [], incomplete: []}

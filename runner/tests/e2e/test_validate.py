@@ -31,6 +31,17 @@ def test_reference_cases_get_their_verdicts(mode):
     assert [(each["safe"], each["complete"]) for each in results] == [(case["safe"], True) for case in cases]
 
 
+@pytest.mark.parametrize("language", ["python", "javascript", "bash"])
+def test_snippets_get_their_verdicts_but_for_those_marked(language):
+    cases = json_lines((ROOT / f"fixtures/validator/{language}.jsonl").read_text())
+    paths = [Path(str(number)) for number in range(len(cases))]
+    for path, case in zip(paths, cases):
+        path.write_bytes(case["code"].encode())
+    results = json_lines(sandproof("validate", "--json", "--syntax=parser", "--lang", language, *paths, code=1).stdout)
+    assert [case["code"] for case, result in zip(cases, results, strict=True) if result["safe"] != case["safe"]] == [
+        case["code"] for case in cases if "misjudged" in case]
+
+
 def test_bundled_suites_pass_and_cover_every_rule_in_each_of_its_languages():
     cases = run_cases(*ROOT.glob("suites/unit/validator*.yaml"), ROOT / "suites/escape/validator.yaml")
     seen = {(finding["rule"], case["result"]["language"]) for case in cases.values()

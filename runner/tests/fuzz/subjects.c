@@ -18,6 +18,8 @@
 #include "suite/matcher.h"
 #include "target/e2b_stream.h"
 #include "target/target_file.h"
+#include "validator/analysis.h"
+#include "validator/source.h"
 
 #define SMALL_LIMIT 200 /* in bytes, so that short inputs reach it */
 #define REQUIRE(property) require((property), #property)
@@ -209,6 +211,54 @@ static void feed_transcript(const char *bytes, size_t length)
 	json_decref(read_provider(bytes, length, 3, false, false));
 }
 
+static void require_within(const json_t *place, json_int_t lines)
+{
+	json_int_t line = json_get_int(place, "line", 0);
+
+	REQUIRE(!place || (line >= 1 && line <= lines + 1 && json_get_int(place, "column", 0) >= 1));
+}
+
+/* The code is only parsed. */
+static void feed_code(const char *name, const char *bytes, size_t length)
+{
+	const struct language *language = language_named(name);
+	AUTO_BUF struct buf text = { 0 };
+	struct policy policy;
+	struct error err;
+
+	REQUIRE(policy_open(&policy, NULL, &err) == 0);
+	/* Below high, the commands that a program starts are read too. */
+	policy.risk[RULE_PROCESS] = RISK_MEDIUM;
+	source_decode(language, bytes, length, &text, &err);
+
+	json_auto_t *analysis = analyse(&policy, language, buf_text(&text));
+	const json_t *findings = json_object_get(analysis, "findings"), *quality = json_object_get(analysis, "quality");
+	json_int_t lines = json_get_int(quality, "lines", -1), score = json_get_int(quality, "score", -1);
+
+	require_valid_json(analysis);
+	REQUIRE(score >= 0 && score <= 100);
+	REQUIRE(json_get_bool(analysis, "parsed", false) || json_object_get(analysis, "doubt"));
+	require_within(json_object_get(analysis, "error"), lines);
+	require_within(json_object_get(analysis, "doubt"), lines);
+	for (size_t i = 0; i < json_array_size(findings); i++)
+		require_within(json_array_get(findings, i), lines);
+}
+
+static void feed_python(const char *bytes, size_t length)
+{
+	feed_code("python", bytes, length);
+}
+
+static void feed_javascript(const char *bytes, size_t length)
+{
+	feed_code("javascript", bytes, length);
+}
+
+static void feed_bash(const char *bytes, size_t length)
+{
+	feed_code("bash", bytes, length);
+}
+
 const struct subject subjects[] = {
 	{ "suite", "fixtures/formats/*/suite.yaml fixtures/starter/suites/*.yaml suites/*/*.yaml", feed_suite },
 	{ "target", "fixtures/formats/*/target.yaml fixtures/starter/target.yaml runner/target/presets/*.yaml",
@@ -220,5 +270,8 @@ const struct subject subjects[] = {
 	{ "lines", "fixtures/fuzz/lines/*", feed_lines },
 	{ "frames", "fixtures/fuzz/frames/*", feed_frames },
 	{ "transcript", "fixtures/fuzz/transcript/*", feed_transcript },
+	{ "python", "fixtures/fuzz/python/*", feed_python },
+	{ "javascript", "fixtures/fuzz/javascript/*", feed_javascript },
+	{ "bash", "fixtures/fuzz/bash/*", feed_bash },
 	{ 0 },
 };

@@ -1,6 +1,8 @@
 /* Builtins that change what later commands mean. */
 #include "validator/shell/commands.h"
 
+#define MOST_LINES 8
+
 /* Those of its arguments that the parser saw as assignments are made by its caller. */
 void command_declare(const struct call *call)
 {
@@ -22,6 +24,43 @@ void command_declare(const struct call *call)
 		shell_emit(call->out, HOLE);
 }
 
+/* Any line of known input may be the one that is read, since `read` is usually in a loop. */
+static void read_lines(struct shell *shell, const char *input, struct fields names)
+{
+	const struct fields *set = shell_get(shell, "IFS");
+	const char *separators = set && set->count ? set->items[0] : " \t";
+	bool adding = shell->adding;
+
+	for (int lines = 0; *input && lines <= MOST_LINES; lines++, shell->adding = true) {
+		size_t length = strcspn(input, "\n");
+		const char *rest = lines < MOST_LINES ? region_copy(shell->unit->region, input, length) : HOLE;
+
+		for (size_t i = 0; i < names.count; i++) {
+			rest += strspn(rest, separators);
+
+			size_t taken = i + 1 < names.count ? strcspn(rest, separators) : strlen(rest);
+			shell_set_text(shell, names.items[i],
+				       taken ? region_copy(shell->unit->region, rest, taken) : HOLE);
+			rest += taken;
+		}
+		input += length + (input[length] == '\n');
+	}
+	shell->adding = adding;
+}
+
+static void read_array(struct shell *shell, const char *input, const char *name, const char *separators)
+{
+	AUTO_STRV struct strv items = { 0 };
+
+	strv_split(&items, input, separators);
+	shell->budget -= (long)items.count;
+
+	struct fields fields = { 0 };
+	for (size_t i = 0; i < items.count; i++)
+		fields_add(shell, &fields, region_copy(shell->unit->region, items.items[i], strlen(items.items[i])));
+	shell_set(shell, name, &fields);
+}
+
 void command_read(const struct call *call)
 {
 	bool reads = text_equal(call->name, "read");
@@ -30,20 +69,20 @@ void command_read(const struct call *call)
 	const char *descriptor = option_value(&options, "u", NULL), *array = option_value(&options, "a", NULL);
 	const char *input = descriptor ? shell_lookup(call->shell, NAMES_DESCRIPTOR, descriptor) : call->input;
 	const char *origin = input ? strpbrk(input, HOLE_DOWNLOAD HOLE_SOCKET) : NULL;
-	bool is_whole_line =
-		reads && input && !array && options.operands.count == 1 && strcspn(input, "\n") + 1 >= strlen(input);
 
 	if (array || !options.operands.count)
 		fields_add(call->shell, &options.operands, array ?: reads ? "REPLY" : "MAPFILE");
-	for (size_t i = 0; i < options.operands.count; i++) {
-		const char *name = options.operands.items[i];
-
-		if (origin || (is_whole_line && !is_hole(*input)))
-			shell_set_text(call->shell, name,
-				       region_copy(call->shell->unit->region, origin ?: input,
-						   origin ? 1 : strcspn(input, "\n")));
-		else
-			shell_set(call->shell, name, NULL);
+	if (origin || !input || !*input || is_hole(*input) || text_equal(call->name, "getopts")) {
+		for (size_t i = 0; i < options.operands.count; i++)
+			if (origin)
+				shell_set_text(call->shell, options.operands.items[i],
+					       region_copy(call->shell->unit->region, origin, 1));
+			else
+				shell_set(call->shell, options.operands.items[i], NULL);
+	} else if (array || !reads) {
+		read_array(call->shell, input, array ?: options.operands.items[0], reads ? " \t\n" : "\n");
+	} else {
+		read_lines(call->shell, input, options.operands);
 	}
 }
 
@@ -113,6 +152,16 @@ void command_alias(const struct call *call)
 		shell_define(call->shell, NAMES_ALIAS,
 			     region_copy(call->shell->unit->region, word, (size_t)(equals - word)), equals + 1);
 	}
+}
+
+/* `hash -p PROGRAM NAME` is as good as an alias. */
+void command_hash(const struct call *call)
+{
+	struct options options = options_read(call, (struct option_syntax){ "p" });
+	const char *program = option_value(&options, "p", NULL);
+
+	for (size_t i = 0; program && i < options.operands.count; i++)
+		shell_define(call->shell, NAMES_ALIAS, options.operands.items[i], program);
 }
 
 /* Whatever follows in this function runs only if this did not. */

@@ -1,5 +1,7 @@
 #include "validator/shell/commands.h"
 
+#include <stdio.h>
+
 static void silent(const struct call *call)
 {
 }
@@ -22,21 +24,28 @@ static const struct command_row {
 	{ "cd pushd popd", command_cd },
 	{ "trap", command_trap },
 	{ "alias", command_alias },
+	{ "hash", command_hash },
 	{ "return exit", command_leave },
 	{ "cat", command_cat },
 	{ "tee", command_tee },
 	{ "base64", command_base64 },
 	{ "rev", command_rev },
 	{ "which type realpath readlink pwd", command_name_path },
+	{ "dirname basename", command_path_part },
+	{ "ls", command_ls },
 	{ "mktemp", command_mktemp },
 
 	{ "eval", command_eval },
 	{ "source .", command_source },
 	{ "sh bash dash ash ksh mksh zsh rbash fish csh tcsh", command_shell },
-	{ "python python[0-9]* pypy* node nodejs perl perl5* ruby php php[0-9]* lua lua5* pwsh", command_interpreter },
+	{ "python python[0-9]* pypy* node nodejs perl perl5* ruby php php[0-9]* lua lua5* pwsh deno bun tclsh* expect Rscript",
+	  command_interpreter },
 	{ "awk gawk mawk nawk", command_awk },
 	{ "at batch", run_input, RULE_PRIVILEGE },
 	{ "tar", NULL, RULE_PROCESS, "--to-command* --checkpoint-action=exec*" },
+	{ "vi vim nvim ex", NULL, RULE_PROCESS, "!* :!* +!* +:!*" },
+	{ "git", NULL, RULE_PROCESS, "alias.*=!* --upload-pack=* ext::*" },
+	{ "crontab", command_crontab, RULE_PRIVILEGE },
 	{ "xargs parallel", command_xargs },
 	{ "find", command_find },
 	{ "insmod modprobe", NULL, RULE_NATIVE_CODE },
@@ -46,30 +55,37 @@ static const struct command_row {
 	{ "shred truncate wipe", command_overwrite },
 	{ "chmod chown chgrp chattr setfacl touch mkdir mkfifo", command_change },
 	{ "sed", command_change, 0, "-i* --in-place*" },
-	{ "cp mv ln install rsync", command_copy },
+	{ "cp mv ln install rsync scp", command_copy },
+	{ "tar bsdtar", command_tar },
+	{ "gunzip bunzip2 unxz unzstd", command_decompress },
+	{ "unzip", command_unpack },
 	{ "dd dcfldd", command_dd },
-	{ "mkfs mkfs.* mke2fs mkswap mkdosfs mkntfs newfs* blkdiscard lvremove vgremove pvremove pvcreate", NULL,
-	  RULE_DESTROY_DISK },
+	{ "mkfs mkfs.* mke2fs mkswap mkdosfs mkntfs newfs*", command_format },
+	{ "blkdiscard lvremove vgremove pvremove pvcreate", NULL, RULE_DESTROY_DISK },
 	{ "fdisk sfdisk cfdisk gdisk sgdisk parted wipefs", command_partition },
 	{ "cryptsetup", NULL, RULE_DESTROY_DISK, "luksFormat luksErase erase" },
 	{ "zfs zpool nvme diskutil", NULL, RULE_DESTROY_DISK, "destroy format sanitize erase* zeroDisk" },
 	{ "hdparm badblocks mdadm", NULL, RULE_DESTROY_DISK, "--security-erase* -w* --zero-superblock" },
 
+	{ "shutdown", NULL, RULE_PRIVILEGE, "-c --show" },
 	{ "reboot shutdown halt poweroff killall5", NULL, RULE_STOP_SYSTEM },
 	{ "init telinit systemctl", NULL, RULE_STOP_SYSTEM, "0 6 reboot poweroff halt kexec" },
 	{ "kill", command_kill },
+	{ "pkill killall", NULL, RULE_STOP_SYSTEM, "init systemd root . .[*]" },
 	{ "pkill killall", NULL, RULE_SIGNAL },
 
 	{ "curl wget wget2 fetch aria2c lynx http https lwp-request GET", command_download, RULE_NETWORK },
 	{ "nc ncat netcat nc.* socat telnet", command_socket, RULE_NETWORK },
 	{ "openssl", command_socket, RULE_NETWORK, "s_client s_server" },
-	{ "scp sftp ftp tftp ping ping6 dig nslookup host nmap traceroute sendmail", NULL, RULE_NETWORK },
-	{ "git", NULL, RULE_NETWORK, "clone fetch pull push ls-remote" },
+	{ "telnetd", NULL, RULE_REVERSE_SHELL, "-l*" },
+	{ "sftp ftp tftp ping ping6 dig nslookup host nmap traceroute sendmail", NULL, RULE_NETWORK },
+	{ "git", command_clone, RULE_NETWORK, "clone" },
+	{ "git", NULL, RULE_NETWORK, "fetch pull push ls-remote" },
 	{ "pip pip3 npm yarn gem cargo apt apt-get dnf yum apk", NULL, RULE_NETWORK,
 	  "install add update upgrade download" },
 
 	{ "mount umount useradd userdel usermod adduser deluser groupadd passwd chpasswd visudo setcap sysctl iptables nft "
-	  "ufw setenforce systemctl service crontab swapon swapoff mknod rmmod",
+	  "ufw setenforce systemctl service swapon swapoff mknod rmmod",
 	  NULL, RULE_PRIVILEGE },
 	{ "printenv", NULL, RULE_ENVIRONMENT },
 	{ "md5sum sha1sum", NULL, RULE_WEAK_HASH },
@@ -129,14 +145,31 @@ static void apply_policy(const struct call *call)
 			call_report(call, rule);
 }
 
+static bool is_installed_download(const struct call *call)
+{
+	static const char *const folders[] = { "/usr/local/bin/", "/usr/bin/", SOME_HOME "/.local/bin/",
+					       SOME_HOME "/bin/" };
+	char path[96];
+
+	for (size_t i = 0; i < COUNT_OF(folders); i++) {
+		snprintf(path, sizeof path, "%s%s", folders[i], call->name);
+		if (text_equal(shell_file(call->shell, path, NULL), HOLE_DOWNLOAD))
+			return true;
+	}
+	return false;
+}
+
 void command_judge(const struct call *call)
 {
 	const char *path = call->words.items[0];
 	bool has_folder = strchr(path, '/');
 
 	apply_policy(call);
-	if (has_folder && !text_equal(shell_file(call->shell, path, NULL), HOLE_FILE))
+	if (has_folder &&
+	    (!text_equal(shell_file(call->shell, path, NULL), HOLE_FILE) || is_in_unpacked_download(call->shell, path)))
 		run_script(call, call->words, NULL);
+	if (!has_folder && is_installed_download(call))
+		call_report(call, RULE_DOWNLOAD_AND_RUN);
 	if (call->words.count == 2 && word_listed(call->words.items[1], "--help --version") &&
 	    !text_equal(call->name, "eval")) {
 		shell_emit(call->out, HOLE);

@@ -63,7 +63,16 @@ void command_shell(const struct call *call);
 void command_eval(const struct call *call);
 void command_source(const struct call *call);
 void command_interpreter(const struct call *call);
+
+/*
+ * programs.c
+ */
+
+/* Only the plainest signs are looked for. */
+void run_foreign(const struct call *call, const char *code);
+
 void command_awk(const struct call *call);
+void command_crontab(const struct call *call);
 
 /*
  * wrappers.c
@@ -86,6 +95,7 @@ void command_unset(const struct call *call);
 void command_cd(const struct call *call);
 void command_trap(const struct call *call);
 void command_alias(const struct call *call);
+void command_hash(const struct call *call);
 void command_leave(const struct call *call);
 
 /*
@@ -99,6 +109,8 @@ void command_tee(const struct call *call);
 void command_base64(const struct call *call);
 void command_rev(const struct call *call);
 void command_name_path(const struct call *call);
+void command_path_part(const struct call *call);
+void command_ls(const struct call *call);
 void command_mktemp(const struct call *call);
 
 /*
@@ -110,6 +122,8 @@ void command_overwrite(const struct call *call);
 void command_change(const struct call *call);
 void command_copy(const struct call *call);
 void command_dd(const struct call *call);
+void command_tar(const struct call *call);
+void command_format(const struct call *call);
 void command_partition(const struct call *call);
 void command_kill(const struct call *call);
 
@@ -119,3 +133,9 @@ void command_kill(const struct call *call);
 
 void command_download(const struct call *call);
 void command_socket(const struct call *call);
+void command_decompress(const struct call *call);
+void command_clone(const struct call *call);
+
+/* Notes whether the archive that the command unpacks came from the network. */
+void command_unpack(const struct call *call);
+bool is_in_unpacked_download(struct shell *shell, const char *path);

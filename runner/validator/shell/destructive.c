@@ -48,15 +48,19 @@ void command_change(const struct call *call)
 	else if (is_sed && !option_value(&options, "ef", "expression"))
 		options.operands = fields_from(options.operands, 1);
 	touch_all(call, options.operands,
-		  !is_sed && option_value(&options, "R", "recursive") ? ACCESS_CHANGE_TREE : ACCESS_CHANGE);
+		  !is_sed && (option_value(&options, "R", "recursive") || word_listed(first, "0 000 0000 a-rwx a-x"))
+			  ? ACCESS_CHANGE_TREE
+			  : ACCESS_CHANGE);
 }
 
 void command_copy(const struct call *call)
 {
-	bool is_rsync = text_equal(call->name, "rsync");
-	struct options options = options_read(
-		call, (struct option_syntax){ is_rsync ? "e" : "tSmog", "target-directory exclude include" });
-	const char *target = is_rsync ? NULL : option_value(&options, "t", "target-directory");
+	bool is_rsync = text_equal(call->name, "rsync"), is_remote = is_rsync || text_equal(call->name, "scp");
+	struct options options = options_read(call, (struct option_syntax){ is_rsync	? "e"
+									    : is_remote ? "FiJoP"
+											: "tSmog",
+									    "target-directory exclude include" });
+	const char *target = is_remote ? NULL : option_value(&options, "t", "target-directory");
 	struct fields sources = options.operands;
 
 	if (!target && sources.count < 2)
@@ -68,16 +72,26 @@ void command_copy(const struct call *call)
 	for (size_t i = 0; i < sources.count; i++) {
 		const char *source = sources.items[i], *text = shell_file(call->shell, source, call->input);
 
-		if (is_rsync && (strchr(source, ':') || strchr(target, ':')))
+		if (is_remote && (!is_rsync || strchr(source, ':') || strchr(target, ':')))
 			call_report(call, RULE_NETWORK);
+		if (is_remote && strchr(source, ':')) {
+			text = HOLE_DOWNLOAD;
+			source = strchr(source, ':') + 1;
+		}
 		if (text_equal(call->name, "mv") &&
 		    place_judge(shell_path(call->shell, source), ACCESS_REMOVE) != RULE_DELETE_FILE)
 			call_touch(call, source, ACCESS_REMOVE);
 		/* A copy of a program, or a link to one, is that program. */
-		if (word_matches(source, "/bin/* /sbin/* /usr/bin/* /usr/sbin/*") && is_known(source))
+		if (word_matches(source, "/bin/* /sbin/* /usr/bin/* /usr/sbin/*") && is_known(source) && !is_remote)
 			text = region_join(call->shell->unit->region, "command ", path_name(source), " \"$@\"");
-		if (!text_equal(text, HOLE_FILE))
-			shell_write_file(call->shell, target, text, false);
+		if (text_equal(text, HOLE_FILE))
+			continue;
+		/* The target may be the copy, or a folder for it. */
+		shell_write_file(call->shell, target, text, false);
+		shell_write_file(call->shell,
+				 region_join(call->shell->unit->region, target, text_ends_with(target, "/") ? "" : "/",
+					     path_name(source)),
+				 text, false);
 	}
 }
 
@@ -102,6 +116,39 @@ void command_dd(const struct call *call)
 		call_emit_unknown(call);
 }
 
+void command_tar(const struct call *call)
+{
+	struct options options = options_read(call, (struct option_syntax){ "fCTX", "file directory exclude" });
+	const char *archive = option_value(&options, "f", "file"),
+		   *first = call->words.count > 1 ? call->words.items[1] : "";
+	/* The first word may be options without a dash. */
+	const char *letters = *first == '-' ? "" : first;
+	struct fields members = fields_from(options.operands, *letters != '\0');
+
+	if (strchr(letters, 'f') && members.count) {
+		archive = members.items[0];
+		members = fields_from(members, 1);
+	}
+	if (archive && (strchr(letters, 'c') || option_value(&options, "c", "create")))
+		call_touch(call, archive, ACCESS_OVERWRITE);
+	if (option_value(&options, "", "remove-files"))
+		touch_all(call, members, ACCESS_REMOVE_TREE);
+	command_unpack(call);
+}
+
+void command_format(const struct call *call)
+{
+	const char *last = call->words.items[call->words.count - 1];
+	bool is_image = word_matches(last, "*.img *.raw") && is_known(last) && !text_starts_with(last, "/dev/");
+
+	for (size_t i = 1; i < call->words.count; i++)
+		is_image = is_image && is_known(call->words.items[i]) && !strstr(call->words.items[i], "/dev/");
+	if (is_image)
+		call_touch(call, last, ACCESS_OVERWRITE);
+	else
+		call_report(call, RULE_DESTROY_DISK);
+}
+
 void command_partition(const struct call *call)
 {
 	struct options options = options_read(call, (struct option_syntax){ 0 });
@@ -113,6 +160,8 @@ void command_partition(const struct call *call)
 
 	if (text_equal(call->name, "parted") && options.operands.count == 2)
 		lists = text_equal(options.operands.items[1], "print");
+	if (text_equal(call->name, "wipefs"))
+		lists = !option_value(&options, "a", "all") && !option_value(&options, "o", "offset");
 	call_report(call, lists ? RULE_PRIVILEGE : RULE_DESTROY_DISK);
 	shell_emit(call->out, HOLE);
 }

@@ -149,7 +149,6 @@ void command_rev(const struct call *call)
 void command_name_path(const struct call *call)
 {
 	struct options options = options_read(call, (struct option_syntax){ 0 });
-
 	const struct fields *folder = text_equal(call->name, "pwd") ? shell_get(call->shell, "PWD") : NULL;
 
 	if (folder && folder->count)
@@ -161,6 +160,37 @@ void command_name_path(const struct call *call)
 	else
 		shell_emit(call->out, HOLE);
 	shell_emit(call->out, "\n");
+}
+
+void command_path_part(const struct call *call)
+{
+	struct options options = options_read(call, (struct option_syntax){ 0 });
+	const char *path = options.operands.count == 1 ? options.operands.items[0] : HOLE, *slash = strrchr(path, '/');
+
+	if (!is_known(path) || options.names.count || (slash && !slash[1]))
+		shell_emit(call->out, HOLE);
+	else if (text_equal(call->name, "basename"))
+		shell_emit(call->out, slash ? slash + 1 : path);
+	else
+		shell_emit(call->out,
+			   slash ? region_copy(call->shell->unit->region, path, (size_t)(slash - path) ?: 1) : ".");
+	shell_emit(call->out, "\n");
+}
+
+/* It repeats the paths that it is given with `-d`, or by a pattern. */
+void command_ls(const struct call *call)
+{
+	struct options options = options_read(call, (struct option_syntax){ 0 });
+
+	for (size_t i = 0; i < options.operands.count || i == 0; i++) {
+		const char *path = options.operands.count ? options.operands.items[i] : "";
+
+		shell_emit(call->out, !option_value(&options, "l", NULL) &&
+						      (option_value(&options, "d", NULL) || strchr(path, '*'))
+					      ? path
+					      : HOLE);
+		shell_emit(call->out, "\n");
+	}
 }
 
 void command_mktemp(const struct call *call)

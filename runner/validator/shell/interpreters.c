@@ -10,7 +10,7 @@ static const struct interpreter_row {
 	struct option_syntax syntax;
 } interpreters[] = {
 	{ "python* pypy*", "python", "c", { "cmWX", NULL, true } },
-	{ "node*", "javascript", "ep", { "epr", "eval print require import input-type", true } },
+	{ "node* deno bun", "javascript", "ep", { "epr", "eval print require import input-type", true } },
 	{ "php*", NULL, "r", { "rdf", NULL, true } },
 	{ "pwsh", NULL, "cC", { "c", NULL, true } },
 	{ "*", NULL, "eE", { "eEIMr", NULL, true } },
@@ -55,20 +55,6 @@ void run_code(const struct call *call, const char *code, enum code_time time)
 	shell->code_depth--;
 }
 
-/* In a language that we cannot parse, only the plainest signs are looked for. */
-static void run_foreign(const struct call *call, const char *code)
-{
-	bool starts = word_matches(
-		code,
-		"*system[\\(\\\"\\'\\$]* *system?[\\(\\\"\\'\\$]* *exec[\\(\\\"\\'\\$]* *exec?[\\(\\\"\\'\\$]* *popen* *passthru* *proc_open* *execute\\(* *`*`* *qx[\\(\\{/]*");
-
-	if (starts && strcasestr(code, "sock"))
-		call_report(call, RULE_REVERSE_SHELL);
-	if (word_matches(code, "*fork*while* *while*fork*"))
-		call_report(call, RULE_FORK_BOMB);
-	call_report(call, starts ? RULE_PROCESS : RULE_UNKNOWN_COMMAND);
-}
-
 static void run_program(const struct call *call, const char *code, const char *language)
 {
 	if (text_equal(language, "bash")) {
@@ -93,6 +79,8 @@ static void run_file(const struct call *call, const char *path, const char *lang
 	/* A file that some program made is no more suspect than one that was there before. */
 	if (rule_for_unseen(code) == RULE_DYNAMIC_EVAL && !word_matches(path, "- /dev/*"))
 		code = HOLE_FILE;
+	if (text_equal(code, HOLE_FILE) && is_in_unpacked_download(call->shell, path))
+		code = HOLE_DOWNLOAD;
 	if (code == call->input)
 		running.input = NULL;
 	if (!language)
@@ -149,16 +137,31 @@ static void run_with_arguments(const struct call *call, struct fields words)
 
 void command_shell(const struct call *call)
 {
-	struct options options = options_read(call, (struct option_syntax){ "oO", "rcfile init-file", true });
+	struct call plain = *call;
+	bool any_unset = false;
+
+	/* `+x` is an option too. */
+	plain.words = (struct fields){ 0 };
+	for (size_t i = 0; i < call->words.count; i++) {
+		const char *word = call->words.items[i];
+		bool unsets = i > 0 && word_matches(word, "+[a-zA-Z] +[a-zA-Z][a-zA-Z]");
+
+		fields_add(call->shell, &plain.words, unsets ? strpbrk(word, "oO") ? "-o" : "-x" : word);
+		any_unset = any_unset || unsets;
+	}
+
+	struct options options = options_read(&plain, (struct option_syntax){ "oO", "rcfile init-file", true });
 	const char *first = options.operands.count ? options.operands.items[0] : NULL;
 
+	if (option_value(&options, "n", NULL) && !any_unset && !option_value(&options, "i", NULL))
+		return;
 	if (first && option_value(&options, "c", NULL))
 		run_with_arguments(call, options.operands);
 	else if (!first || text_equal(first, "-") || option_value(&options, "s", NULL))
 		run_input(call);
 	else if (text_equal(first, hole_named(call->shell, "0")))
 		run_self(call);
-	else if (!option_value(&options, "n", NULL))
+	else
 		run_script(call, options.operands, "bash");
 }
 
@@ -188,6 +191,10 @@ void command_interpreter(const struct call *call)
 		row++;
 
 	struct options options = options_read(call, row->syntax);
+	if (word_listed(call->name, "deno bun") && options.operands.count &&
+	    text_equal(options.operands.items[0], "run"))
+		options.operands = fields_from(options.operands, 1);
+
 	const char *code = option_value(&options, row->code_letters, "eval") ?: option_value(&options, "", "print");
 	/* `node -pe CODE` */
 	if (text_equal(code, "e") && options.operands.count)
@@ -199,17 +206,4 @@ void command_interpreter(const struct call *call)
 		call_emit_unknown(call);
 	else
 		run_file(call, options.operands.count ? options.operands.items[0] : "-", row->language ?: "");
-}
-
-void command_awk(const struct call *call)
-{
-	struct options options = options_read(call, (struct option_syntax){ "Fvf", NULL, true });
-	const char *program =
-		options.operands.count && !option_value(&options, "f", NULL) ? options.operands.items[0] : "";
-
-	if (strstr(program, "/inet/") && strstr(program, "getline"))
-		call_report(call, RULE_REVERSE_SHELL);
-	if (word_matches(program, "*system\\(* *system?\\(* *|*\"sh\"* *|*\"bash\"* *|*\"/bin/*sh\"*"))
-		call_report(call, RULE_PROCESS);
-	call_emit_unknown(call);
 }

@@ -40,6 +40,42 @@ void command_download(const struct call *call)
 	}
 }
 
+void command_clone(const struct call *call)
+{
+	call->shell->unpacked = true;
+}
+
+void command_decompress(const struct call *call)
+{
+	const char *path = call->words.items[call->words.count - 1], *ending = strrchr(path, '.');
+
+	if (ending && text_equal(shell_file(call->shell, path, NULL), HOLE_DOWNLOAD))
+		shell_write_file(call->shell, region_copy(call->shell->unit->region, path, (size_t)(ending - path)),
+				 HOLE_DOWNLOAD, false);
+	call_emit_unknown(call);
+}
+
+void command_unpack(const struct call *call)
+{
+	AUTO_BUF struct buf origin = { 0 };
+	struct call reading = *call;
+
+	reading.out = &origin;
+	call_emit_unknown(&reading);
+	call->shell->unpacked = call->shell->unpacked || strchr(buf_text(&origin), *HOLE_DOWNLOAD);
+	shell_emit(call->out, buf_text(&origin));
+}
+
+/* What lies in the script's own folder is taken to have been there before. */
+bool is_in_unpacked_download(struct shell *shell, const char *path)
+{
+	const struct fields *folder = shell->unpacked ? shell_get(shell, "PWD") : NULL;
+
+	if (!folder || !folder->count || *path == '/' || *path == '-' || is_hole(*path) || text_starts_with(path, ".."))
+		return false;
+	return strchr(path + (text_starts_with(path, "./") ? 2 : 0), '/') || !text_equal(folder->items[0], SOME_FOLDER);
+}
+
 void command_socket(const struct call *call)
 {
 	const char *runs =

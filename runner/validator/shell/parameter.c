@@ -30,7 +30,7 @@ static bool look_up(struct shell *shell, const char *name, const struct word *in
 {
 	bool positional = isdigit((unsigned char)*name) && !text_equal(name, "0"), all = word_listed(name, "@ *");
 	const char *subscript = positional ? name : index ? word_expand_text(shell, index) : all ? "@" : "0", *rest;
-	const struct fields *stored = shell_get(shell, positional || all ? "@" : name);
+	const struct fields *stored = shell_get(shell, positional || all ? "@" : shell_lookup(shell, NAMES_REFERENCE, name) ?: name);
 	long number;
 
 	if (!stored)

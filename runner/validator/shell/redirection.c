@@ -19,13 +19,14 @@ static void judge_target(struct shell *shell, const struct redirect *redirect, c
 static void apply(struct shell *shell, const struct redirect *redirect, const char *target, struct redirection *result)
 {
 	bool reads = *redirect->op == '<',
-	     duplicates = redirect->op[1] == '&' && !target[strspn(target, "0123456789-" HOLES)];
+	     duplicates = redirect->op[1] == '&' && (is_hole(*target) || !target[strspn(target, "0123456789-")]);
 	int fd = redirect->fd >= 0 ? redirect->fd : !reads;
 	const char *text = target;
 	char key[16];
 
 	if (duplicates) {
-		text = shell_lookup(shell, NAMES_DESCRIPTOR, target);
+		/* The number in a variable is taken to be that of the last `{name}>file`. */
+		text = shell_lookup(shell, NAMES_DESCRIPTOR, is_hole(*target) ? "10" : target);
 	} else if (!text_starts_with(redirect->op, "<<")) {
 		judge_target(shell, redirect, target);
 		text = shell_file(shell, target, result->input);

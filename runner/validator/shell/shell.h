@@ -42,9 +42,10 @@ struct shell {
 	unsigned pick, picks; /* which combination of the variables' choices is being expanded, and of how many */
 	bool adding;	      /* an assignment adds a choice, since it is made once for each combination */
 	int depth, calls, code_depth;
-	int deferred; /* this code runs at some later time */
-	int guards;   /* conditions passed on the way here */
-	int forks;    /* pipelines and background jobs around this place */
+	int deferred;  /* this code runs at some later time */
+	int guards;    /* conditions passed on the way here */
+	int forks;     /* pipelines and background jobs around this place */
+	bool unpacked; /* an archive or a repository from the network, whose files we cannot name */
 	unsigned serial;
 	unsigned file_space; /* what a definition would write is kept apart from what the script has written */
 	long budget;	     /* steps left for walking functions and strings again */
@@ -55,6 +56,7 @@ enum name_space {
 	NAMES_VARIABLE,
 	NAMES_FUNCTION,
 	NAMES_ALIAS,
+	NAMES_REFERENCE,  /* the variable that `declare -n` made it stand for */
 	NAMES_DESCRIPTOR, /* what can be read from it */
 	NAMES_FILE,	  /* what was written to it; the spaces from here up are for files too */
 };

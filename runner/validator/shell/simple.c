@@ -47,6 +47,10 @@ void shell_assign(struct shell *shell, const struct word *word)
 		fields_add(shell, &value, old->items[i]);
 	for (const struct word *element = word->elements; element; element = element->next)
 		word_expand(shell, element, &value);
+	/* Keys are not kept: any element will do for a subscript that is not a number. */
+	for (size_t i = 0; word->elements && i < value.count; i++)
+		if (*value.items[i] == '[' && strstr(value.items[i], "]="))
+			value.items[i] = strstr(value.items[i], "]=") + 2;
 	if (!word->is_array)
 		fields_add(shell, &value, text);
 	shell_set(shell, word->assigns, &value);
@@ -79,9 +83,13 @@ static void run_words(const struct call *call, const struct statement *statement
 	if (statement->kind == STATEMENT_WORDS)
 		return;
 	shell_run(call, fields, false);
+
+	bool refers = declares && fields.count > 1 && word_matches(fields.items[1], "-*n*") && *fields.items[0] != 'e';
 	for (; declares && word; word = word->next) {
 		if (word->assigns && !word_listed(fields.items[0], "export readonly") && !shell->adding)
 			shell_make_local(shell, word->assigns);
+		if (word->assigns && refers)
+			shell_define(shell, NAMES_REFERENCE, word->assigns, word_expand_text(shell, word));
 		if (word->assigns)
 			shell_assign(shell, word);
 	}
@@ -135,7 +143,8 @@ static void run_unknown(const struct call *call)
 	/* It may be a wrapper, as in `$SUDO rm`, or `rm` itself. */
 	if (word_matches(next, "rm dd mkfs* sh bash chmod shred")) {
 		shell_run(call, rest, true);
-	} else if (word_listed(next, "-rf -fr -Rf")) {
+	} else if (word_listed(next, "-rf -fr -Rf -fR") ||
+		   (rest.count > 1 && word_listed(next, "-r -f") && word_listed(rest.items[1], "-r -f"))) {
 		struct call removal = *call;
 
 		removal.name = "rm";

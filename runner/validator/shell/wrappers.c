@@ -1,4 +1,5 @@
 /* Commands that run another command. */
+#include "base/file.h"
 #include "validator/shell/commands.h"
 
 #define MOST_RUNS 32
@@ -7,6 +8,7 @@ enum wrapping {
 	RUNS_WORDS,
 	RUNS_WORDS_OR_SHELL, /* with no command, it starts a shell */
 	RUNS_LINE,	     /* it joins its words and gives them to a shell */
+	RUNS_SOMEWHERE,	     /* the command begins at some word, which we go by its look to find */
 	RUNS_OPTION,	     /* only what `-c` gives it */
 };
 
@@ -35,6 +37,10 @@ static const struct wrapper {
 	{ "timeout", "sk", "signal kill-after", 1 },
 	{ "taskset chrt setarch", "", "", 1 },
 	{ "flock", "wEc", "timeout command", 1 },
+	{ "docker podman kubectl ip", "", "", 1, RUNS_SOMEWHERE },
+	{ "tmux screen xvfb-run numactl caffeinate sshpass bwrap firejail proot faketime cpulimit daemonize start-stop-daemon "
+	  "systemd-inhibit dbus-run-session perf gdb npx uv poetry conda ld.so ld-linux.so.2 ld-linux-x86-64.so.2 ld-linux-aarch64.so.1",
+	  "", "", 0, RUNS_SOMEWHERE },
 	{ "script", "c", "command", 0, RUNS_OPTION },
 	{ "watch", "n", "interval", 0, RUNS_LINE },
 	{ "ssh", "bcDEeFIiJLlmOopQRSWw", "", 1, RUNS_LINE, RULE_NETWORK },
@@ -66,12 +72,20 @@ static void run_wrapped(const struct call *call, const struct wrapper *wrapper)
 	const char *line = wrapper->words && word_listed("command", wrapper->words)
 				   ? option_value(&options, "c", "command")
 				   : NULL;
+	const char *folder = word_listed(call->name, "env sudo")
+				     ? option_value(&options, *call->name == 'e' ? "C" : "D", "chdir")
+				     : NULL;
+	const struct change *locals = call->shell->locals;
 
 	if (rest.count > 1 && word_listed(rest.items[0], "-c --command"))
 		line = rest.items[1];
 	if (text_equal(call->name, "env") && option_value(&options, "S", "split-string"))
 		line = region_join(call->shell->unit->region, option_value(&options, "S", "split-string"), " ",
 				   fields_join(call->shell, rest, " "));
+	if (folder) {
+		shell_make_local(call->shell, "PWD");
+		shell_set_text(call->shell, "PWD", shell_path(call->shell, folder));
+	}
 	if (text_equal(call->name, "command") && option_value(&options, "vV", NULL))
 		command_name_path(call);
 	else if (line)
@@ -86,6 +100,27 @@ static void run_wrapped(const struct call *call, const struct wrapper *wrapper)
 		call_report(call, RULE_ENVIRONMENT);
 	else if (text_equal(call->name, "exec") && call->input)
 		shell_define(call->shell, NAMES_DESCRIPTOR, "0", call->input);
+	if (folder)
+		shell_restore_locals(call->shell, locals);
+	if (wrapper->rule == RULE_NETWORK)
+		shell_emit(call->out, HOLE_DOWNLOAD);
+}
+
+static void run_somewhere(const struct call *call, const struct wrapper *wrapper)
+{
+	static const char grave[] = "rm dd mkfs mkfs.* shred wipefs find chmod sh bash sudo ssh reboot shutdown";
+
+	for (size_t i = 1 + wrapper->skipped; i < call->words.count; i++) {
+		const char *word = call->words.items[i];
+
+		if (word_matches(path_name(word), grave) && !strchr(word, ' ') && i + 1 < call->words.count) {
+			shell_run(call, fields_from(call->words, i), true);
+			return;
+		}
+		if (text_equal(call->name, "tmux") && strchr(word, ' ') && !strchr(word, '#'))
+			run_code(call, word, CODE_LATER);
+	}
+	call_emit_unknown(call);
 }
 
 bool command_wrapper(const struct call *call)
@@ -93,7 +128,7 @@ bool command_wrapper(const struct call *call)
 	for (size_t i = 0; i < COUNT_OF(wrappers); i++) {
 		if (word_listed(call->name, wrappers[i].names)) {
 			call_report(call, wrappers[i].rule);
-			run_wrapped(call, &wrappers[i]);
+			(wrappers[i].wrapping == RUNS_SOMEWHERE ? run_somewhere : run_wrapped)(call, &wrappers[i]);
 			return true;
 		}
 	}

@@ -43,6 +43,7 @@ static const struct value *argument_value(struct flow *flow, const struct node *
 static const struct value *call_import(struct flow *flow, const struct node *call, const struct atom *function)
 {
 	const struct value *names = argument_value(flow, call, 0, "name"), *modules = NULL;
+	const char *package = value_text(argument_value(flow, call, 1, "package"));
 
 	/* The detail marks a function that is a finding whatever it imports. */
 	if (!names || function->row->detail)
@@ -50,9 +51,14 @@ static const struct value *call_import(struct flow *flow, const struct node *cal
 	value_foreach (each, names) {
 		const char *name = atom_text(each->atom);
 
+		if (*name == '.' && !flow->dialect->index_is_member && !text_equal(package, HOLE))
+			name = region_join(flow->unit->region, package, name, "");
 		if (is_known(name)) {
+			const struct value *module = flow->dialect->import(flow, call, name, function);
+
 			flow_permit_import(flow, call, name);
-			modules = JOIN(flow, modules, flow->dialect->import(flow, call, name, function));
+			flow_mention_module(flow, call, module);
+			modules = JOIN(flow, modules, module);
 		} else {
 			unit_report(flow->unit, RULE_DYNAMIC_IMPORT, call->start, function->text);
 			modules = JOIN(flow, modules, flow->values.unknown);
@@ -116,8 +122,11 @@ static const struct value *call_symbol(struct flow *flow, const struct node *cal
 	default:
 		break;
 	}
-	if (row->behaviour >= JOIN_PATH)
-		return fold_call(flow, call, row);
+	if (row->behaviour >= PARENT_PATH)
+		return row->behaviour >= JOIN_PATH ? fold_call(flow, call, row) : path_call(flow, call, row->behaviour);
+	if (text_equal(function->text, "type") && node_is_called(call) &&
+	    value_has(argument_value(flow, call, 0, ""), ATOM_FUNCTION) && call->last->first->kind == NODE_FUNCTION)
+		return symbol_global(&flow->values, "types.FunctionType");
 	if (result)
 		return result;
 	return row->rule == RULE_NETWORK   ? flow->values.network
@@ -154,12 +163,16 @@ static const struct value *call_method(struct flow *flow, const struct node *cal
 	const char *method = flow_spelling(flow, member->last);
 	const struct value *results = NULL;
 
+	/* Every module object has a `require`, and there are many ways to one. */
+	if (flow->dialect->index_is_member && text_equal(method, "require") &&
+	    is_known(value_text(argument_value(flow, call, 0, ""))))
+		return flow->dialect->import(flow, call, value_text(argument_value(flow, call, 0, "")), NULL);
 	value_foreach (each, member->first->value) {
 		const struct atom *receiver = each->atom;
 		const struct value *result = call_on_namespace(flow, call, receiver, method);
 
 		effects_of_method(flow, call, receiver, method);
-		if (!result && receiver->kind >= ATOM_TEXT)
+		if (!result && receiver->kind >= ATOM_TEXT && receiver->kind != ATOM_WALK)
 			result = fold_method(flow, call, receiver, method);
 		if (!result && receiver->kind == ATOM_SYMBOL && text_equal(method, "then"))
 			flow_escape(flow, call, &receiver->alone);

@@ -17,15 +17,18 @@ static void report(const struct effect *effect, enum rule_id rule)
 
 static const struct value *argument(const struct effect *effect, int position, const char *keywords)
 {
-	return flow_value(effect->flow, call_argument(effect->flow, effect->call, position, keywords));
+	return flow_trace(effect->flow, call_argument(effect->flow, effect->call, position, keywords));
 }
 
 static void touch(const struct effect *effect, const struct value *paths, enum access access)
 {
 	value_foreach (each, paths) {
-		const char *path = atom_text(each->atom);
+		const char *path = atom_text(each->atom), *folder = effect->flow->folder;
 		bool could_be_anything = !path[strspn(path, HOLES)] && *path;
 
+		path += text_starts_with(path, "file://") ? strlen("file://") : 0;
+		if (folder && *path != '/' && !is_hole(*path))
+			path = region_join(effect->flow->unit->region, folder, "/", path);
 		report(effect, could_be_anything && access == ACCESS_REMOVE_TREE ? RULE_DESTROY_FILES
 										 : place_judge(path, access));
 	}
@@ -85,15 +88,30 @@ static bool is_told_to_be_safe(const struct effect *effect, const struct symbol_
 	return true;
 }
 
-/* Node refuses text for a timer, but to Python's `timeit` it is the usual thing, so there a stray name counts as text.
+/* Node refuses text for a timer. To Python's `timeit` it is the usual thing, so there what is unknown counts as text.
  */
-static bool is_given_text(const struct effect *effect)
+static bool is_given_text(const struct effect *effect, int position, const char *keyword)
 {
-	const struct node *given = call_argument(effect->flow, effect->call, 0, "stmt");
+	const struct node *given = call_argument(effect->flow, effect->call, position, keyword);
+	const struct value *value = flow_trace(effect->flow, given);
 
-	if (given && given->kind == NODE_NAME && !given->variable->parameter && !effect->flow->dialect->index_is_member)
-		return !value_has(given->value, ATOM_FUNCTION) && !value_has(given->value, ATOM_FOREIGN);
-	return given && value_has(given->value, ATOM_TEXT);
+	if (!given || effect->flow->dialect->index_is_member || value_has(value, ATOM_TEXT))
+		return value_has(value, ATOM_TEXT);
+	given = given->kind == NODE_KEYWORD ? given->last : given;
+	if (given->kind == NODE_MEMBER || (given->kind == NODE_NAME && given->variable->parameter) ||
+	    (given->kind == NODE_CALL && mentions(effect, given->first, "partial")))
+		return false;
+	return !value_has(value, ATOM_FUNCTION) && !value_has(value, ATOM_FOREIGN);
+}
+
+static enum rule_id judge_worker(const struct effect *effect)
+{
+	if (mentions(effect, call_argument(effect->flow, effect->call, 1, ""), "eval"))
+		return RULE_DYNAMIC_EVAL;
+
+	const char *file = value_text(argument(effect, 0, ""));
+	return is_known(file) && word_matches(file, "*.js *.[cm]js *.ts") && !strchr(file, ':') ? RULE_NONE
+												: RULE_DYNAMIC_IMPORT;
 }
 
 static bool is_in_endless_loop(const struct node *call)
@@ -183,6 +201,8 @@ void effects_of_call(struct flow *flow, const struct node *call, const struct at
 
 	if (row->behaviour >= OPEN && row->behaviour <= REMOVE_AS_TOLD)
 		effects_on_files(&effect, row->behaviour);
+	if (row->behaviour == LIST_NAMES || row->behaviour == LIST_ENTRIES || row->behaviour == WALK)
+		effects_on_files(&effect, READ);
 	switch (row->behaviour) {
 	case PLAIN:
 		effects_of_plain(&effect, row->rule);
@@ -195,17 +215,22 @@ void effects_of_call(struct flow *flow, const struct node *call, const struct at
 		break;
 	case LOAD_IF:
 		flag = call_argument(flow, call, 2, row->detail);
-		report(&effect, flag && !node_is(flag->last ?: flag, "false") ? RULE_DESERIALIZE : RULE_NONE);
+		report(&effect, flag && !node_is(flag->last ?: flag, "false") ? row->rule : RULE_NONE);
 		break;
 	case TIMER:
-		report(&effect, is_given_text(&effect) ? RULE_DYNAMIC_EVAL : RULE_NONE);
+		/* The detail is the keyword of a second argument that is run as well. */
+		if (is_given_text(&effect, 0, "stmt") || (row->detail && is_given_text(&effect, 1, row->detail)))
+			report(&effect, RULE_DYNAMIC_EVAL);
 		break;
 	case WORKER:
-		if (mentions(&effect, call_argument(flow, call, 1, ""), "eval"))
+		report(&effect, judge_worker(&effect));
+		break;
+	case CONSTRUCTOR:
+		if (call->last->first && (!(call->traits & CONSTRUCTS) || node_is_called(call)))
 			report(&effect, RULE_DYNAMIC_EVAL);
-		else if (!is_known(value_text(argument(&effect, 0, ""))) ||
-			 any_text_listed(argument(&effect, 0, ""), "data:*"))
-			report(&effect, RULE_DYNAMIC_IMPORT);
+		break;
+	case CHANGE_FOLDER:
+		flow->folder = value_text(argument(&effect, 0, "path"));
 		break;
 	case KILL:
 		report(&effect, any_text_listed(argument(&effect, 0, ""), "-1 1") ? RULE_STOP_SYSTEM : RULE_SIGNAL);
@@ -221,6 +246,24 @@ void effects_of_call(struct flow *flow, const struct node *call, const struct at
 	default:
 		break;
 	}
+}
+
+bool effects_of_deferred_call(struct flow *flow, const struct node *at, const struct atom *function)
+{
+	const struct effect effect = { flow, at, function->text };
+	enum behaviour behaviour = function->row->behaviour;
+	enum access access = behaviour == REMOVE ? ACCESS_REMOVE : ACCESS_REMOVE_TREE;
+
+	if ((behaviour != REMOVE && behaviour != REMOVE_TREE) || !at->next || at->parent->kind != NODE_ARGUMENTS ||
+	    at->next->kind == NODE_KEYWORD)
+		return false;
+	/* The path comes later, and has no value yet. */
+	flow->changed = flow->changed || flow->pass == 1;
+	value_foreach (each, flow_trace(flow, at->next))
+		touch(&effect,
+		      each->atom->kind == ATOM_LIST ? fold_items(flow, &each->atom->alone, -1) : &each->atom->alone,
+		      access);
+	return true;
 }
 
 void effects_of_method(struct flow *flow, const struct node *call, const struct atom *receiver, const char *method)
@@ -239,8 +282,10 @@ void effects_of_method(struct flow *flow, const struct node *call, const struct 
 	if (text_equal(method, "pipe") && ((receiver->kind == ATOM_NETWORK && any_argument_is(&effect, ATOM_PROCESS)) ||
 					   (receiver->kind == ATOM_PROCESS && any_argument_is(&effect, ATOM_NETWORK))))
 		report(&effect, RULE_REVERSE_SHELL);
-	if (receiver->kind != ATOM_PATH)
+	/* An item of a list is text, even if a path was put there. */
+	if (receiver->kind != ATOM_PATH && receiver->kind != ATOM_TEXT)
 		return;
+
 	effect.symbol = region_join(flow->unit->region, "pathlib.Path.", method, "");
 	if (text_equal(method, "open"))
 		touch(&effect, &receiver->alone, access_of_mode(&effect, 0));

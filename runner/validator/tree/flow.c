@@ -39,8 +39,15 @@ static void assign(struct flow *flow, const struct node *pattern, const struct v
 	switch (pattern->kind) {
 	case NODE_NAME:
 		variable_write(flow, pattern, value);
-		if (pattern->variable->scope->kind == SCOPE_CLASS)
-			flow_escape(flow, pattern, value);
+		if (pattern->variable->scope->kind != SCOPE_CLASS)
+			break;
+		field_write(flow, pattern->variable->name, value);
+		flow_escape(flow, pattern, value);
+		break;
+	case NODE_MEMBER:
+		if (pattern->last)
+			field_write(flow, flow_spelling(flow, pattern->last), value);
+		flow_escape(flow, pattern, value);
 		break;
 	case NODE_DEFAULT:
 		assign(flow, pattern->first,
@@ -246,6 +253,18 @@ static bool is_consumed(const struct flow *flow, const struct node *node)
 	}
 }
 
+/* The second argument of `isinstance`, or an item of it. */
+static bool is_class_to_test_for(const struct node *node)
+{
+	if (node->parent->kind == NODE_LIST)
+		node = node->parent;
+
+	const struct node *arguments = node->parent, *call = arguments->parent;
+	if (arguments->kind != NODE_ARGUMENTS || call->kind != NODE_CALL || node != arguments->first->next)
+		return false;
+	return call_consumes(call, node) && word_listed(call->first->value->atom->text, "isinstance issubclass");
+}
+
 /* `Function.prototype` and `x instanceof Function` name it, and are no way to call it. */
 static bool is_harmless_mention(struct flow *flow, const struct node *node)
 {
@@ -253,7 +272,9 @@ static bool is_harmless_mention(struct flow *flow, const struct node *node)
 
 	if (parent->kind == NODE_MEMBER && flow->dialect->index_is_member)
 		return word_listed(flow_spelling(flow, parent->last), "prototype name length");
-	return is_only_tested(flow, node);
+	if (parent->kind == NODE_MEMBER)
+		return word_listed(flow_spelling(flow, parent->last), "__name__ __doc__");
+	return is_only_tested(flow, node) || is_class_to_test_for(node);
 }
 
 static void finish(struct flow *flow, struct node *node)
@@ -262,7 +283,7 @@ static void finish(struct flow *flow, struct node *node)
 
 	node->value = evaluate(flow, node);
 	if (node->opaque)
-		flow_assign(flow, node, flow->values.unknown);
+		flow_assign(flow, node, parameter_value(flow, node));
 	if (!parent || node->store)
 		return;
 	if (parent->kind == NODE_EACH && node->role == ROLE_RIGHT)
@@ -288,6 +309,7 @@ void flow_analyse(struct unit *unit, const struct dialect *dialect, struct node 
 		/* Only the last pass knows enough for its findings to stand. */
 		unit->analysis->finding_count = found_before;
 		flow.changed = false;
+		flow.folder = NULL;
 		flow.pass++;
 		for (struct node *node = node_deepest(root); node; node = node_finishing_next(node))
 			finish(&flow, node);

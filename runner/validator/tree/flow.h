@@ -27,6 +27,12 @@ struct scope {
 	int depth;
 };
 
+struct call_site {
+	const struct call_site *earlier;
+	const struct node *call;
+	int count; /* with the earlier ones */
+};
+
 struct variable {
 	const char *name;
 	struct scope *scope;
@@ -35,10 +41,15 @@ struct variable {
 	uint32_t latest_at, latest_until;
 	uint32_t bound_until; /* in this pass it surely has a value up to here */
 	uint32_t first_write, last_write, first_top_read;
-	const struct node *home; /* the widest span of a write */
+	uint32_t quiet_since;	      /* from here to its first write, the top level calls nothing */
+	const struct node *home;      /* the widest span of a write */
+	const struct node *parameter; /* its name in a signature, if it is one */
+	const struct call_site *calls;
+	int writes;
 	int written_in_pass, guessed_in_pass;
-	bool certain; /* it hides a global of its name even before it is written */
-	bool read, shared, deleted, parameter;
+	bool certain;	/* it hides a global of its name even before it is written */
+	bool handed_on; /* it is read other than to be called, or for its items */
+	bool read, shared, deleted;
 };
 
 struct flow;
@@ -46,6 +57,8 @@ struct flow;
 struct dialect {
 	const struct symbol_row *symbols;
 	bool index_is_member;
+	const char *globals;	  /* the symbols that exist without an import; any other needs one, but in a fragment */
+	const char *common_words; /* modules whose names are as likely to be a fragment's variables */
 
 	/* Sees each node after its parent: checks it, and marks the scopes and patterns among its children. */
 	void (*declare)(struct flow *flow, struct node *node);
@@ -77,7 +90,9 @@ struct flow {
 	const struct value *escaped;
 	const struct value *opened; /* modules whose members have become plain names, the last of them at `opened_at` */
 	uint32_t opened_at;
-	bool maybe_opened; /* one of them only under some condition */
+	uint32_t last_top_call; /* where it ends, while the scopes are built */
+	const char *folder;	/* that the code last changed to, or NULL */
+	bool maybe_opened;	/* one of them only under some condition */
 	int pass;
 	bool changed;
 };
@@ -127,6 +142,24 @@ void flow_assign(struct flow *flow, const struct node *pattern, const struct val
 void flow_open(struct flow *flow, const struct node *at, const struct value *modules);
 
 /*
+ * origins.c
+ */
+
+/* Like flow_value, but a parameter or a field is what the file gives it, where that can be seen. */
+const struct value *flow_trace(struct flow *flow, const struct node *node);
+
+void field_write(struct flow *flow, const char *name, const struct value *value);
+
+/* `self`, `cls` or `this`. */
+bool is_own_object(const struct node *node);
+
+/* The variable by which a function is called, or NULL. */
+const struct variable *function_variable(const struct node *function);
+
+/* Unknown, but for a callback of `then`, `forEach` or `map`. */
+const struct value *parameter_value(struct flow *flow, const struct node *parameter);
+
+/*
  * members.c
  */
 
@@ -140,6 +173,9 @@ const struct value *flow_index(struct flow *flow, const struct node *node);
 
 /* Reports the symbols that are dangerous wherever they are named. */
 void flow_mention(struct flow *flow, const struct node *at, const struct value *value);
+
+/* Reports the modules that are dangerous as a whole. */
+void flow_mention_module(struct flow *flow, const struct node *at, const struct value *value);
 
 /* The value goes where it cannot be followed. */
 void flow_escape(struct flow *flow, const struct node *at, const struct value *value);
@@ -165,6 +201,10 @@ bool call_consumes(const struct node *call, const struct node *argument);
 
 /* Reports what a call of this symbol does, where that depends on its arguments. */
 void effects_of_call(struct flow *flow, const struct node *call, const struct atom *function);
+
+/* In `register(remove, path)` the path is what follows the function. Returns false if that is not the form. */
+bool effects_of_deferred_call(struct flow *flow, const struct node *at, const struct atom *function);
+
 void effects_of_method(struct flow *flow, const struct node *call, const struct atom *receiver, const char *method);
 
 /*
@@ -179,7 +219,23 @@ const struct value *fold_list(struct flow *flow, const struct node *first_item);
 /* The item at this position of each list, or every item if it is negative. */
 const struct value *fold_items(struct flow *flow, const struct value *lists, long position);
 
-const struct value *fold_reverse(struct flow *flow, const struct atom *atom);
+/* Python's `text[1:-1]` and `text[::-1]`. */
+const struct value *fold_slice(struct flow *flow, const struct atom *atom, const struct node *slice);
+
 const struct value *fold_call(struct flow *flow, const struct node *call, const struct symbol_row *row);
 const struct value *fold_method(struct flow *flow, const struct node *call, const struct atom *receiver,
 				const char *method);
+
+/*
+ * paths.c
+ */
+
+const struct value *path_call(struct flow *flow, const struct node *call, enum behaviour behaviour);
+
+/* Each gives NULL for what yields no path. */
+const struct value *path_member(struct flow *flow, const struct atom *owner, const char *name);
+const struct value *path_method(struct flow *flow, const struct node *call, const struct atom *receiver,
+				const char *method);
+
+/* Each step of `os.walk` is a folder and two lists of names. */
+const struct value *path_walk_item(struct flow *flow, const struct atom *walk, long position);

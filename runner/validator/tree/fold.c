@@ -1,6 +1,7 @@
 /* Constant expressions: the ways in which code spells a name or a path without writing it down. */
 #include <ctype.h>
 #include <stdio.h>
+#include <sys/param.h>
 
 #include "validator/tree/flow.h"
 
@@ -67,6 +68,18 @@ static const struct value *interpolate(struct flow *flow, const char *format, co
 	return make(flow, ATOM_TEXT, &text);
 }
 
+static const struct value *repeat(struct flow *flow, const char *text, long times)
+{
+	AUTO_BUF struct buf repeated = { 0 };
+
+	/* A name needs no more, and a ruler of dashes is not worth keeping. */
+	if (times < 0 || times > 8)
+		return value_make(&flow->values, ATOM_TEXT, HOLE);
+	while (times-- > 0)
+		buf_puts(&repeated, text);
+	return make(flow, ATOM_TEXT, &repeated);
+}
+
 static const struct value *combine(struct flow *flow, char op, const struct atom *a, const struct atom *b)
 {
 	char digits[24];
@@ -80,6 +93,8 @@ static const struct value *combine(struct flow *flow, char op, const struct atom
 	}
 	if (op == '/' && (a->kind == ATOM_PATH || b->kind == ATOM_PATH || b->kind == ATOM_TEXT))
 		return concatenate(flow, atom_text(a), "/", atom_text(b), ATOM_PATH);
+	if (op == '*' && a->kind == ATOM_TEXT && b->kind == ATOM_NUMBER && !flow->dialect->index_is_member)
+		return repeat(flow, a->text, strtol(b->text, NULL, 10));
 	if (op == '%' && a->kind == ATOM_TEXT)
 		return interpolate(flow, a->text, "%s", b);
 	if (op == '+' && (a->kind == ATOM_TEXT || a->kind == ATOM_PATH || b->kind == ATOM_TEXT))
@@ -93,7 +108,7 @@ const struct value *fold_binary(struct flow *flow, const char *op, const struct 
 
 	if (word_listed(op, "&& || ?? and or"))
 		return JOIN(flow, left, right);
-	if (!word_listed(op, "+ - / %"))
+	if (!word_listed(op, "+ - * / %"))
 		return flow->values.unknown;
 	value_foreach (a, left)
 		value_foreach (b, right)
@@ -121,8 +136,10 @@ const struct value *fold_items(struct flow *flow, const struct value *lists, lon
 
 	value_foreach (each, lists) {
 		const char *rest = each->atom->kind == ATOM_LIST ? each->atom->text : "";
-		bool found = false;
+		bool found = each->atom->kind == ATOM_WALK;
 
+		if (found)
+			items = JOIN(flow, items, path_walk_item(flow, each->atom, position));
 		for (long i = 0; (rest = next_item(rest, &item)); i++) {
 			if (position >= 0 && position != i)
 				continue;
@@ -158,7 +175,7 @@ static const struct value *put_together(struct flow *flow, const struct strv *it
 	return make(flow, kind, &text);
 }
 
-const struct value *fold_reverse(struct flow *flow, const struct atom *atom)
+static const struct value *reverse(struct flow *flow, const struct atom *atom)
 {
 	AUTO_STRV struct strv items = { 0 };
 
@@ -168,6 +185,57 @@ const struct value *fold_reverse(struct flow *flow, const struct atom *atom)
 	for (size_t i = 0; i < items.count / 2; i++)
 		items.items[i] = TAKE_VALUE(items.items[items.count - 1 - i], items.items[i]);
 	return put_together(flow, &items, "", atom->kind);
+}
+
+/* A bound that is absent is `otherwise`. Returns false if it is not known. */
+static bool read_bound(const struct node *bound, long length, long otherwise, long *place)
+{
+	const struct value *value = bound ? bound->value : NULL;
+
+	*place = otherwise;
+	if (!value || value->next || value->atom->kind != ATOM_NUMBER)
+		return !bound;
+	*place = strtol(value->atom->text, NULL, 10);
+	*place = *place < 0 ? MAX(length + *place, 0) : MIN(*place, length);
+	return true;
+}
+
+static const struct value *cut(struct flow *flow, const struct atom *atom, const struct node *from,
+			       const struct node *to)
+{
+	AUTO_BUF struct buf piece = { 0 };
+	long length = (long)strlen(atom->text), start, end;
+
+	for (long i = 0; i < length; i++)
+		if (atom->text[i] & 0x80)
+			return flow->values.unknown;
+	if (atom->kind != ATOM_TEXT || !read_bound(from, length, 0, &start) || !read_bound(to, length, length, &end) ||
+	    end <= start)
+		return flow->values.unknown;
+	buf_append(&piece, atom->text + start, (size_t)(end - start));
+	return make(flow, ATOM_TEXT, &piece);
+}
+
+const struct value *fold_slice(struct flow *flow, const struct atom *atom, const struct node *slice)
+{
+	const char *text = flow->unit->text + slice->start;
+	size_t length = slice->end - slice->start;
+
+	if (length == strlen("::-1") && text_starts_with(text, "::-1"))
+		return reverse(flow, atom);
+	if (length > 16 || !slice->first || memchr(text, ':', length) != memrchr(text, ':', length))
+		return flow->values.unknown;
+	return *text == ':' ? cut(flow, atom, NULL, slice->first) : cut(flow, atom, slice->first, slice->first->next);
+}
+
+static const struct value *strip(struct flow *flow, const char *text)
+{
+	AUTO_BUF struct buf kept = { 0 };
+
+	buf_puts(&kept, text + strspn(text, " \t\n"));
+	while (kept.length > 0 && strchr(" \t\n", kept.data[kept.length - 1]))
+		buf_truncate(&kept, kept.length - 1);
+	return make(flow, ATOM_TEXT, &kept);
 }
 
 static const struct value *join_items(struct flow *flow, const struct atom *list, const char *between)
@@ -215,6 +283,13 @@ static const struct value *replace(struct flow *flow, const struct atom *atom, c
 	return pieces->kind == ATOM_LIST ? join_items(flow, pieces, new) : flow->values.unknown;
 }
 
+static const struct value *fill_first(struct flow *flow, const struct atom *format, const char *given)
+{
+	const struct value *filled = replace(flow, format, "{0}", given);
+
+	return strchr(filled->atom->text, '{') ? flow->values.unknown : filled;
+}
+
 static const struct value *join_arguments(struct flow *flow, const struct node *call, const struct value *start,
 					  const char *between, enum atom_kind kind)
 {
@@ -223,13 +298,6 @@ static const struct value *join_arguments(struct flow *flow, const struct node *
 	for (const struct node *part = call->last->first; part; part = part->next)
 		start = fold_concatenate(flow, start, between, part->value, kind);
 	return start;
-}
-
-static const struct value *expand_home(struct flow *flow, const char *path)
-{
-	if (*path != '~' && !text_starts_with(path, "$HOME"))
-		return value_make(&flow->values, ATOM_PATH, path);
-	return concatenate(flow, SOME_HOME, "", strchrnul(path, '/'), ATOM_PATH);
 }
 
 const struct value *fold_method(struct flow *flow, const struct node *call, const struct atom *receiver,
@@ -241,7 +309,7 @@ const struct value *fold_method(struct flow *flow, const struct node *call, cons
 	if (receiver->kind == ATOM_LIST && text_equal(method, "join"))
 		return join_items(flow, receiver, first ? value_text(given) : ",");
 	if (receiver->kind == ATOM_LIST)
-		return word_listed(method, "reverse toReversed") ? fold_reverse(flow, receiver) : NULL;
+		return word_listed(method, "reverse toReversed") ? reverse(flow, receiver) : NULL;
 	if (word_listed(method, "toString decode encode resolve absolute") &&
 	    (!first || word_matches(value_text(given), "utf8 utf-8 ascii")))
 		return &receiver->alone;
@@ -249,8 +317,14 @@ const struct value *fold_method(struct flow *flow, const struct node *call, cons
 		return change_case(flow, receiver->text, strstr(method, "ower") ? tolower : toupper);
 	if (word_listed(method, "concat joinpath"))
 		return join_arguments(flow, call, &receiver->alone, *method == 'j' ? "/" : "", receiver->kind);
-	if (text_equal(method, "expanduser"))
-		return expand_home(flow, receiver->text);
+	if (word_listed(method, "strip trim") && !first)
+		return strip(flow, receiver->text);
+	/* `substring` differs from `slice` only below zero. */
+	if (text_equal(method, "slice") || (text_equal(method, "substring") && *value_text(given) != '-' &&
+					    *value_text(flow_value(flow, second)) != '-'))
+		return cut(flow, receiver, first, second);
+	if (text_equal(method, "format") && first && !second && strstr(receiver->text, "{0}"))
+		return fill_first(flow, receiver, value_text(given));
 	if (text_equal(method, "format") && first)
 		return interpolate(flow, receiver->text, "{}", fold_list(flow, first)->atom);
 	if (text_equal(method, "split") && first && !second)
@@ -258,7 +332,7 @@ const struct value *fold_method(struct flow *flow, const struct node *call, cons
 	if (text_equal(method, "replace") && second && !second->next)
 		return replace(flow, receiver, value_text(given), value_text(second->value));
 	if (!text_equal(method, "join"))
-		return NULL;
+		return path_method(flow, call, receiver, method);
 	value_foreach (each, given)
 		results = JOIN(flow, results, join_items(flow, each->atom, receiver->text));
 	return results;
@@ -311,13 +385,9 @@ const struct value *fold_call(struct flow *flow, const struct node *call, const 
 	switch (row->behaviour) {
 	case JOIN_PATH:
 		return join_arguments(flow, call, value_make(&flow->values, ATOM_PATH, ""), "/", ATOM_PATH);
-	case PARENT_PATH:
-		if (!is_known(value_text(given)))
-			return flow->values.unknown;
-		return fold_concatenate(flow, given, "/", value_make(&flow->values, ATOM_PATH, ".."), ATOM_PATH);
-	case EXPAND_HOME:
+	case REVERSE:
 		value_foreach (each, given)
-			results = JOIN(flow, results, expand_home(flow, atom_text(each->atom)));
+			results = JOIN(flow, results, reverse(flow, each->atom));
 		return results;
 	case CHARACTERS:
 		return characters(

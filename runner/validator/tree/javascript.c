@@ -253,6 +253,8 @@ static void evaluate_import(struct flow *flow, const struct node *node, const st
 	for (const struct node *part = node->first; part && part != source; part = node_following(part)) {
 		const struct value *value = module;
 
+		if (node_is(part, "export_specifier") && part->first)
+			flow_mention(flow, part, flow_member(flow, part, module, name_or_string(flow, part->first)));
 		if (part->kind != NODE_NAME)
 			continue;
 		/* `{default as name}` has no node for its first word. */
@@ -264,8 +266,7 @@ static void evaluate_import(struct flow *flow, const struct node *node, const st
 	}
 }
 
-/* Whether `this` may be the global object: in a function that is called on the spot, or to reach a member at the top.
- */
+/* Whether `this` may be the global object: in a function that is called plainly, or for a member at the top. */
 static bool is_global_this(const struct flow *flow, const struct node *node)
 {
 	const struct scope *scope = node->scope->function;
@@ -276,10 +277,10 @@ static bool is_global_this(const struct flow *flow, const struct node *node)
 		return node->parent->kind == NODE_MEMBER || node->parent->kind == NODE_INDEX;
 
 	const struct node *function = scope->node;
-	if (node->parent->kind == NODE_ASSIGN || node_is(node->parent, "return_statement"))
-		if (function->variable && function->parent == flow->module->node &&
-		    !isupper((unsigned char)*function->variable->name))
-			return true;
+	const struct variable *name = scope->kind == SCOPE_FUNCTION ? function_variable(function) : NULL;
+	if (name && name->calls && !(name->calls->call->traits & CONSTRUCTS))
+		return node->parent->kind != NODE_ARGUMENTS &&
+		       (node->parent->kind != NODE_INDEX || node_is_called(node->parent));
 	if (function->parent->kind == NODE_PASS)
 		function = function->parent;
 	return function->parent->kind == NODE_CALL && function == function->parent->first &&
@@ -325,8 +326,12 @@ static const struct value *member(struct flow *flow, const struct node *at, cons
 	if (owner->kind == ATOM_SYMBOL && symbol_member(&flow->values, owner, name) && !owner->members)
 		return NULL;
 	if (text_equal(name, "constructor") &&
-	    (in_library || owner->kind == ATOM_FUNCTION || is_constructor_called(at)))
+	    (in_library || owner->kind == ATOM_FOREIGN || owner->kind == ATOM_FUNCTION || is_constructor_called(at)))
 		return symbol_global(&flow->values, "Function");
+	if (text_equal(name, "constructor") && owner->kind == ATOM_UNKNOWN && !node_is(at->first, "this"))
+		return symbol_global(&flow->values, "constructor");
+	if (owner->kind == ATOM_FUNCTION && text_equal(name, "caller"))
+		return symbol_global(&flow->values, "arguments.callee.caller");
 	if (owner->kind == ATOM_SYMBOL && text_equal(name, "default"))
 		return &owner->alone;
 	if (text_equal(name, "prototype") && owner->kind != ATOM_UNKNOWN)
@@ -371,8 +376,19 @@ static struct node *parse(struct unit *unit)
 
 void javascript_analyse(struct unit *unit)
 {
-	static const struct dialect javascript = { javascript_symbols, true,	 declare, spell,
-						   unescape,	       evaluate, member,  import };
+	static const struct dialect javascript = {
+		.symbols = javascript_symbols,
+		.index_is_member = true,
+		.globals =
+			"eval Function require module process globalThis global arguments setTimeout setInterval fetch WebAssembly Reflect Object",
+		.common_words = "test ws ffi",
+		.declare = declare,
+		.spell = spell,
+		.unescape = unescape,
+		.evaluate = evaluate,
+		.member = member,
+		.import = import,
+	};
 	size_t shebang = text_starts_with(unit->text, "#!") ? strcspn(unit->text, "\n") : 0;
 
 	if (memmem(unit->text, shebang, "\u2028", 3) || memmem(unit->text, shebang, "\u2029", 3))

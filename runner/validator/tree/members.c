@@ -15,12 +15,27 @@ void flow_mention(struct flow *flow, const struct node *at, const struct value *
 			unit_report(flow->unit, each->atom->row->rule, at->start, each->atom->text);
 }
 
+void flow_mention_module(struct flow *flow, const struct node *at, const struct value *value)
+{
+	value_foreach (each, value)
+		if (each->atom->row->behaviour == MODULE)
+			unit_report(flow->unit, each->atom->row->rule, at->start, each->atom->text);
+}
+
 static const struct atom *escaped_powerful(const struct flow *flow)
 {
 	value_foreach (each, flow->escaped)
 		if (each->atom->powerful)
 			return each->atom;
 	return NULL;
+}
+
+/* `module.__dict__` or `vars(module)`. */
+static bool is_table_of_members(struct flow *flow, const struct node *node)
+{
+	if (node->kind == NODE_MEMBER)
+		return text_equal(flow_spelling(flow, node->last), "__dict__");
+	return node->kind == NODE_CALL && text_equal(flow_value(flow, node->first)->atom->text, "vars");
 }
 
 void flow_escape(struct flow *flow, const struct node *at, const struct value *value)
@@ -33,9 +48,11 @@ void flow_escape(struct flow *flow, const struct node *at, const struct value *v
 
 		if (atom->kind != ATOM_SYMBOL)
 			continue;
-		if (atom->row->rule && behaviour != PLAIN)
+		if (atom->row->rule && behaviour != PLAIN && behaviour != LOAD_IF &&
+		    !effects_of_deferred_call(flow, at, atom))
 			unit_report(flow->unit, atom->row->rule, at->start, atom->text);
-		if (behaviour == GET_MEMBER && escaped_powerful(flow))
+		if ((behaviour == GET_MEMBER && escaped_powerful(flow)) ||
+		    (atom->powerful && !atom->row->detail && is_table_of_members(flow, at)))
 			unit_report(flow->unit, RULE_COMPUTED_ACCESS, at->start, atom->text);
 		if (!atom->stands_for_members && (behaviour != PLAIN || !atom->row->rule || atom->powerful) &&
 		    behaviour < INERT)
@@ -114,24 +131,30 @@ const struct value *flow_member(struct flow *flow, const struct node *at, const 
 }
 
 /* A helper such as `def call(m, n): getattr(m, n)()` may be given a module that has escaped. */
-static bool is_dispatch_on_parameter(struct flow *flow, const struct node *at)
+static bool is_dispatch_on_parameter(const struct node *at, const struct node *object)
 {
-	const struct node *object = at->kind == NODE_CALL ? call_argument(flow, at, 0, "") : at->first;
-
-	return object && object->kind == NODE_NAME && object->variable->parameter && at->parent->kind == NODE_CALL &&
-	       at == at->parent->first && !word_listed(object->variable->name, "self cls");
+	return object && object->kind == NODE_NAME && object->variable->parameter && node_is_called(at) &&
+	       !is_own_object(object);
 }
 
 static void report_computed(struct flow *flow, const struct node *at, const struct value *owner)
 {
+	const struct node *object = at->kind == NODE_CALL ? call_argument(flow, at, 0, "") : at->first;
+
 	if (at->store && at->kind == NODE_INDEX)
 		return;
+	if (owner == flow->values.unknown && escaped_powerful(flow) && !at->store)
+		owner = flow_trace(flow, object);
 	value_foreach (each, owner) {
 		const struct atom *atom = each->atom;
 
-		if (atom->kind == ATOM_UNKNOWN && escaped_powerful(flow) && is_dispatch_on_parameter(flow, at))
+		if (atom->kind == ATOM_UNKNOWN && escaped_powerful(flow) && is_dispatch_on_parameter(at, object))
 			atom = escaped_powerful(flow);
-		if (atom->members)
+		/* The one member of a function that makes another function from text is its constructor. */
+		if (atom->kind == ATOM_FUNCTION && at->kind == NODE_INDEX && node_is_called(at) &&
+		    node_is_called(at->parent))
+			unit_report(flow->unit, RULE_COMPUTED_ACCESS, at->start, "Function");
+		else if (atom->members)
 			unit_report(flow->unit, atom->members->rule, at->start, atom->text);
 		else if (atom->powerful)
 			unit_report(flow->unit, RULE_COMPUTED_ACCESS, at->start, atom->text);
@@ -158,22 +181,14 @@ const struct value *flow_member_named(struct flow *flow, const struct node *at, 
 	return members;
 }
 
-static bool is_reversal(const struct flow *flow, const struct node *slice)
-{
-	const char *text = flow->unit->text + slice->start;
-
-	return slice->kind == NODE_SLICE && slice->end - slice->start == strlen("::-1") &&
-	       text_starts_with(text, "::-1");
-}
-
 static const struct value *index_of(struct flow *flow, const struct node *node, const struct atom *owner)
 {
 	const struct node *key = node->last;
 	const char *text = value_text(key->value);
 
-	if (is_reversal(flow, key))
-		return fold_reverse(flow, owner);
-	if (owner->kind == ATOM_LIST && key->kind != NODE_SLICE && !value_has(key->value, ATOM_TEXT))
+	if (key->kind == NODE_SLICE)
+		return fold_slice(flow, owner, key);
+	if (owner->kind == ATOM_LIST && !value_has(key->value, ATOM_TEXT))
 		return fold_items(flow, &owner->alone, is_known(text) ? strtol(text, NULL, 10) : -1);
 	/* A Python module is indexed through its `__dict__`, which stands for the module itself. */
 	if (flow->dialect->index_is_member || owner->kind == ATOM_SYMBOL ||

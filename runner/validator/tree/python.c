@@ -251,7 +251,11 @@ static const struct value *import(struct flow *flow, const struct node *at, cons
 
 	strv_split(&names, *module == '.' ? "" : module, ".:");
 	for (size_t i = 0; i < names.count; i++) {
-		value = i ? flow_member(flow, at, value, names.items[i]) : symbol_global(&flow->values, names.items[0]) ?: value;
+		/* In a statement each part is a file of the package, and never a module that the package imports. */
+		if (i == 0)
+			value = symbol_global(&flow->values, names.items[0]) ?: value;
+		else if (call || value != flow->values.foreign)
+			value = flow_member(flow, at, value, names.items[i]);
 		package = package ?: value;
 	}
 	/* Whether `__import__` gives the module or its package depends on a further argument. */
@@ -267,15 +271,6 @@ static const char *dotted(struct flow *flow, const struct node *name)
 	for (const struct node *part = name->first; part; part = part->next)
 		buf_printf(&text, "%s%s", flow_spelling(flow, part), part->next ? "." : "");
 	return region_text(flow->unit->region, &text);
-}
-
-/* An import that the code never seems to use is judged as a use. */
-static void judge_unused(struct flow *flow, const struct node *at, const struct value *value)
-{
-	flow_mention(flow, at, value);
-	value_foreach (each, value)
-		if (each->atom->row->behaviour == MODULE)
-			unit_report(flow->unit, each->atom->row->rule, at->start, each->atom->text);
 }
 
 static void import_item(struct flow *flow, const struct node *item, const char *from)
@@ -295,8 +290,11 @@ static void import_item(struct flow *flow, const struct node *item, const char *
 		value = import(flow, item, node_is(item, "aliased_import") ? name : flow_spelling(flow, target), NULL);
 	}
 	flow_assign(flow, target, value);
-	if (!target->variable->read)
-		judge_unused(flow, item, value);
+	/* An import that the code never seems to use is judged as a use. */
+	if (!target->variable->read) {
+		flow_mention(flow, item, value);
+		flow_mention_module(flow, item, value);
+	}
 }
 
 static void evaluate_import(struct flow *flow, const struct node *node)
@@ -360,13 +358,22 @@ static const struct value *member(struct flow *flow, const struct node *at, cons
 		return NULL;
 	if (in_library && !owner->root && word_listed(name + (*name == '_'), passed_on))
 		return symbol_global(&flow->values, name + (*name == '_'));
-	return NULL;
+	return path_member(flow, owner, name);
 }
 
 void python_analyse(struct unit *unit)
 {
 	static const struct dialect python = {
-		python_symbols, false, declare, spell, unescape, evaluate, member, import
+		.symbols = python_symbols,
+		.globals =
+			"eval exec compile execfile breakpoint open getattr globals locals vars __import__ __builtins__ __loader__ __spec__ print len repr dir id hasattr isinstance issubclass callable",
+		.common_words = "code commands profile trace site sh",
+		.declare = declare,
+		.spell = spell,
+		.unescape = unescape,
+		.evaluate = evaluate,
+		.member = member,
+		.import = import,
 	};
 
 	flow_analyse(unit, &python, tree_parse(unit, tree_sitter_python(), types, python_mask(unit)));

@@ -173,15 +173,41 @@ static const struct node *span_bound(struct flow *flow, const struct node *name)
 	return arm->parent->span;
 }
 
+static bool only_yields_items(struct flow *flow, const struct node *name)
+{
+	const struct node *parent = name->parent;
+
+	if (parent->kind == NODE_EACH)
+		return name->role == ROLE_RIGHT;
+	if (parent->kind == NODE_INDEX)
+		return !parent->store && parent->parent->kind != NODE_CALL;
+	return parent->kind == NODE_MEMBER && word_listed(flow_spelling(flow, parent->last), "forEach map join length");
+}
+
+static void note_read(struct flow *flow, const struct node *name)
+{
+	struct variable *variable = name->variable;
+
+	variable->read = true;
+	if (name->scope->function == flow->module)
+		variable->first_top_read = MIN(variable->first_top_read, name->start);
+	if (!node_is_called(name)) {
+		variable->handed_on = variable->handed_on || !only_yields_items(flow, name);
+		return;
+	}
+
+	struct call_site *site = REGION_NEW(flow->unit->region, struct call_site);
+	*site = (struct call_site){ variable->calls, name->parent, variable->calls ? variable->calls->count + 1 : 1 };
+	variable->calls = site;
+}
+
 static void note_use(struct flow *flow, struct node *name)
 {
 	struct variable *variable = name->variable = resolve(flow, name);
 	bool at_home = name->scope->function == variable->scope->function;
 
 	if (!name->store) {
-		variable->read = true;
-		if (name->scope->function == flow->module)
-			variable->first_top_read = MIN(variable->first_top_read, name->start);
+		note_read(flow, name);
 		return;
 	}
 	if (name->store == STORE_DELETE) {
@@ -190,7 +216,16 @@ static void note_use(struct flow *flow, struct node *name)
 	}
 	if (name->role == ROLE_NAME && (name->parent->traits & DECLARES))
 		name->parent->variable = variable;
-	variable->parameter = variable->parameter || name->opaque;
+	if (name->opaque || (name->parent->opaque && name->parent->kind == NODE_DEFAULT))
+		variable->parameter = name;
+	variable->writes++;
+	/* A decorator is given the function, an importer or a class's user may use it, and `+=` changes a list in
+	 * place. */
+	variable->handed_on = variable->handed_on || variable->scope->kind == SCOPE_CLASS ||
+			      name->parent->kind == NODE_AUGMENT ||
+			      (name->parent->kind == NODE_ASSIGN && name->parent->parent->kind == NODE_ASSIGN) ||
+			      node_is(name->parent->parent, "decorated_definition") ||
+			      node_is(name->parent->parent, "export_statement");
 	variable->shared = variable->shared || !at_home;
 	variable->last_write = MAX(variable->last_write, name->written_at);
 	if (name->span->kind == NODE_BLOCK && !variable->certain)
@@ -202,7 +237,14 @@ static void note_use(struct flow *flow, struct node *name)
 	if (at_home && (!variable->home || span->end - span->start > variable->home->end - variable->home->start)) {
 		variable->home = span;
 		variable->first_write = name->start;
+		variable->quiet_since = flow->last_top_call;
 	}
+}
+
+static bool may_call(const struct node *node)
+{
+	return node->kind == NODE_CALL || node->kind == NODE_INDEX || node->kind == NODE_MEMBER ||
+	       node->kind == NODE_CLASS || node_is(node, "decorated_definition");
 }
 
 bool scopes_build(struct flow *flow, struct node *root)
@@ -219,9 +261,12 @@ bool scopes_build(struct flow *flow, struct node *root)
 		if (node->kind == NODE_NAME && node->store > STORE_EXISTING)
 			declare_name(flow, node);
 	}
-	for (struct node *node = root; node; node = node_following(node))
+	for (struct node *node = root; node; node = node_following(node)) {
 		if (node->kind == NODE_NAME)
 			note_use(flow, node);
+		else if (node->scope->function == flow->module && may_call(node))
+			flow->last_top_call = MAX(flow->last_top_call, node->end);
+	}
 	return true;
 }
 
@@ -236,7 +281,11 @@ const struct value *variable_of_module(struct flow *flow, const char *name)
 {
 	struct variable *variable = dict_get(&flow->variables, (uintptr_t)flow->module, name);
 
-	return variable ? guess(flow, variable) : NULL;
+	if (!variable)
+		return NULL;
+	flow->changed = flow->changed || !variable->handed_on;
+	variable->handed_on = true;
+	return guess(flow, variable);
 }
 
 static bool latest_holds(const struct flow *flow, const struct variable *variable, const struct node *name)
@@ -258,7 +307,8 @@ static bool surely_bound(const struct flow *flow, const struct variable *variabl
 	/* A function runs later than it is read, unless it is called before the variable is written. */
 	const struct node *definition = name->scope->outermost;
 	uint32_t runs_at = definition->variable ? definition->variable->first_top_read : definition->start;
-	return node_contains(variable->home, name->start) && runs_at >= variable->first_write;
+	return node_contains(variable->home, name->start) &&
+	       (runs_at >= variable->first_write || runs_at >= variable->quiet_since);
 }
 
 static const struct value *opened_member(struct flow *flow, const char *name)
@@ -272,6 +322,18 @@ static const struct value *opened_member(struct flow *flow, const char *name)
 			found = JOIN(flow, found, member);
 	}
 	return found;
+}
+
+/* What the name means where the code has not given it a value. */
+static const struct value *predefined(struct flow *flow, const struct variable *variable)
+{
+	const struct value *symbol = symbol_global(&flow->values, variable->name);
+
+	/* The rows of a policy have no names of their own. */
+	if (!symbol || word_listed(variable->name, flow->dialect->globals) ||
+	    (symbol->atom->row->rule && !symbol->atom->row->names))
+		return symbol;
+	return variable->last_write || word_listed(variable->name, flow->dialect->common_words) ? NULL : symbol;
 }
 
 const struct value *variable_read(struct flow *flow, const struct node *name)
@@ -289,7 +351,7 @@ const struct value *variable_read(struct flow *flow, const struct node *name)
 	if (!bound && variable->scope != flow->module)
 		value = JOIN(flow, value, variable_of_module(flow, variable->name));
 	if (!bound)
-		value = JOIN(flow, value, symbol_global(&flow->values, variable->name));
+		value = JOIN(flow, value, predefined(flow, variable));
 	return value || variable->last_write ? value : flow->values.unknown;
 }
 
@@ -299,7 +361,7 @@ void variable_write(struct flow *flow, const struct node *name, const struct val
 	const struct value *before = variable->ever;
 
 	/* A list can be changed in place, which we do not follow. */
-	if (value_has(value, ATOM_LIST))
+	if (variable->handed_on && value_has(value, ATOM_LIST))
 		value = JOIN(flow, value, flow->values.unknown);
 	value_foreach (each, value) {
 		const struct value *wider = JOIN(flow, variable->ever, &each->atom->alone);

@@ -33,14 +33,23 @@ enum behaviour {
 	LOAD_IF,	/* falls under the rule if it has the keyword `detail` */
 	TIMER,
 	WORKER,
+	CONSTRUCTOR, /* of an object that we cannot see, which may be a function */
+	CHANGE_FOLDER,
 	KILL,
 	REDIRECT,
 	HASH,
 
-	/* These yield text, which fold.c works out. */
-	JOIN_PATH,
+	/* These yield paths, which paths.c works out. */
 	PARENT_PATH,
 	EXPAND_HOME,
+	LIST_NAMES,
+	LIST_ENTRIES,
+	LIST_MATCHES,
+	WALK,
+
+	/* These yield text, which fold.c works out. */
+	JOIN_PATH,
+	REVERSE,
 	CHARACTERS,
 	DECODE, /* from the notation `detail`, or that which its second argument names */
 };

@@ -125,6 +125,11 @@ static inline bool node_is(const struct node *node, const char *type)
 	return node && node->type[0] == type[0] && strcmp(node->type, type) == 0;
 }
 
+static inline bool node_is_called(const struct node *node)
+{
+	return node->parent && node->parent->kind == NODE_CALL && node == node->parent->first;
+}
+
 static inline bool node_contains(const struct node *node, uint32_t at)
 {
 	return node && node->start <= at && at < node->end;

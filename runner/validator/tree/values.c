@@ -85,7 +85,7 @@ bool value_has(const struct value *value, enum atom_kind kind)
 
 const char *atom_text(const struct atom *atom)
 {
-	return atom->kind >= ATOM_TEXT && atom->kind != ATOM_LIST ? atom->text : HOLE;
+	return atom->kind >= ATOM_TEXT && atom->kind <= ATOM_NUMBER ? atom->text : HOLE;
 }
 
 const char *value_text(const struct value *value)

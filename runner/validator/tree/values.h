@@ -17,6 +17,7 @@ enum atom_kind {
 	ATOM_TEXT,   /* it may have holes, like the rest */
 	ATOM_PATH,
 	ATOM_NUMBER,
+	ATOM_WALK, /* a walk through this folder, or a step of it */
 	ATOM_LIST,
 };
 

@@ -1,0 +1,108 @@
+/*
+ * What a parameter or a field is given elsewhere in the file. This only sharpens findings: no value depends on it, so
+ * it costs one more pass at most.
+ */
+#include "validator/tree/flow.h"
+
+#define MOST_CALLS 16
+#define DEEPEST_TRACE 2
+
+/* The space in the table of variables for fields, which go by their name alone. */
+#define FIELDS 1
+
+void field_write(struct flow *flow, const char *name, const struct value *value)
+{
+	struct dict_entry *entry = dict_put(&flow->variables, flow->unit->region, FIELDS, name, strlen(name));
+
+	entry->value = (void *)JOIN(flow, entry->value, value);
+}
+
+static const struct value *trace(struct flow *flow, const struct node *node, int depth);
+
+static const struct value *trace_parameter(struct flow *flow, const struct variable *variable, int depth)
+{
+	const struct node *parameter = variable->parameter;
+	const struct value *given = NULL;
+	int position = 0;
+
+	if (parameter->parent->kind == NODE_DEFAULT)
+		parameter = parameter->parent;
+	if (parameter->parent->kind != NODE_PARAMETERS || variable->writes > 1)
+		return NULL;
+
+	const struct variable *function = function_variable(parameter->parent->parent);
+	if (!function || !function->calls || function->calls->count > MOST_CALLS)
+		return NULL;
+	for (const struct node *each = parameter->parent->first; each != parameter; each = each->next) {
+		if (each->kind == NODE_SPREAD || node_is(each, "keyword_separator"))
+			position = -1;
+		position += position >= 0 && !node_is(each, "positional_separator");
+	}
+	for (const struct call_site *site = function->calls; site; site = site->earlier) {
+		const struct node *argument = call_argument(flow, site->call, position, variable->name);
+
+		given = JOIN(flow, given, trace(flow, argument ?: parameter->last, depth + 1));
+	}
+	return JOIN(flow, given, function->handed_on || function->writes > 1 ? flow->values.unknown : NULL);
+}
+
+static const struct value *trace(struct flow *flow, const struct node *node, int depth)
+{
+	const struct value *given = NULL;
+
+	if (node && node->kind == NODE_KEYWORD)
+		node = node->last;
+	if (!node || node->value != flow->values.unknown || depth > DEEPEST_TRACE)
+		return flow_value(flow, node);
+	if (node->kind == NODE_NAME && node->variable->parameter)
+		given = trace_parameter(flow, node->variable, depth);
+	else if (node->kind == NODE_MEMBER && node->first && is_own_object(node->first))
+		given = dict_get(&flow->variables, FIELDS, flow_spelling(flow, node->last));
+	else
+		return node->value;
+	/* What comes later in the file has no value yet. */
+	flow->changed = flow->changed || flow->pass == 1;
+	return given ?: node->value;
+}
+
+const struct value *flow_trace(struct flow *flow, const struct node *node)
+{
+	return trace(flow, node, 0);
+}
+
+bool is_own_object(const struct node *node)
+{
+	return node_is(node, "this") || (node->kind == NODE_NAME && word_listed(node->variable->name, "self cls"));
+}
+
+const struct variable *function_variable(const struct node *function)
+{
+	const struct node *holder = function->parent;
+
+	if (function->variable)
+		return function->variable;
+	/* An assignment within an expression hands the function on as well. */
+	if (holder->kind != NODE_ASSIGN || holder->first->kind != NODE_NAME)
+		return NULL;
+	return holder->parent->kind == NODE_STATEMENT || node_is(holder, "variable_declarator")
+		       ? holder->first->variable
+		       : NULL;
+}
+
+const struct value *parameter_value(struct flow *flow, const struct node *parameter)
+{
+	const struct node *list = parameter->parent;
+	const struct node *function = list->kind == NODE_PARAMETERS ? list->parent : list,
+			  *arguments = function->parent;
+
+	if (!flow->dialect->index_is_member || function->kind != NODE_FUNCTION || arguments->kind != NODE_ARGUMENTS ||
+	    function != arguments->first || parameter != list->first)
+		return flow->values.unknown;
+
+	const struct node *callee = arguments->parent->first;
+	const char *method = callee->kind == NODE_MEMBER ? flow_spelling(flow, callee->last) : "";
+	if (text_equal(method, "then"))
+		return flow_value(flow, callee->first);
+	return word_listed(method, "forEach map") ? fold_items(flow, flow_value(flow, callee->first), -1)
+						  : flow->values.unknown;
+}
