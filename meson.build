@@ -31,6 +31,11 @@ endforeach
 configure_file(output: 'config.h', configuration: config)
 
 includes = include_directories('.', 'runner')
+core_sources = []
+core_deps = []
+if get_option('standalone')
+  subdir('ci/support')
+endif
 subdir('runner')
 
 sandproof = executable('sandproof', cli_sources, link_whole: core, dependencies: core_deps,

@@ -1,5 +1,5 @@
 # libcurl and libxml2 are loaded on first use (base/dynlib.h), so only their headers are taken here.
-core_deps = [
+core_deps += [
   dependency('jansson'),
   dependency('yaml-0.1'),
   dependency('libseccomp'),
@@ -10,7 +10,6 @@ core_deps = [
   cc.find_library('m'),
 ]
 
-core_sources = []
 foreach folder : ['base', 'sandbox', 'target', 'validator', 'executor', 'arena', 'suite', 'engine', 'report']
   core_sources += files(run_command('find', folder, '-name', '*.c', '!', '-name', 'generate_*', check: false).stdout().split())
   if import('fs').exists(folder / 'meson.build')

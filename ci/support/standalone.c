@@ -1,9 +1,11 @@
 /*
  * Linked into the static build (-Dstandalone=true). A static program must load no library of the machine that it
- * lands on, whose C library is another: so libxml2 is linked in, and the linker sends base/dynlib.c here to find it.
+ * lands on, whose C library is another: so libxml2 and libcurl are linked in, and the linker sends base/dynlib.c here
+ * to find them.
  */
 #include <nss.h>
 
+#include "base/curl_functions.h"
 #include "base/text.h"
 #include "report/xml_functions.h"
 
@@ -12,7 +14,7 @@
 static const struct {
 	const char *name;
 	void *address;
-} linked[] = { XML_FUNCTIONS(ENTRY) };
+} linked[] = { XML_FUNCTIONS(ENTRY) CURL_FUNCTIONS(ENTRY) };
 
 void *__wrap_dlopen(const char *soname, int flags);
 void *__wrap_dlsym(void *library, const char *name);
@@ -20,7 +22,8 @@ const char *__wrap_dlerror(void);
 
 void *__wrap_dlopen(const char *soname, int flags)
 {
-	return soname && text_starts_with(soname, "libxml2.") ? (void *)linked : NULL;
+	return soname && (text_starts_with(soname, "libxml2.") || text_starts_with(soname, "libcurl.")) ? (void *)linked
+													: NULL;
 }
 
 void *__wrap_dlsym(void *library, const char *name)
@@ -36,9 +39,10 @@ const char *__wrap_dlerror(void)
 	return "the relocatable archive leaves it out; install the .deb, or build from source";
 }
 
-/* Any other source of user names is a library too. */
-__attribute__((constructor)) static void look_up_users_in_files_only(void)
+/* Any other source of user or host names is a library too. */
+__attribute__((constructor)) static void look_up_names_without_libraries(void)
 {
 	__nss_configure_lookup("passwd", "files");
 	__nss_configure_lookup("group", "files");
+	__nss_configure_lookup("hosts", "files dns");
 }

@@ -1,9 +1,9 @@
 #include "base/http.h"
 
-#include <curl/curl.h>
 #include <pthread.h>
 
 #include "base/clock.h"
+#include "base/curl_functions.h"
 #include "base/dynlib.h"
 #include "base/text.h"
 #include "config.h"
@@ -11,28 +11,8 @@
 #define CONNECT_TIMEOUT_MS 15000L
 #define MOST_HEADERS 1000
 
-#define CURL_FUNCTIONS(X)           \
-	X(curl_global_init)         \
-	X(curl_easy_init)           \
-	X(curl_easy_setopt)         \
-	X(curl_easy_getinfo)        \
-	X(curl_easy_strerror)       \
-	X(curl_easy_cleanup)        \
-	X(curl_slist_append)        \
-	X(curl_slist_free_all)      \
-	X(curl_multi_init)          \
-	X(curl_multi_add_handle)    \
-	X(curl_multi_perform)       \
-	X(curl_multi_poll)          \
-	X(curl_multi_info_read)     \
-	X(curl_multi_remove_handle) \
-	X(curl_multi_cleanup)
 #define SLOT(function) DYNLIB_SLOT(function);
 #define SYMBOL(function) DYNLIB_SYMBOL(curl, function),
-
-/* libcurl's header makes these two into macros that call the linked functions. */
-#undef curl_easy_setopt
-#undef curl_easy_getinfo
 
 static struct {
 	CURL_FUNCTIONS(SLOT)
