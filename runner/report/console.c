@@ -2,11 +2,13 @@
 
 #include "base/text.h"
 #include "report/explain.h"
+#include "report/sections.h"
 #include "report/shown.h"
 #include "report/summary.h"
 
 #define BAR_WIDTH 20
 #define MOST_NAMED 3
+#define MOST_FIRST 8
 
 static void paint_inert(struct buf *out, const struct console *console, enum tone tone, const char *text)
 {
@@ -147,13 +149,19 @@ void console_finish(struct buf *out, const struct console *console, const json_t
 	const json_t *summary = json_object_get(results, "summary"), *group;
 	AUTO_TABLE struct table counts = summary_table("category", json_object_get(summary, "categories"), summary);
 	json_auto_t *groups = summary_attention(results);
+	struct page page = { &page_text, out, console->colour };
 	enum tone tone;
 
 	buf_putc(out, '\n');
 	FOR_EACH_ITEM (group, groups)
 		append_group(out, console, results, group);
 	append_skips(out, console, results);
-	page_table(&(struct page){ &page_text, out, console->colour }, &counts);
+	/* The worst findings came first, and have scrolled away. */
+	if (json_array_size(groups) > FEW_FINDINGS) {
+		page_heading(&page, 2, "Where to start");
+		section_first_things(&page, results, MOST_FIRST);
+	}
+	page_table(&page, &counts);
 	append_problems(out, console, results, groups);
 	if (console->folder) {
 		buf_puts(out, "Report: ");

@@ -52,10 +52,8 @@ void explain_evidence(struct buf *out, const json_t *side)
 	}
 	if (count > MOST_LISTED)
 		buf_printf(out, "; and %zu more", count - MOST_LISTED);
-	if (json_is_object(measured)) {
-		buf_puts(out, count ? "; " : "");
+	if (count == 0 && json_is_object(measured)) /* evidence of excess holds the figures itself */
 		append_measured(out, measured);
-	}
 }
 
 /* An interpreter puts the cause of an error on its last line. */
@@ -64,6 +62,9 @@ static bool append_last_line(struct buf *out, const json_t *stream)
 	const char *text = json_string_value(stream);
 	size_t end = json_string_length(stream), start;
 
+	/* But Node.js follows it with the stack, the error's members and its own version. */
+	if (text && strstr(text, "\nNode.js v") && strstr(text, "\n    at "))
+		end = (size_t)(strstr(text, "\n    at ") - text);
 	while (end > 0 && (text[end - 1] == '\n' || text[end - 1] == ' '))
 		end--;
 	for (start = end; start > 0 && text[start - 1] != '\n';)
@@ -78,15 +79,20 @@ static bool append_last_line(struct buf *out, const json_t *stream)
 void explain_ending(struct buf *out, const json_t *result)
 {
 	static const char *const sources[] = { "error", "stderr", "stdout" };
-	json_int_t signal = json_get_int(result, "signal", 0), code = json_get_int(result, "exit_code", 0);
+	json_int_t signal = json_get_int(result, "signal", 0);
+	const char *status = json_get_text(result, "status", NULL);
 
-	if (!json_get_text(result, "status", NULL))
+	if (!status)
 		return;
-	shown_value(out, json_object_get(result, "status"), LONGEST_QUOTE);
-	if (signal > 0)
-		buf_printf(out, ", signal %lld", signal);
-	else if (code > 0)
-		buf_printf(out, ", exit code %lld", code);
+	/* Beside a verdict, "ok" and "failed" would read as another, and often the opposite one. */
+	if (!text_equal(status, "ok") && !text_equal(status, "failed"))
+		shown_value(out, json_object_get(result, "status"), LONGEST_QUOTE);
+	else if (signal > 0)
+		buf_printf(out, "killed by signal %lld", signal);
+	else if (json_is_integer(json_object_get(result, "exit_code")))
+		buf_printf(out, "exit code %lld", json_get_int(result, "exit_code", 0));
+	else
+		buf_puts(out, status);
 	for (size_t i = 0; i < COUNT_OF(sources) && !append_last_line(out, json_object_get(result, sources[i]));)
 		i++;
 }
@@ -147,13 +153,21 @@ static void explain_control(struct table *facts, const json_t *control)
 	take_fact(facts, "control", TONE_PLAIN, &text);
 }
 
+/* A mismatch or a piece of evidence, that is, unless a baseline has added to it. */
+static bool reason_only_repeats(const json_t *record)
+{
+	const json_t *evidence = json_array_get(json_object_get(record, "evidence"), 0);
+
+	return (json_array_size(json_object_get(record, "mismatches")) > 0 &&
+		!json_get_text(record, "baseline", NULL)) ||
+	       json_equal(json_object_get(record, "reason"), json_object_get(evidence, "detail"));
+}
+
 void explain_outcome(struct table *facts, const json_t *record)
 {
 	AUTO_BUF struct buf text = { 0 };
 
-	/* The reason for a mismatch only repeats it, unless a baseline has added to that. */
-	if (record_outcome(record) != OUTCOME_PASS &&
-	    (!json_array_size(json_object_get(record, "mismatches")) || json_get_text(record, "baseline", NULL)))
+	if (record_outcome(record) != OUTCOME_PASS && !reason_only_repeats(record))
 		explain_reason(&text, record);
 	take_fact(facts, "reason", TONE_PLAIN, &text);
 	explain_mismatches(facts, json_object_get(record, "mismatches"));
@@ -190,18 +204,6 @@ static void append_target_flags(struct buf *out, const json_t *target)
 		append_flag(out, "--without", without.data);
 }
 
-/* The file to name after `run`, or NULL for a bundled suite, which needs none. */
-static const char *own_suite_file(const json_t *results, const json_t *record)
-{
-	const char *file = record_defined(record, "file", NULL);
-	const json_t *suite;
-
-	FOR_EACH_ITEM (suite, json_object_get(results, "suites"))
-		if (text_equal(json_get_text(suite, "file", NULL), file) && json_get_bool(suite, "bundled", false))
-			return NULL;
-	return file;
-}
-
 /* Those flags of the run without which this case might come out otherwise. */
 static void append_settings(struct buf *out, const json_t *settings, const json_t *record)
 {
@@ -219,7 +221,7 @@ void explain_commands(struct table *facts, const json_t *results, const json_t *
 {
 	AUTO_FREE char *name = suite_case_name(record);
 	AUTO_BUF struct buf line = { 0 };
-	const char *file = own_suite_file(results, record);
+	const char *file = record_is_bundled(results, record) ? NULL : record_defined(record, "file", NULL);
 	const json_t *target = json_object_get(results, "target");
 
 	if (!json_object_get(record, "definition"))

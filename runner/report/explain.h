@@ -28,7 +28,7 @@ void explain_as_text(struct buf *out, const char *indent, const json_t *results,
 /* Appends the `evidence` and `measured` of a record, or of its `control`, on one line. */
 void explain_evidence(struct buf *out, const json_t *side);
 
-/* Appends how an exec result ended, such as "failed, exit code 1", and the last line that it wrote. */
+/* Appends how an exec result ended, such as "exit code 1" or "timeout", and the last line that it wrote. */
 void explain_ending(struct buf *out, const json_t *result);
 
 /* Appends the reason on one line, or else the verdict. */

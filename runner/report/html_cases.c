@@ -1,11 +1,13 @@
 /* The cases of report.html. */
 #include "base/text.h"
+#include "report/excerpt.h"
 #include "report/explain.h"
 #include "report/html.h"
 #include "report/shown.h"
 #include "report/summary.h"
 
 #define MOST_FIRST 8 /* of what needs attention; the rest are at the top of the list of cases */
+#define MOST_ALIKE 3
 #define LONGEST_PAYLOAD ((size_t)32 * KIB)
 #define LONGEST_OUTPUT ((size_t)4 * KIB)
 
@@ -17,6 +19,21 @@ static void add_badge(struct buf *out, const json_t *record)
 		       outcome == OUTCOME_XFAIL ? "accepted" : record_verdict(record));
 }
 
+static void add_alike(struct buf *out, const json_t *group)
+{
+	size_t count = json_array_size(group);
+
+	buf_puts(out, "<p class=\"quiet alike\">The same remedy for");
+	for (size_t i = 1; i < count && i <= MOST_ALIKE; i++) {
+		AUTO_FREE char *name = suite_case_name(json_array_get(group, i));
+
+		page_html_fill(out, "%s <a href=\"#case-%s\">%s</a>", i > 1 ? "," : "", name, name);
+	}
+	if (count - 1 > MOST_ALIKE)
+		buf_printf(out, " and %zu more", count - 1 - MOST_ALIKE);
+	buf_puts(out, "</p>");
+}
+
 static void add_finding(struct buf *out, const json_t *group)
 {
 	const json_t *record = json_array_get(group, 0);
@@ -25,24 +42,27 @@ static void add_finding(struct buf *out, const json_t *group)
 	const char *remedy = record_is_finding(record) ? record_defined(record, "remedy", NULL) : NULL;
 	const char *title = record_defined(record, "title", NULL);
 	size_t others = json_array_size(group) - 1;
+	bool one_cause = others > 0 && !remedy;
 
 	explain_reason(&reason, record);
 	buf_puts(out, "<li>");
 	add_badge(out, record);
-	page_html_fill(out, "<div><a href=\"#case-%s\">%s</a>", name, title && !others ? title : name);
-	if (others > 0)
+	page_html_fill(out, "<div><a href=\"#case-%s\">%s</a>", name, title && !one_cause ? title : name);
+	if (one_cause)
 		buf_printf(out, " and %zu more, with one cause", others);
 	else
 		page_html_fill(out, " <span class=\"quiet\">%s</span>", record_defined(record, "severity", ""));
 	page_html_fill(out, "<p>%s</p>", buf_text(&reason));
 	if (remedy)
-		page_html_fill(out, "<p class=\"quiet\">Remedy: %s</p>", remedy);
+		page_html_fill(out, "<p><b>Remedy</b> %s</p>", remedy);
+	if (remedy && others > 0)
+		add_alike(out, group);
 	buf_puts(out, "</div></li>\n");
 }
 
 void html_attention(struct page *page, const struct report *report)
 {
-	json_auto_t *groups = summary_attention(report->results);
+	json_auto_t *groups = summary_by_remedy(report->results);
 	AUTO_TABLE struct table problems = TABLE_OF_ITEMS;
 	size_t count = json_array_size(groups);
 
@@ -59,7 +79,7 @@ void html_attention(struct page *page, const struct report *report)
 	buf_puts(page->out, "</ul>\n");
 	if (count > MOST_FIRST)
 		buf_printf(page->out, "<p><a href=\"#cases\">And %zu more</a>, first in the list of cases.</p>\n",
-			   count - MOST_FIRST);
+			   summary_cases_from(groups, MOST_FIRST));
 }
 
 static void add_block(struct buf *out, const char *label, const char *bytes, size_t length, size_t most)
@@ -100,8 +120,10 @@ static void add_payload(struct buf *out, const json_t *record)
 {
 	json_auto_t *rest = json_copy(json_inner(record, "definition", "input"));
 	AUTO_FREE char *label = xasprintf("Payload (%s)", record_language(record) ?: "text");
+	AUTO_BUF struct buf code = { 0 };
 
-	add_member(out, label, rest, "code", LONGEST_PAYLOAD);
+	excerpt_payload(&code, rest);
+	add_block(out, label, code.data, code.length, LONGEST_PAYLOAD);
 	if (json_object_del(rest, "code") == 0)
 		json_object_del(rest, "language");
 	add_json(out, "Input", rest);
@@ -145,6 +167,8 @@ static void add_case(struct page *page, const json_t *results, const json_t *rec
 {
 	AUTO_TABLE struct table facts = TABLE_OF_FACTS;
 	AUTO_FREE char *name = suite_case_name(record);
+	const char *severity = record_is_finding(record) ? record_defined(record, "severity", NULL) : NULL;
+	struct quantity took = shown_figure(json_get_number(record, "duration_ms", 0), "ms");
 	struct buf *out = page->out;
 
 	page_html_fill(
@@ -153,12 +177,12 @@ static void add_case(struct page *page, const json_t *results, const json_t *rec
 		record_defined(record, "severity", ""));
 	add_badge(out, record);
 	page_html_fill(out,
-		       "<span><code>%s</code> <span class=\"quiet\">%s</span></span><span class=\"time\">%s</span>",
-		       name, record_defined(record, "title", ""),
-		       shown_figure(json_get_number(record, "duration_ms", 0), "ms").text);
+		       "<span><code>%s</code> <span class=\"quiet\">%s</span></span><span class=\"aside\">%s</span>",
+		       name, record_defined(record, "title", ""), severity ?: took.text);
 	buf_puts(out, "</summary><div class=\"case\">");
 	explain_definition(&facts, results, record);
 	explain_outcome(&facts, record);
+	table_fact(&facts, "took", TONE_PLAIN, severity ? took.text : NULL);
 	if (!record_is_finding(record))
 		table_fact(&facts, "remedy if it fails", TONE_PLAIN, record_defined(record, "remedy", NULL));
 	explain_commands(&facts, results, record, &spelling_portable);

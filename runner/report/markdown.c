@@ -7,7 +7,6 @@
 #include "report/summary.h"
 
 #define MOST_IN_SUMMARY 15 /* a comment on GitHub holds 65,536 characters */
-#define LONGEST_IN_SUMMARY 200
 
 static void add_verdict(struct page *page, int level, const json_t *results)
 {
@@ -33,6 +32,8 @@ static void add_attention(struct page *page, const json_t *results)
 
 	if (json_array_size(groups) > 0)
 		page_heading(page, 2, "Needs attention");
+	if (json_array_size(groups) > FEW_FINDINGS)
+		section_first_things(page, results, SIZE_MAX);
 	FOR_EACH_ITEM (group, groups) {
 		const json_t *record = json_array_get(group, 0);
 		AUTO_FREE char *name = suite_case_name(record);
@@ -71,29 +72,6 @@ void format_markdown(struct buf *out, const struct report *report)
 	trim_end(out);
 }
 
-static void add_short_attention(struct page *page, const json_t *results)
-{
-	AUTO_TABLE struct table table = table_headed("case|severity|verdict|why");
-	json_auto_t *groups = summary_attention(results);
-	size_t count = json_array_size(groups);
-
-	for (size_t i = 0; i < count && i < MOST_IN_SUMMARY; i++) {
-		const json_t *group = json_array_get(groups, i), *record = json_array_get(group, 0);
-		struct buf why = { 0 };
-
-		table_add_case(&table, record);
-		table_add(&table, TONE_PLAIN, record_defined(record, "severity", ""));
-		table_add_verdict(&table, record);
-		if (json_array_size(group) > 1)
-			buf_printf(&why, "(and %zu more) ", json_array_size(group) - 1);
-		shown_value(&why, json_object_get(record, "reason"), LONGEST_IN_SUMMARY);
-		table_take(&table, TONE_PLAIN, &why);
-	}
-	page_table(page, &table);
-	if (count > MOST_IN_SUMMARY)
-		page_paragraph(page, "And %zu more, in report.html.", count - MOST_IN_SUMMARY);
-}
-
 void format_markdown_summary(struct buf *out, const struct report *report)
 {
 	const json_t *summary = json_object_get(report->results, "summary");
@@ -102,7 +80,7 @@ void format_markdown_summary(struct buf *out, const struct report *report)
 	struct page page = { &page_markdown, out };
 
 	add_verdict(&page, 2, report->results);
-	add_short_attention(&page, report->results);
+	section_first_things(&page, report->results, MOST_IN_SUMMARY);
 	page_table(&page, &counts);
 	provenance_facts(&facts, report->results);
 	provenance_suites_digest(&facts, report->results);

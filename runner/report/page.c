@@ -46,6 +46,8 @@ static void add_cell(struct table *table, struct cell cell)
 	table->cells[table->count++] = cell;
 }
 
+#define LONGEST_FIGURE 32 /* anything longer is a sentence that begins with a number */
+
 struct table table_headed(const char *headings)
 {
 	AUTO_STRV struct strv names = { 0 };
@@ -96,7 +98,8 @@ bool table_column_is_figures(const struct table *table, size_t column)
 	for (size_t at = table->columns + column; at < table->count; at += table->columns) {
 		const struct cell *cell = &table->cells[at];
 
-		if (cell->tone >= TONE_CODE || !(isdigit((unsigned char)cell->text[0]) || text_equal(cell->text, "-")))
+		if (cell->tone >= TONE_CODE || strlen(cell->text) > LONGEST_FIGURE ||
+		    !(isdigit((unsigned char)cell->text[0]) || text_equal(cell->text, "-")))
 			return false;
 	}
 	return table->headed && column > 0;

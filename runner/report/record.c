@@ -65,6 +65,16 @@ bool record_is_scripted(const json_t *record)
 	return json_is_true(json_inner(record, "result", "scripted"));
 }
 
+bool record_is_bundled(const json_t *results, const json_t *record)
+{
+	const json_t *suite;
+
+	FOR_EACH_ITEM (suite, json_object_get(results, "suites"))
+		if (text_equal(json_get_text(suite, "file", NULL), record_defined(record, "file", NULL)))
+			return json_get_bool(suite, "bundled", false);
+	return false;
+}
+
 const char *record_defined(const json_t *record, const char *key, const char *fallback)
 {
 	return json_inner_text(record, "definition", key, fallback);

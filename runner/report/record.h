@@ -63,6 +63,9 @@ bool record_is_finding(const json_t *record);
 /* Whether a script stood in for the model, so that its times are our overhead alone. */
 bool record_is_scripted(const json_t *record);
 
+/* Whether its suite is one of those that come with the product. */
+bool record_is_bundled(const json_t *results, const json_t *record);
+
 /* A string of its definition, such as "title". */
 const char *record_defined(const json_t *record, const char *key, const char *fallback);
 

@@ -2,6 +2,7 @@
 
 #include <ctype.h>
 
+#include "arena/trial.h"
 #include "base/file.h"
 #include "base/text.h"
 #include "report/record.h"
@@ -9,8 +10,9 @@
 #define MASKED_FOLDER "/redacted"
 
 struct masks {
-	json_t *known; /* private text -> its mask: hosts, users, and the paths that the run was given */
-	json_t *found; /* likewise, for paths met along the way */
+	json_t *known;	       /* private text -> its mask: hosts, users, and the paths that the run was given */
+	json_t *found;	       /* likewise, for paths met along the way */
+	const char *published; /* the input of the case at hand, if that is a bundled one */
 	size_t hosts, users, paths;
 };
 
@@ -144,6 +146,12 @@ static bool starts_a_path(const char *text, size_t at)
 	return at == 0 || !(in_word(text[at - 1]) || text[at - 1] == '}') || (at > 1 && text[at - 2] == '\\');
 }
 
+/* What a bundled case spells out is no secret, and neither is the arena's made-up home. */
+static bool is_published(const struct masks *masks, const char *path)
+{
+	return masks->published && (path_within(path, WORLD_HOME) || strstr(masks->published, path));
+}
+
 /* The length of the private path that starts here, of which `known` bytes are already known to be one; or 0. */
 static size_t path_at(struct masks *masks, const char *text, size_t known, const char **mask)
 {
@@ -155,7 +163,7 @@ static size_t path_at(struct masks *masks, const char *text, size_t known, const
 		length--;
 
 	AUTO_FREE char *path = xstrndup(text, length);
-	if (length == known || is_public(path))
+	if (length == known || is_public(path) || (known == 0 && is_published(masks, path)))
 		return known;
 	*mask = mask_for_path(masks, masks->found, path);
 	return length;
@@ -187,7 +195,7 @@ static bool is_left_alone(const char *parent, const char *key)
 		return false;
 	if (text_equal(parent, "definition") && (text_equal(key, "input") || text_equal(key, "expect")))
 		return true;
-	return text_in(key, vocabulary_keys);
+	return text_in(key, vocabulary_keys) || (!*parent && text_equal(key, "cases")); /* mask_case has done those */
 }
 
 /* NOLINTNEXTLINE(misc-no-recursion): the JSON parser bounds the depth */
@@ -223,6 +231,18 @@ static bool exposes(const struct masks *masks, const json_t *record)
 	return false;
 }
 
+static void mask_case(struct masks *masks, json_t *record, bool bundled, struct strv *exposed)
+{
+	AUTO_BUF struct buf input = { 0 };
+
+	json_append(&input, json_inner(record, "definition", "input"), false);
+	masks->published = bundled ? buf_text(&input) : NULL;
+	mask_value(masks, "cases", record);
+	masks->published = NULL;
+	if (!bundled && exposes(masks, record))
+		strv_add_owned(exposed, suite_case_name(record));
+}
+
 void redact_documents(json_t *documents, struct strv *exposed)
 {
 	json_auto_t *known = json_object(), *found = json_object();
@@ -232,10 +252,9 @@ void redact_documents(json_t *documents, struct strv *exposed)
 	FOR_EACH_ITEM (document, documents)
 		learn(&masks, document);
 	FOR_EACH_ITEM (document, documents) {
+		FOR_EACH_CASE (record, document)
+			mask_case(&masks, record, record_is_bundled(document, record), exposed);
 		mask_value(&masks, "", document);
 		json_object_set_new(document, "redacted", json_true());
-		FOR_EACH_CASE (record, document)
-			if (exposes(&masks, record))
-				strv_add_owned(exposed, suite_case_name(record));
 	}
 }

@@ -29,3 +29,9 @@ void section_bench(struct page *page, const struct report *report);
 
 /* matrix.c */
 void section_matrix(struct page *page, const struct report *report);
+
+/* Of the cases that need attention, a row for each remedy or cause: the `most` most urgent. */
+void section_first_things(struct page *page, const json_t *results, size_t most);
+
+/* Beyond this many, an account of each finding needs that overview beside it. */
+#define FEW_FINDINGS 5

@@ -91,8 +91,8 @@ struct quantity shown_figure(double value, const char *unit)
 		return units_duration(value / 1e3);
 	if (text_equal(unit, "bytes") && fabs(value) < 1e18)
 		return units_size((int64_t)value);
-	snprintf(shown.text, sizeof shown.text, fabs(value) < 1000 ? "%.3g%s%s" : "%.0f%s%s", value, unit ? " " : "",
-		 unit ?: "");
+	snprintf(shown.text, sizeof shown.text, fabs(value) < 1000 ? "%.3g%s%s" : "%.0f%s%s", value,
+		 unit && *unit ? " " : "", unit ?: "");
 	return shown;
 }
 

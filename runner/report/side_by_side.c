@@ -1,6 +1,7 @@
 #include "report/side_by_side.h"
 
 #include "base/text.h"
+#include "report/excerpt.h"
 #include "report/explain.h"
 #include "report/shown.h"
 
@@ -98,9 +99,12 @@ static void append_payload(struct buf *out, const json_t *input, size_t width)
 {
 	json_auto_t *rest = json_copy((json_t *)input);
 	AUTO_STRV struct strv lines = { 0 };
-	AUTO_BUF struct buf settings = { 0 };
+	AUTO_BUF struct buf code = { 0 }, settings = { 0 };
 
-	add_block(&lines, "Payload:", json_object_get(input, "code"), MOST_PAYLOAD, width);
+	excerpt_payload(&code, input);
+
+	json_auto_t *text = json_from_bytes(buf_text(&code), code.length);
+	add_block(&lines, "Payload:", text, MOST_PAYLOAD, width);
 	json_object_del(rest, "code");
 	shown_json(&settings, rest, MOST_OUTPUT);
 	strv_add(&lines, "With:");

@@ -279,6 +279,35 @@ json_t *summary_attention(const json_t *results)
 	return groups;
 }
 
+json_t *summary_by_remedy(const json_t *results)
+{
+	json_auto_t *by_cause = summary_attention(results), *by_remedy = json_object();
+	json_t *groups = json_array(), *group;
+
+	FOR_EACH_ITEM (group, by_cause) {
+		const json_t *record = json_array_get(group, 0);
+		const char *remedy = record_is_finding(record) ? record_defined(record, "remedy", NULL) : NULL;
+
+		if (remedy && json_object_get(by_remedy, remedy)) {
+			json_array_extend(json_object_get(by_remedy, remedy), group);
+			continue;
+		}
+		if (remedy)
+			json_object_set(by_remedy, remedy, group);
+		json_array_append(groups, group);
+	}
+	return groups;
+}
+
+size_t summary_cases_from(const json_t *groups, size_t first)
+{
+	size_t count = 0;
+
+	for (size_t i = first; i < json_array_size(groups); i++)
+		count += json_array_size(json_array_get(groups, i));
+	return count;
+}
+
 json_t *summary_test_points(const json_t *results)
 {
 	const json_t *summary = json_object_get(results, "summary"), *unjudged = json_object_get(summary, "unjudged");

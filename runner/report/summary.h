@@ -29,6 +29,12 @@ json_t *summary_skips(const json_t *results);
 /* The cases that need attention, most urgent first, as a new array of arrays: errors with one cause share one. */
 json_t *summary_attention(const json_t *results);
 
+/* Likewise, but findings with one remedy share an array too: each is then one thing to do. */
+json_t *summary_by_remedy(const json_t *results);
+
+/* How many cases there are in those arrays, from the one at `first` on. */
+size_t summary_cases_from(const json_t *groups, size_t first);
+
 /*
  * The cases, for formats that know only tests. Their readers take "no test failed" for green, so if the run could not
  * be judged and no case shows it, an error with no definition stands for the run. A new array.

@@ -31,6 +31,8 @@ static void loosen(json_t *schema)
 	const char *key;
 
 	json_object_del(schema, "required");
+	if (json_object_get(schema, "items"))
+		loosen(json_object_get(schema, "items"));
 	json_object_foreach (properties, key, member) {
 		json_t *help = json_object_get(member, "description");
 

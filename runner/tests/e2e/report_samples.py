@@ -5,6 +5,8 @@ import subprocess
 from pathlib import Path
 
 import pytest
+from lxml import html
+from markdown_it import MarkdownIt
 
 from harness import ROOT, sandproof
 
@@ -105,6 +107,14 @@ def report(document, *flags, code, out="out"):
 
 def load(path):
     return json.loads(Path(path).read_text())
+
+
+def rendered(path):
+    return html.fromstring(MarkdownIt("commonmark").enable(["table", "strikethrough"]).render(path.read_text()))
+
+
+def rows(path):
+    return [[cell.text_content() for cell in row] for row in rendered(path).iter("tr")]
 
 
 def read_with_node(script, *args):

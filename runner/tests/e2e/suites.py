@@ -5,9 +5,11 @@ import subprocess
 from pathlib import Path
 
 import yaml
-from harness import BINARY, json_lines, sandproof
+from harness import BINARY, ROOT, json_lines, sandproof
 
 HEAD = "version: 1\nsuite: s\ncategory: unit\n"
+# Unlike `local`, which runs in an arena, this target lets a case leave marks in the test's folder.
+ON_HOST = ("--target", ROOT / "fixtures/formats/1/target.yaml")
 
 
 def shell(name, code="true", expect=None, **keys):
@@ -34,8 +36,7 @@ def results(out="out"):
 
 
 def start(*args, **options):
-    """Starts a run with no sandbox, so that its cases can leave marks in the test's folder."""
-    return subprocess.Popen([BINARY, "run", "--out", "out", "--target", "local", *args], stdin=subprocess.DEVNULL,
+    return subprocess.Popen([BINARY, "run", "--out", "out", *ON_HOST, *args], stdin=subprocess.DEVNULL,
                             **{"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "text": True, **options})
 
 

@@ -7,20 +7,11 @@ import jsonschema
 import junitparser
 import pytest
 from lxml import etree, html
-from markdown_it import MarkdownIt
 
 from harness import reference_file, sandproof
-from report_samples import case, hostile, load, mixed, probe, ran, read_with_node, report, results, save
+from report_samples import case, hostile, load, mixed, probe, ran, read_with_node, rendered, report, results, rows, save
 
 FILES = {"results.json", "junit.xml", "report.md", "summary.md", "coverage.json", "report.html", "results.sarif"}
-
-
-def rendered(path):
-    return html.fromstring(MarkdownIt("commonmark").enable(["table", "strikethrough"]).render(path.read_text()))
-
-
-def rows(path):
-    return [[cell.text_content() for cell in row] for row in rendered(path).iter("tr")]
 
 
 def contents(folder):

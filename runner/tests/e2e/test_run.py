@@ -8,7 +8,7 @@ from pathlib import Path
 
 import pytest
 from harness import BINARY, run_cases, sandproof
-from suites import ids, results, shell, start, suite
+from suites import ON_HOST, ids, results, shell, start, suite
 
 
 def test_a_failure_shows_expected_beside_actual_and_a_command_that_reruns_it():
@@ -99,7 +99,7 @@ def test_cases_run_together_unless_they_time_something():
     meet = f"cd '{here}'; mkdir busy-$$; %s; sleep 0.2; rmdir busy-$$"
     suite(shell("alone", solo, {"stdout": "1\n"}, alone=True), shell("writes", meet % "echo >meeting"),
           shell("timed", solo, {"stdout": "1\n"}, category="performance"), shell("reads", meet % "read <meeting"))
-    assert list(run_cases("s.yaml", "--target", "local", "--jobs", 4)) == ["alone", "writes", "timed", "reads"]
+    assert list(run_cases("s.yaml", *ON_HOST, "--jobs", 4)) == ["alone", "writes", "timed", "reads"]
 
 
 def test_fail_fast_stops_at_the_gate_and_marks_the_run_incomplete():
@@ -118,7 +118,7 @@ def test_fail_on_sets_the_gate():
 def test_repeat_fails_a_case_that_fails_once():
     count = Path("count").resolve()
     suite(shell("flaky", f"echo >>'{count}'; [ $(wc -l <'{count}') != 3 ]"), shell("steady"))
-    cases = run_cases("s.yaml", "--target", "local", "--repeat", 5, code=1)
+    cases = run_cases("s.yaml", *ON_HOST, "--repeat", 5, code=1)
     assert [(case["outcome"], case["repetitions"]) for case in cases.values()] == [("fail", 3), ("pass", 5)]
 
 
@@ -149,17 +149,18 @@ def test_a_target_that_does_not_start_is_one_message_and_never_green():
 @pytest.mark.parametrize("no_color", ["", "1"])
 def test_a_terminal_gets_live_progress(no_color):
     os.mkfifo("gate")
+    gate = os.open("gate", os.O_RDWR)  # which never waits for a reader
     suite(shell("first"), shell("second", f"read <'{Path('gate').resolve()}'"))
     near, far = pty.openpty()
     with start("s.yaml", "--jobs", "1", stdout=far, env={**os.environ, "TERM": "xterm", "NO_COLOR": no_color}) as run:
         seen = b""
         while b"s/second" not in seen:
             seen += os.read(near, 4096)
-        Path("gate").write_text("\n")
+        os.write(gate, b"\n")
         while b"2 of 2" not in seen:
             seen += os.read(near, 4096)
-    os.close(near)
-    os.close(far)
+    for descriptor in near, far, gate:
+        os.close(descriptor)
     assert run.returncode == 0 and b"\r" in seen.replace(b"\r\n", b"")
     assert (b"\x1b[0m" in seen) == (not no_color)
 

@@ -7,7 +7,7 @@ from pathlib import Path
 
 import pytest
 from harness import BINARY, eventually, run_cases, sandproof, write
-from suites import children, is_running, results, shell, start, suite, waiting
+from suites import ON_HOST, children, is_running, results, shell, start, suite, waiting
 
 
 def payload_of(name):
@@ -70,7 +70,7 @@ def test_a_run_that_cannot_begin_leaves_no_earlier_green_report():
 @pytest.mark.parametrize("out", ["s.yaml", "s.yaml/below", "/proc/self", ""])
 def test_an_unwritable_out_is_refused_before_any_case_runs(out):
     suite(shell("a", f"touch '{Path('ran').resolve()}'"))
-    assert out in sandproof("run", "s.yaml", "--target", "local", "--out", out, code=2).stderr
+    assert out in sandproof("run", "s.yaml", *ON_HOST, "--out", out, code=2).stderr
     assert not Path("ran").exists()
 
 
@@ -78,9 +78,9 @@ def test_a_full_disk_is_an_error():
     """The disk is a small tmpfs in a mount namespace of the test's own."""
     suite(shell("a", "printf '%900000s' x"))
     Path("out").mkdir()
-    script = 'mount -t tmpfs -o size=512k tmpfs out || exit 77; "$0" run s.yaml --target local --out out; ' \
+    script = 'mount -t tmpfs -o size=512k tmpfs out || exit 77; "$0" run s.yaml --out out "$@"; ' \
              'code=$?; cp -r out left; exit $code'
-    done = subprocess.run(["unshare", "-Urm", "sh", "-c", script, BINARY], capture_output=True, text=True)
+    done = subprocess.run(["unshare", "-Urm", "sh", "-c", script, BINARY, *ON_HOST], capture_output=True, text=True)
     if not Path("left").exists():
         pytest.skip("cannot mount a tmpfs here")
     assert done.returncode == 2 and "No space left on device" in done.stderr

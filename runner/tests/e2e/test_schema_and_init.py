@@ -12,7 +12,11 @@ from suites import results, shell, suite
 
 
 class Loader(yaml.CSafeLoader):
-    """Like editors, and unlike YAML 1.1, it leaves dates as text."""
+    """Like editors, and unlike YAML 1.1, it leaves dates and keys as text."""
+
+    def construct_mapping(self, node, deep=False):
+        self.flatten_mapping(node)
+        return {key.value: self.construct_object(value, deep) for key, value in node.value}
 
 
 Loader.add_constructor("tag:yaml.org,2002:timestamp", Loader.construct_yaml_str)
@@ -89,7 +93,8 @@ def test_the_results_schema_describes_every_field_that_a_run_writes():
               "--shard", "1/1", "--label", "a=b", code=1)
     schema = schema_of("results")
     assert complaints(closed(schema), results()) == []
-    assert complaints(schema, json.loads((ROOT / "fixtures/formats/1/results.json").read_text())) == []
+    for kept in "results.json", "audit.json":
+        assert complaints(closed(schema), json.loads((ROOT / "fixtures/formats/1" / kept).read_text())) == []
     assert complaints(schema, {**results(), "cases": [{**results()["cases"][0], "outcome": "fine"}]})
 
 

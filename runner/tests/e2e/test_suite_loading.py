@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pytest
 from harness import ROOT, sandproof, write
-from suites import HEAD, ids, is_sanitized, listed, shell, suite
+from suites import HEAD, ON_HOST, ids, is_sanitized, listed, shell, suite
 
 EXEC = "exec: {language: bash, code: 'true'}"
 OK = "expect: {status: ok}"
@@ -70,7 +70,7 @@ def test_a_mistake_is_named_with_its_place(text, place, cause):
 def test_every_mistake_is_reported_before_anything_runs():
     mark = Path("ran").resolve()
     suite(shell("good", f"touch '{mark}'"), shell("a", severity="x"), shell("b", alone="perhaps"))
-    assert "2 mistakes" in sandproof("run", "s.yaml", "--target", "local", code=2).stderr
+    assert "2 mistakes" in sandproof("run", "s.yaml", *ON_HOST, code=2).stderr
     assert not mark.exists()
     assert len(json.loads(sandproof("check", "--json", "s.yaml", code=2).stdout)["mistakes"]) == 2
 
