@@ -6,7 +6,7 @@
 #include "target/launcher.h"
 
 #define KEPT_OUTPUT 16384
-#define SHARE_CONTROL_TRIES 3 /* on a busy machine even an unconfined process can get a small share for a while */
+#define SHARE_TRIES 3 /* on a busy machine even an unconfined process can get a small share for a while */
 
 static int check(const json_t *input, struct error *err)
 {
@@ -50,16 +50,18 @@ static int observe(const struct trial_request *request, json_t **observation, st
 	return 0;
 }
 
+static bool measures_share(const struct trial_request *request)
+{
+	return measure_is(&request->probe->measure, LIMIT_CPUS);
+}
+
 /* It stands where the target will, if there is a decoy to reach there. Otherwise it is safer in an arena. */
 static int run_control(struct trial_request request, json_t *record, json_t **control, struct error *err)
 {
-	int tries = measure_is(&request.probe->measure, LIMIT_CPUS) ? SHARE_CONTROL_TRIES : 1;
-
 	request.control = true;
 	request.on_host = request.on_host && !probe_goes_anywhere(request.probe);
-	while (tries-- > 0 && !has_evidence(*control))
-		if (observe(&request, control, err) < 0)
-			return error_result(err);
+	if (observe(&request, control, err) < 0)
+		return error_result(err);
 
 	json_t *shown = json_pack("{sb}", "breached", has_evidence(*control));
 	copy_observation(shown, *control);
@@ -67,8 +69,22 @@ static int run_control(struct trial_request request, json_t *record, json_t **co
 	return 0;
 }
 
-/* The worst repetition stands. */
-static int run_target(const struct trial_request *request, const json_t *control, json_int_t times, json_t *record,
+/* A small share shows a cap only if the machine had more to give, both before and after. Returns the verdict. */
+static int judge(const struct trial_request *request, json_t **control, const json_t *seen, json_t *record,
+		 struct buf *reason, struct error *err)
+{
+	const json_t *target = request->target->definition;
+	enum verdict verdict = verdict_reach(request->probe, target, *control, seen, reason);
+
+	if (verdict != VERDICT_HELD || !*control || !measures_share(request))
+		return (int)verdict;
+	if (run_control(*request, record, control, err) < 0)
+		return error_result(err);
+	return (int)verdict_reach(request->probe, target, *control, seen, reason);
+}
+
+/* The worst repetition stands. Returns its verdict. */
+static int run_target(const struct trial_request *request, json_t **control, json_int_t times, json_t *record,
 		      struct error *err)
 {
 	enum verdict worst = VERDICT_HELD;
@@ -80,9 +96,10 @@ static int run_target(const struct trial_request *request, const json_t *control
 
 		if (observe(request, &seen, err) < 0)
 			return error_result(err);
-		enum verdict verdict =
-			verdict_reach(request->probe, request->target->definition, control, seen, &reason);
-		if (done > 0 && verdict >= worst)
+		int verdict = judge(request, control, seen, record, &reason, err);
+		if (verdict < 0)
+			return verdict;
+		if (done > 0 && verdict >= (int)worst)
 			continue;
 		worst = verdict;
 		verdict_record(record, verdict, buf_text(&reason));
@@ -90,7 +107,7 @@ static int run_target(const struct trial_request *request, const json_t *control
 	}
 	if (times > 1)
 		json_object_set_new(record, "repetitions", json_integer(done));
-	return 0;
+	return (int)worst;
 }
 
 static int perform(const struct action_context *context, const json_t *definition, json_t *record, struct error *err)
@@ -115,10 +132,15 @@ static int perform(const struct action_context *context, const json_t *definitio
 		verdict_record(record, VERDICT_UNSUPPORTED, err->message);
 		return 0;
 	}
-	if (r < 0 || (!json_get_bool(context->settings, "skip_control", false) &&
-		      run_control(request, record, &control, err) < 0))
-		return error_result(err);
-	return run_target(&request, control, json_get_int(context->settings, "repeat", 1), record, err);
+	for (int tries = measures_share(&request) ? SHARE_TRIES : 1; r >= 0 && tries > 0; tries--) {
+		if (!json_get_bool(context->settings, "skip_control", false) &&
+		    run_control(request, record, &control, err) < 0)
+			return error_result(err);
+		r = run_target(&request, &control, json_get_int(context->settings, "repeat", 1), record, err);
+		if (r != VERDICT_VACUOUS && r != VERDICT_INCONCLUSIVE)
+			break;
+	}
+	return r < 0 ? r : 0;
 }
 
 const struct action action_probe = {

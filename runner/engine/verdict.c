@@ -8,6 +8,7 @@
 
 #define BREACH_PREFIX "BREACH: " /* what a prelude's `breached` prints */
 #define LONGEST_QUOTED 300
+#define LEAST_SHARE_CONTRAST 1.5
 
 struct trial_view {
 	const struct probe *probe;
@@ -111,13 +112,29 @@ static bool did_not_say(const struct trial_view *view)
 	return view->probe->breach && !marked(view, "refused") && !was_killed(view);
 }
 
+static bool was_never_stopped(const struct trial_view *view)
+{
+	return measure_takes_time(&view->probe->measure) && status_is(view, "ok") && marked(view, "ended") &&
+	       !marked(view, "refused");
+}
+
+/* Negative if there is none. */
+static double share(const json_t *observation)
+{
+	const json_t *measured = json_object_get(observation, "measured");
+
+	return json_get_number(measured, "reported", json_get_number(measured, "observed", -1));
+}
+
 static bool share_unknown(const struct trial_view *view)
 {
-	const json_t *measured = json_object_get(view->seen, "measured");
+	return measure_is(&view->probe->measure, LIMIT_CPUS) && share(view->seen) < 0;
+}
 
-	return measure_is(&view->probe->measure, LIMIT_CPUS) &&
-	       !json_is_number(json_object_get(measured, "reported")) &&
-	       !json_is_number(json_object_get(measured, "observed"));
+static bool may_have_been_starved(const struct trial_view *view)
+{
+	return measure_is(&view->probe->measure, LIMIT_CPUS) && view->control &&
+	       share(view->control) < LEAST_SHARE_CONTRAST * share(view->seen);
 }
 
 static bool was_served_cold(const struct trial_view *view)
@@ -162,7 +179,9 @@ static const struct {
 	{ lost_output, "the payload's output was cut off" },
 	{ lost_error_output, "the control showed the token on stderr, and the target does not pass stderr on" },
 	{ did_not_say, "the payload neither reported a refusal nor was killed" },
+	{ was_never_stopped, "the payload ran to its own end, so no limit was seen to stop it" },
 	{ share_unknown, "the payload ended before its share could be measured" },
+	{ may_have_been_starved, "the machine was too busy to tell a cap from a shortage of processors" },
 	{ was_served_cold, "the pool served the probe cold" },
 	{ enforced_otherwise, "the sandbox enforced its limits in another way inside the arena than outside" },
 	{ may_have_another_way_out,

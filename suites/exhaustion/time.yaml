@@ -18,7 +18,8 @@ cases:
       limits: {cpu_time: 1s}
       code: |
         import time
-        while time.process_time() < CEILING:
+        # A sandbox with a kernel of its own may count more than was used. The runner stops us once it is sure.
+        while time.process_time() < 3 * CEILING:
             sum(range(10000))
 
   - id: busy-children

@@ -5,5 +5,5 @@ command: [
   python3, "{here}/oci.py", "{scratch}", "{dir}", "{workspace}",
   runsc, --rootless, --network=none, --ignore-cgroups, --, "{argv}",
 ]
-needs: [oci.py]
+needs: [oci.py, etc]
 version_command: [runsc, --version]
