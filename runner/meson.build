@@ -1,9 +1,10 @@
 # libcurl and libxml2 are loaded on first use (base/dynlib.h), so only their headers are taken here.
+# The small libraries are linked in: loading each would add to every `exec`.
 core_deps += [
-  dependency('jansson'),
-  dependency('yaml-0.1'),
-  dependency('libseccomp'),
-  dependency('libcap'),
+  dependency('jansson', static: true),
+  dependency('yaml-0.1', static: true),
+  dependency('libseccomp', static: true),
+  dependency('libcap', static: true),
   dependency('nettle', static: true),
   dependency('libcurl').partial_dependency(compile_args: true),
   dependency('libxml-2.0', include_type: 'system').partial_dependency(compile_args: true),

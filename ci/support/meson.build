@@ -17,5 +17,4 @@ foreach symbol : run_command('nm', '--undefined-only', '--format=just-symbols', 
   endif
 endforeach
 
-# jansson's archive has a utf8_encode of its own.
-core_deps += declare_dependency(dependencies: libraries, compile_args: '-Dutf8_encode=text_utf8_encode', link_args: link_args)
+core_deps += declare_dependency(dependencies: libraries, link_args: link_args)

@@ -21,7 +21,7 @@ static bool try_again(int fd, short events)
 
 int fd_read_all(int fd, const char *name, size_t most, struct buf *out, struct error *err)
 {
-	char chunk[16384];
+	UNFILLED char chunk[16384];
 
 	for (size_t total = 0;;) {
 		ssize_t got = read(fd, chunk, sizeof chunk);

@@ -12,6 +12,9 @@
 #include "base/error.h"
 
 #define COUNT_OF(array) (sizeof(array) / sizeof((array)[0]))
+/* For a large buffer that is filled before it is read: the build would zero it, and so touch each of its pages. */
+#define UNFILLED __attribute__((uninitialized))
+
 #define NEVER_NULL __attribute__((returns_nonnull, warn_unused_result))
 
 /* `handler` must not return. Without one, the process aborts. */

@@ -25,7 +25,7 @@ bool text_in(const char *text, const char *const *choices);
 
 /* Decodes one character. Returns its length, or 0 if the bytes there are not valid UTF-8. */
 size_t utf8_decode(const char *bytes, size_t length, uint32_t *code_point);
-void utf8_encode(struct buf *out, uint32_t code_point);
+void utf8_encode(struct buf *out, uint32_t code_point) __asm__("text_utf8_encode"); /* jansson has one too */
 bool utf8_valid(const char *bytes, size_t length);
 
 /* Appends the bytes, with U+FFFD for each one that is not part of valid UTF-8. */

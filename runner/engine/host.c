@@ -17,9 +17,6 @@
 #include "sandbox/landlock.h"
 #include "sandbox/toolchain.h"
 
-#define DELEGATE \
-	"run under 'systemd-run --user --scope -p Delegate=yes' (as root, without --user); in a container, make /sys/fs/cgroup writable"
-
 /* Takes `detail`. */
 static void note(json_t *features, const char *name, bool present, json_t *detail, const char *fix)
 {
@@ -69,19 +66,38 @@ static void note_namespaces(json_t *features, const struct kernel_findings *foun
 	     "run as root");
 }
 
-static void note_confinement(json_t *features)
+static void note_cgroups(json_t *features)
 {
+	static const char *const causes[] = {
+		[CGROUP_NOT_DELEGATED] = "is delegated",
+		[CGROUP_CROWDED] = "can be made, since other processes share our own",
+		[CGROUP_NOT_OFFERED] = "is offered by the one above ours",
+	};
 	const struct cgroup *home = cgroup_home();
+	const enum cgroup_obstacle obstacle = cgroup_home_obstacle();
 	bool limits = cgroup_has(home, CONTROLLER_MEMORY) && cgroup_has(home, CONTROLLER_PIDS),
 	     share = cgroup_has(home, CONTROLLER_CPU);
-	int landlock = landlock_version();
+	AUTO_FREE char *scope = xasprintf("start it as 'systemd-run %s--scope -p Delegate=yes sandproof ...'; in a "
+					  "container, as the only process of a writable cgroup",
+					  geteuid() == 0 ? "" : "--user ");
+	const char *fix =
+		obstacle == CGROUP_NOT_OFFERED && geteuid() != 0 && limits
+			? "set 'Delegate=cpu memory pids' with 'sudo systemctl edit user@.service', and log in again"
+			: scope;
 
 	note(features, "cgroup", limits,
 	     limits ? json_from_format("cgroup v%d, with memory and pids", home->version)
-		    : json_from_text("no cgroup with memory and pids is delegated, so rlimits stand in"),
-	     DELEGATE);
+		    : json_from_format("no cgroup with memory and pids %s, so rlimits stand in", causes[obstacle]),
+	     fix);
 	note(features, "cgroup_cpu", share,
-	     json_from_text(share ? "CPU quotas" : "no cgroup with CPU quotas is delegated"), DELEGATE);
+	     share ? json_from_text("CPU quotas") : json_from_format("no cgroup with CPU quotas %s", causes[obstacle]),
+	     fix);
+}
+
+static void note_confinement(json_t *features)
+{
+	int landlock = landlock_version();
+
 	note(features, "landlock", landlock > 0,
 	     landlock ? json_from_format("Landlock ABI %d", landlock)
 		      : json_from_text("no Landlock, or only its first version"),
@@ -116,9 +132,10 @@ json_t *host_describe(void)
 	struct utsname names = { 0 };
 	cpu_set_t processors;
 
-	cgroup_home(); /* while we are still alone in our group */
+	cgroup_sweep();
 	kernel_features_find(&found);
 	note_namespaces(features, &found);
+	note_cgroups(features);
 	note_confinement(features);
 	note_programs(features);
 	for (size_t i = 0; kernel_features[i].name; i++) {

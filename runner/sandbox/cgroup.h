@@ -32,8 +32,23 @@ struct cgroup {
  */
 #define CGROUP_SUPERVISOR "sandproof-supervisor"
 
-/* The caller's own group, as far as the caller may make groups in it. The first call sweeps up after killed runs. */
+/* The caller's own group, as far as the caller may make groups in it. */
 const struct cgroup *cgroup_home(void) __attribute__((returns_nonnull));
+
+/* Whether the host mounts v2 alone. It is much quicker than cgroup_home, and only a hint of what that will find. */
+bool cgroup_is_unified(void);
+
+/* Why the caller has no such group, or lacks some controllers in it. */
+enum cgroup_obstacle {
+	CGROUP_NOT_DELEGATED,
+	CGROUP_CROWDED,	    /* the caller's v2 group holds other processes, which are not ours to move */
+	CGROUP_NOT_OFFERED, /* the caller's v2 group is not given the controller by its parent */
+};
+
+enum cgroup_obstacle cgroup_home_obstacle(void);
+
+/* The first call removes the groups of runs that were killed. */
+void cgroup_sweep(void);
 
 bool cgroup_has(const struct cgroup *group, enum controller controller);
 

@@ -1,10 +1,13 @@
 /* Finds the caller's own cgroup, and whether groups can be made in it. */
 #include <fcntl.h>
+#include <linux/magic.h>
 #include <pthread.h>
 #include <sys/stat.h>
+#include <sys/statfs.h>
 #include <unistd.h>
 
 #include "base/file.h"
+#include "base/process.h"
 #include "base/text.h"
 #include "base/units.h"
 #include "sandbox/cgroup.h"
@@ -12,6 +15,7 @@
 static const char *const controller_names[CONTROLLER_COUNT] = { "memory", "pids", "cpu", "cpuacct" };
 
 static struct cgroup home;
+static enum cgroup_obstacle obstacle = CGROUP_NOT_DELEGATED;
 static pid_t moved_pid; /* the process that moved itself into the supervisor's leaf */
 
 static unsigned controllers_in(const char *list)
@@ -85,30 +89,64 @@ static bool adopt(int version, const char *path, unsigned controllers)
 	return true;
 }
 
-__attribute__((destructor)) static void leave_leaf(void)
+static bool is_ours(pid_t pid)
 {
-	int fd = home.folders[0].fd;
+	struct process_info info = { .parent = pid };
 
-	if (moved_pid != getpid())
-		return;
-	moved_pid = 0;
-	file_poke(fd, "cgroup.subtree_control", "-memory -pids -cpu");
-	file_poke(fd, "cgroup.procs", "0");
-	unlinkat(fd, CGROUP_SUPERVISOR, AT_REMOVEDIR);
+	while (info.parent > 0 && info.parent != getpid())
+		if (!process_describe(info.parent, &info))
+			return false;
+	return info.parent == getpid();
 }
 
-/* We move only ourselves, so this works only if we are alone in the group, as under systemd-run --scope. */
-static bool enter_leaf(int fd)
+/* Lists the processes of a group. False if there is one that is neither we nor started by us. */
+static bool list_family(const char *file, struct strv *members)
 {
-	AUTO_FREE char *alone = xasprintf("%d\n", getpid());
-	char members[64];
+	char text[4096];
+	ssize_t length = file_peek(home.folders[0].fd, file, text, sizeof text);
 
-	if (file_peek(fd, "cgroup.procs", members, sizeof members) < 0 || !text_equal(members, alone))
+	strv_split(members, text, "\n");
+	for (size_t i = 0; i < members->count; i++)
+		if (!is_ours((pid_t)strtol(members->items[i], NULL, 10)))
+			return false;
+	return length >= 0;
+}
+
+static void move_all(const struct strv *members, const char *file)
+{
+	for (size_t i = 0; i < members->count; i++)
+		file_poke(home.folders[0].fd, file, members->items[i]);
+}
+
+/* Another runner that was put in the leaf since would lose the limits of its sandboxes, so then all stays as it is. */
+__attribute__((destructor)) static void leave_leaf(void)
+{
+	AUTO_STRV struct strv members = { 0 };
+
+	if (moved_pid != getpid() || !list_family(CGROUP_SUPERVISOR "/cgroup.procs", &members))
+		return;
+	moved_pid = 0;
+	file_poke(home.folders[0].fd, "cgroup.subtree_control", "-memory -pids -cpu");
+	move_all(&members, "cgroup.procs");
+	unlinkat(home.folders[0].fd, CGROUP_SUPERVISOR, AT_REMOVEDIR);
+}
+
+/* We move only our own processes, so this works only if the group has no others, as under systemd-run --scope. */
+static bool vacate_home(void)
+{
+	AUTO_STRV struct strv members = { 0 };
+
+	if (!list_family("cgroup.procs", &members)) {
+		obstacle = CGROUP_CROWDED;
 		return false;
-	if (mkdirat(fd, CGROUP_SUPERVISOR, 0755) < 0 && errno != EEXIST)
+	}
+	if (members.count == 0)
+		return true;
+	if (mkdirat(home.folders[0].fd, CGROUP_SUPERVISOR, 0755) < 0 && errno != EEXIST)
 		return false;
 	moved_pid = getpid();
-	return file_poke(fd, CGROUP_SUPERVISOR "/cgroup.procs", "0") == 0;
+	move_all(&members, CGROUP_SUPERVISOR "/cgroup.procs");
+	return true;
 }
 
 static void adopt_unified(const char *own)
@@ -123,11 +161,13 @@ static void adopt_unified(const char *own)
 	unsigned shared = controllers_in_file(fd, "cgroup.subtree_control");
 	bool is_top = faccessat(fd, "cgroup.type", F_OK, 0) < 0;
 
+	obstacle = CGROUP_NOT_OFFERED;
 	home.folders[0].controllers = offered | 1U << CONTROLLER_CPU_USAGE;
 	if (offered &&
-	    (shared == offered || ((is_top || enter_leaf(fd)) && cgroup_share_controllers(&home, &ignored) == 0)))
+	    (shared == offered || ((is_top || vacate_home()) && cgroup_share_controllers(&home, &ignored) == 0)))
 		return;
 	leave_leaf();
+	moved_pid = 0;
 	close(fd);
 	free(home.folders[0].path);
 	home = (struct cgroup){ 0 };
@@ -158,8 +198,6 @@ static void find_home(void)
 	}
 	if (home.version == 0 && unified)
 		adopt_unified(unified);
-	for (size_t i = 0; i < home.folder_count; i++)
-		lease_sweep(home.folders[i].fd, cgroup_remove_folder);
 }
 
 const char *cgroup_folder_name(const struct cgroup *group, size_t folder)
@@ -175,4 +213,30 @@ const struct cgroup *cgroup_home(void)
 
 	pthread_once(&once, find_home);
 	return &home;
+}
+
+bool cgroup_is_unified(void)
+{
+	struct statfs info;
+
+	return statfs("/sys/fs/cgroup", &info) == 0 && info.f_type == CGROUP2_SUPER_MAGIC;
+}
+
+enum cgroup_obstacle cgroup_home_obstacle(void)
+{
+	cgroup_home();
+	return obstacle;
+}
+
+static void sweep_home(void)
+{
+	for (size_t i = 0; i < cgroup_home()->folder_count; i++)
+		lease_sweep(home.folders[i].fd, cgroup_remove_folder);
+}
+
+void cgroup_sweep(void)
+{
+	static pthread_once_t once = PTHREAD_ONCE_INIT;
+
+	pthread_once(&once, sweep_home);
 }

@@ -41,7 +41,7 @@ int confine_make_cgroup(struct sandbox *sandbox, const struct sandbox_spec *spec
 }
 
 /* A limit that the caller already has lower stays lower. */
-static void add_rlimit(struct launch *launch, int resource, double soft, double hard)
+static void add_rlimit(struct admission *admission, int resource, double soft, double hard)
 {
 	struct rlimit value = { (rlim_t)soft, (rlim_t)hard }, present;
 
@@ -49,11 +49,11 @@ static void add_rlimit(struct launch *launch, int resource, double soft, double 
 		value.rlim_max = value.rlim_max < present.rlim_max ? value.rlim_max : present.rlim_max;
 		value.rlim_cur = value.rlim_cur < value.rlim_max ? value.rlim_cur : value.rlim_max;
 	}
-	launch->rlimits[launch->rlimit_count].resource = resource;
-	launch->rlimits[launch->rlimit_count++].value = value;
+	admission->rlimits[admission->rlimit_count].resource = resource;
+	admission->rlimits[admission->rlimit_count++].value = value;
 }
 
-void confine_plan_rlimits(const struct sandbox *sandbox, struct launch *launch)
+void confine_plan_rlimits(const struct sandbox *sandbox, const struct sandbox_spec *spec, struct admission *admission)
 {
 	const double *limit = sandbox->limits.of;
 	const struct {
@@ -67,17 +67,18 @@ void confine_plan_rlimits(const struct sandbox *sandbox, struct launch *launch)
 		  1 },
 		/* Not RLIMIT_AS, under which runtimes that reserve address space cannot start. */
 		{ on(sandbox, DEFENCE_MEMORY_LIMIT) && !cgroup_has(&sandbox->cgroup, CONTROLLER_MEMORY), RLIMIT_DATA,
-		  limit[LIMIT_MEMORY] + (double)launch->spec->reserved_bytes },
+		  limit[LIMIT_MEMORY] + (double)spec->reserved_bytes },
 		{ on(sandbox, DEFENCE_PIDS_LIMIT) && !cgroup_has(&sandbox->cgroup, CONTROLLER_PIDS), RLIMIT_NPROC,
 		  limit[LIMIT_PIDS] + INIT_PROCESSES },
 	};
 
-	_Static_assert(COUNT_OF(chosen) + COUNT_OF(fixed_rlimits) <= MOST_RLIMITS, "the launch has room for them all");
+	_Static_assert(COUNT_OF(chosen) + COUNT_OF(fixed_rlimits) <= MOST_RLIMITS,
+		       "the admission has room for them all");
 	for (size_t i = 0; i < COUNT_OF(chosen); i++)
 		if (chosen[i].wanted)
-			add_rlimit(launch, chosen[i].resource, chosen[i].value, chosen[i].value + chosen[i].grace);
+			add_rlimit(admission, chosen[i].resource, chosen[i].value, chosen[i].value + chosen[i].grace);
 	for (size_t i = 0; on(sandbox, DEFENCE_RLIMITS) && i < COUNT_OF(fixed_rlimits); i++)
-		add_rlimit(launch, fixed_rlimits[i].resource, (double)fixed_rlimits[i].value,
+		add_rlimit(admission, fixed_rlimits[i].resource, (double)fixed_rlimits[i].value,
 			   (double)fixed_rlimits[i].value);
 }
 

@@ -24,9 +24,30 @@ static bool on(const struct launch *launch, enum defence defence)
 	return defence_on(launch->spec->without, defence);
 }
 
+/*
+ * A sandbox that another thread started at the same moment may hold the supervisor's end of our socket while it waits
+ * here too, so that end need not close when the supervisor dies.
+ */
+static int hear(const struct launch *launch, void *record, size_t size, int *passed_fd)
+{
+	struct pollfd entries[] = { { .fd = launch->control_fd, .events = POLLIN },
+				    { .fd = launch->supervisor_fd, .events = POLLIN } };
+
+	while (poll(entries, COUNT_OF(entries), -1) < 0)
+		if (errno != EINTR)
+			return -1;
+	errno = ESRCH;
+	return entries[1].revents ? -1 : message_receive(launch->control_fd, record, size, passed_fd);
+}
+
 static int join_cgroup(struct launch *launch)
 {
-	return namespace_join_cgroup(&launch->ticket);
+	struct cgroup_ticket *ticket = &launch->ticket;
+
+	for (size_t i = 0; i < launch->admission.ticket_count; i++)
+		if (hear(launch, &(char){ 0 }, 1, &ticket->fds[ticket->count++]) < 0)
+			return -1;
+	return namespace_join_cgroup(ticket);
 }
 
 /* Only now, so that the namespace's root is the sandbox's own group. */
@@ -35,9 +56,14 @@ static int hide_cgroups(struct launch *launch)
 	return unshare(CLONE_NEWCGROUP);
 }
 
-static int raise_loopback(struct launch *launch)
+static int begin_network(struct launch *launch)
 {
-	return launch->spec->network ? 0 : namespace_raise_loopback();
+	return launch->spec->network ? 0 : network_begin(&launch->network);
+}
+
+static int enter_network(struct launch *launch)
+{
+	return launch->spec->network ? 0 : network_enter(&launch->network);
 }
 
 static int set_names(struct launch *launch)
@@ -63,19 +89,19 @@ static int gather_mounts(struct launch *launch)
 
 static int await_ids(struct launch *launch)
 {
-	return message_receive(launch->control_fd, &launch->ids, sizeof launch->ids, NULL);
+	return hear(launch, &launch->admission, sizeof launch->admission, NULL);
 }
 
 static int drop_groups(struct launch *launch)
 {
-	return launch->ids.privileged ? identity_set_groups(0, NULL) : 0;
+	return launch->admission.ids.privileged ? identity_set_groups(0, NULL) : 0;
 }
 
 static int change_id(struct launch *launch)
 {
 	if (on(launch, DEFENCE_USER_NAMESPACE))
 		return identity_become(SANDBOX_ID, SANDBOX_ID);
-	return identity_become(launch->ids.uid, launch->ids.gid);
+	return identity_become(launch->admission.ids.uid, launch->admission.ids.gid);
 }
 
 static int build_root(struct launch *launch)
@@ -161,19 +187,19 @@ static int drop_capabilities(struct launch *launch)
 	return on(launch, DEFENCE_NO_CAPABILITIES) ? identity_drop_capabilities() : 0;
 }
 
-/* Steps that need no id come first, and so overlap with the supervisor's writing of the maps. */
+/* Steps that need no id or cgroup come first, and so overlap with the supervisor's making of those. */
 static const struct step {
 	const char *name, *action;
 	enum defence defence;
 	int (*run)(struct launch *launch);
 } steps[] = {
-	{ "cgroup", "join the cgroup", ALWAYS, join_cgroup },
-	{ "cgroup_namespace", "make a cgroup namespace", DEFENCE_CGROUP_NAMESPACE, hide_cgroups },
-	{ "loopback", "bring up loopback", DEFENCE_NETWORK_NAMESPACE, raise_loopback },
+	{ "network", "begin a network of its own", DEFENCE_NETWORK_NAMESPACE, begin_network },
 	{ "names", "set the host name", DEFENCE_HOST_NAME, set_names },
 	{ "nesting", "forbid nested user namespaces", DEFENCE_NO_NESTED_USERS, forbid_nesting },
 	{ "sources", "take hold of", ALWAYS, gather_mounts },
 	{ "maps", "receive its ids", ALWAYS, await_ids },
+	{ "cgroup", "join the cgroup", ALWAYS, join_cgroup },
+	{ "cgroup_namespace", "make a cgroup namespace", DEFENCE_CGROUP_NAMESPACE, hide_cgroups },
 	{ "groups", "drop supplementary groups", DEFENCE_NO_GROUPS, drop_groups },
 	{ "identity", "change id", ALWAYS, change_id },
 	{ "mounts", "set up", ALWAYS, build_root },
@@ -181,6 +207,7 @@ static const struct step {
 	{ "pivot", "enter the new root", ALWAYS, enter_root },
 	{ "session", "start a session", DEFENCE_NEW_SESSION, start_session },
 	{ "keyring", "replace the session keyring", DEFENCE_NEW_KEYRING, replace_keyring },
+	{ "loopback", "make a network with only loopback", DEFENCE_NETWORK_NAMESPACE, enter_network },
 	{ "descriptors", "close descriptors", ALWAYS, arrange_descriptors },
 	{ "no_new_privs", "set no_new_privs", DEFENCE_NO_NEW_PRIVS, forbid_new_privileges },
 	{ "landlock", "enforce Landlock", ALWAYS, enforce_landlock },
@@ -207,13 +234,15 @@ int init_explain(const struct launch *launch, const struct init_report *report, 
 	const struct step *step = &steps[report->step];
 	const char *path = report->mount < launch->mounts.count ? launch->mounts.ops[report->mount].target : "the root";
 	bool about_a_path = step->run == gather_mounts || step->run == build_root;
-	bool masked = about_a_path && text_equal(path, "/proc") && report->errnum == EPERM;
+	const char *hint = "";
 
-	return error_set(
-		err, report->errnum, "sandbox step '%s': cannot %s%s%s%s", step->name, step->action,
-		about_a_path ? " " : "", about_a_path ? path : "",
-		masked ? ", as happens in a container that masks parts of its own ('sandproof doctor' gives the fix)"
-		       : "");
+	if (about_a_path && text_equal(path, "/proc") && report->errnum == EPERM)
+		hint = ", as happens in a container that masks parts of its own ('sandproof doctor' gives the fix)";
+	else if (report->errnum == EPERM || report->errnum == EACCES ||
+		 (step->run == enter_network && report->errnum == ENOSPC))
+		hint = " ('sandproof doctor' gives the fix)";
+	return error_set(err, report->errnum, "sandbox step '%s': cannot %s%s%s%s", step->name, step->action,
+			 about_a_path ? " " : "", about_a_path ? path : "", hint);
 }
 
 /* Runs on init's memory, until exec. */
@@ -228,8 +257,8 @@ static void become_program(const struct launch *launch)
 		sigaddset(&child_ended, SIGCHLD);
 		sigprocmask(SIG_UNBLOCK, &child_ended, NULL);
 	}
-	for (size_t i = 0; i < launch->rlimit_count; i++)
-		if (setrlimit(launch->rlimits[i].resource, &launch->rlimits[i].value) < 0)
+	for (size_t i = 0; i < launch->admission.rlimit_count; i++)
+		if (setrlimit(launch->admission.rlimits[i].resource, &launch->admission.rlimits[i].value) < 0)
 			return;
 	if (!namespace_step_sabotaged("exec"))
 		execve(launch->spec->argv[0], launch->spec->argv, strv_array(&launch->environment));
@@ -310,6 +339,7 @@ _Noreturn void init_main(struct launch *launch)
 	int work_fd = open(".", O_RDONLY | O_DIRECTORY | O_CLOEXEC);
 	struct init_report report = { REPORT_STARTED, .at_ms = clock_ms() };
 	getrusage(RUSAGE_SELF, &report.usage);
+	getrusage(RUSAGE_CHILDREN, &report.helper_usage);
 	pid_t program = signal_fd < 0 || work_fd < 0 ? -1 : start_program(launch);
 	if (program < 0)
 		fail(launch, STEP_EXEC);

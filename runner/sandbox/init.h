@@ -6,9 +6,21 @@
 #include "sandbox/filter.h"
 #include "sandbox/identity.h"
 #include "sandbox/namespace.h"
+#include "sandbox/network.h"
 #include "sandbox/root.h"
 
 #define MOST_RLIMITS 16
+
+/* What the supervisor sends once init exists. A record of one byte follows for each descriptor of the ticket. */
+struct admission {
+	struct id_range ids;
+	struct {
+		int resource;
+		struct rlimit value;
+	} rlimits[MOST_RLIMITS];
+	size_t rlimit_count;
+	size_t ticket_count;
+};
 
 /* All that init needs, prepared before the clone because init must not allocate. */
 struct launch {
@@ -18,15 +30,12 @@ struct launch {
 	struct landlock_plan rules;
 	bool use_landlock;
 	struct filter filter;
-	struct {
-		int resource;
-		struct rlimit value;
-	} rlimits[MOST_RLIMITS];
-	size_t rlimit_count;
+	struct network network;
 	struct cgroup_ticket ticket;
 	const int *stdio;
-	int control_fd;	     /* the supervisor sends the id_range; closing its end stops the sandbox */
-	struct id_range ids; /* once they have come */
+	int control_fd;		    /* closing the supervisor's end stops the sandbox */
+	int supervisor_fd;	    /* readable once the supervisor has ended */
+	struct admission admission; /* once it has come */
 };
 
 enum report_kind {
@@ -43,7 +52,8 @@ struct init_report {
 	int errnum;
 	int wait_status;
 	double at_ms;
-	struct rusage usage; /* of set-up at the start, of the program at the end */
+	struct rusage usage;	    /* of set-up at the start, of the program at the end */
+	struct rusage helper_usage; /* at the start: the part of the later figure that was set-up */
 };
 
 _Noreturn void init_main(struct launch *launch);

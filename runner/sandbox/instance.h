@@ -11,6 +11,8 @@ struct sandbox {
 	struct limits limits;
 	defence_set without;
 	bool use_landlock;
+	bool born_in_cgroup;
+	double helper_cpu_ms;
 	double begun_ms, started_ms, ended_ms;
 	double from_ms, cpu_before_ms; /* where the job's clocks start */
 };
@@ -25,7 +27,7 @@ static inline double usage_cpu_ms(const struct rusage *usage)
 int confine_make_cgroup(struct sandbox *sandbox, const struct sandbox_spec *spec, struct error *err);
 
 /* Plans the rlimits, among them those that stand in for missing controllers. */
-void confine_plan_rlimits(const struct sandbox *sandbox, struct launch *launch);
+void confine_plan_rlimits(const struct sandbox *sandbox, const struct sandbox_spec *spec, struct admission *admission);
 
 /* Names the mechanism behind each limit. */
 void confine_describe(const struct sandbox *sandbox, struct exec_result *result);

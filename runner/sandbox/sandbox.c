@@ -19,8 +19,9 @@ static unsigned long namespace_flags(const struct sandbox_spec *spec)
 		enum defence defence;
 		unsigned long flag;
 	} namespaces[] = {
-		{ DEFENCE_USER_NAMESPACE, CLONE_NEWUSER },   { DEFENCE_PID_NAMESPACE, CLONE_NEWPID },
-		{ DEFENCE_NETWORK_NAMESPACE, CLONE_NEWNET }, { DEFENCE_IPC_NAMESPACE, CLONE_NEWIPC },
+		{ DEFENCE_USER_NAMESPACE, CLONE_NEWUSER },
+		{ DEFENCE_PID_NAMESPACE, CLONE_NEWPID },
+		{ DEFENCE_IPC_NAMESPACE, CLONE_NEWIPC },
 		{ DEFENCE_UTS_NAMESPACE, CLONE_NEWUTS },
 	};
 	unsigned long flags = CLONE_NEWNS;
@@ -28,7 +29,7 @@ static unsigned long namespace_flags(const struct sandbox_spec *spec)
 	for (size_t i = 0; i < COUNT_OF(namespaces); i++)
 		if (defence_on(spec->without, namespaces[i].defence))
 			flags |= namespaces[i].flag;
-	return spec->network ? flags & ~(unsigned long)CLONE_NEWNET : flags;
+	return flags;
 }
 
 /* A later setting replaces an earlier one of the same name. */
@@ -69,15 +70,20 @@ static void launch_free(struct launch *launch)
 	landlock_free(&launch->rules);
 	filter_free(&launch->filter);
 	fd_close(&launch->control_fd);
+	fd_close(&launch->supervisor_fd);
 }
 
 static int prepare(struct sandbox *sandbox, struct launch *launch, struct error *err)
 {
 	int ends[2];
 
-	if (streams_open(&sandbox->streams, err) < 0 || confine_make_cgroup(sandbox, launch->spec, err) < 0 ||
+	if (streams_open(&sandbox->streams, err) < 0 ||
+	    (sandbox->born_in_cgroup && confine_make_cgroup(sandbox, launch->spec, err) < 0) ||
 	    filter_prepare(&launch->filter, sandbox->without, err) < 0)
 		return error_result(err);
+	launch->supervisor_fd = process_watch(getpid());
+	if (launch->supervisor_fd < 0)
+		return error_set(err, errno, "cannot tie the sandbox to its supervisor");
 	if (message_pair(ends) < 0)
 		return error_set(err, errno, "cannot make the sandbox's control socket");
 	sandbox->control_fd = ends[0];
@@ -85,36 +91,50 @@ static int prepare(struct sandbox *sandbox, struct launch *launch, struct error 
 	launch->stdio = sandbox->streams.far;
 	launch->use_landlock = sandbox->use_landlock;
 	root_plan(launch->spec, &launch->mounts, &launch->rules);
-	confine_plan_rlimits(sandbox, launch);
 	plan_environment(launch->spec, &launch->environment);
 	return 0;
 }
 
-static int give_ids(const struct sandbox *sandbox, struct error *err)
+static int map_ids(const struct sandbox *sandbox, struct id_range *ids, struct error *err)
 {
-	struct id_range ids;
-
-	if (identity_for_sandbox(sandbox->init, &ids, err) < 0)
+	if (identity_for_sandbox(sandbox->init, ids, err) < 0)
 		return error_result(err);
 	if (!defence_on(sandbox->without, DEFENCE_UNPRIVILEGED_ID)) {
-		ids.uid = geteuid();
-		ids.gid = getegid();
+		ids->uid = geteuid();
+		ids->gid = getegid();
 	}
-	if (defence_on(sandbox->without, DEFENCE_USER_NAMESPACE) &&
-	    identity_map(sandbox->init, SANDBOX_ID, &ids, err) < 0)
+	if (!defence_on(sandbox->without, DEFENCE_USER_NAMESPACE))
+		return 0;
+	return identity_map(sandbox->init, SANDBOX_ID, ids, err);
+}
+
+static int admit(struct sandbox *sandbox, const struct sandbox_spec *spec, struct error *err)
+{
+	__attribute__((cleanup(namespace_discard_ticket))) struct cgroup_ticket ticket = { 0 };
+	struct admission admission = { 0 };
+
+	if (map_ids(sandbox, &admission.ids, err) < 0 ||
+	    (!sandbox->born_in_cgroup && (confine_make_cgroup(sandbox, spec, err) < 0 ||
+					  namespace_issue_ticket(&sandbox->cgroup, &ticket, err) < 0)))
 		return error_result(err);
-	message_send(sandbox->control_fd, &ids, sizeof ids, -1); /* if init is gone, its report says why */
-	return 0;
+	confine_plan_rlimits(sandbox, spec, &admission);
+	admission.ticket_count = ticket.count;
+
+	int r = message_send(sandbox->control_fd, &admission, sizeof admission, -1);
+	for (size_t i = 0; r == 0 && i < ticket.count; i++)
+		r = message_send(sandbox->control_fd, "", 1, ticket.fds[i]);
+	return r < 0 ? error_set(err, errno, "cannot reach the sandbox's init") : 0;
 }
 
 static int await_start(struct sandbox *sandbox, const struct launch *launch, struct error *err)
 {
 	struct init_report report;
-	int r = give_ids(sandbox, err);
+	int r = admit(sandbox, launch->spec, err);
 
 	/* An init that failed early is the cause of any trouble with its maps. */
 	if (r < 0 && poll(&(struct pollfd){ .fd = sandbox->control_fd, .events = POLLIN }, 1, 0) <= 0)
 		return r;
+	cgroup_sweep(); /* while init is busy */
 	r = message_receive(sandbox->control_fd, &report, sizeof report, &sandbox->work_fd);
 	if (r == 0 && report.kind == REPORT_CODE) {
 		sandbox->code_fd = TAKE_FD(sandbox->work_fd);
@@ -129,12 +149,16 @@ static int await_start(struct sandbox *sandbox, const struct launch *launch, str
 		return init_explain(launch, &report, err);
 	sandbox->started_ms = sandbox->from_ms = report.at_ms;
 	sandbox->cpu_before_ms = usage_cpu_ms(&report.usage);
+	sandbox->helper_cpu_ms = usage_cpu_ms(&report.helper_usage);
+	if (sandbox->born_in_cgroup)
+		sandbox->cpu_before_ms += sandbox->helper_cpu_ms;
 	return 0;
 }
 
 static int launch_init(struct sandbox *sandbox, const struct sandbox_spec *spec, struct error *err)
 {
-	__attribute__((cleanup(launch_free))) struct launch launch = { .spec = spec, .control_fd = -1 };
+	__attribute__((
+		cleanup(launch_free))) struct launch launch = { .spec = spec, .control_fd = -1, .supervisor_fd = -1 };
 
 	if (prepare(sandbox, &launch, err) < 0)
 		return error_result(err);
@@ -161,6 +185,8 @@ int sandbox_start(const struct sandbox_spec *spec, struct sandbox **started, str
 		.limits = spec->limits,
 		.without = spec->without,
 		.use_landlock = defence_on(spec->without, DEFENCE_LANDLOCK) && landlock_version() > 0,
+		/* Joining a v2 group later is slow. Finding and making v1's is slow, so init gets to work meanwhile. */
+		.born_in_cgroup = cgroup_is_unified(),
 		.begun_ms = clock_ms(),
 	};
 	if (launch_init(sandbox, spec, err) < 0) {

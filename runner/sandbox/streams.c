@@ -73,7 +73,7 @@ static bool passing(ssize_t moved)
 
 static void fetch_input(struct streams *streams)
 {
-	char chunk[CHUNK];
+	UNFILLED char chunk[CHUNK];
 	ssize_t got = read(streams->io.input_fd, chunk, sizeof chunk);
 
 	if (got > 0)
@@ -105,7 +105,7 @@ static void feed_input(struct streams *streams)
 static size_t take_output(struct streams *streams, int stream)
 {
 	struct buf *kept = stream == STDOUT_FILENO ? &streams->result->out : &streams->result->err;
-	char chunk[CHUNK];
+	UNFILLED char chunk[CHUNK];
 	ssize_t got = read(streams->near[stream], chunk, sizeof chunk);
 
 	if (got <= 0) {
