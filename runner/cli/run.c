@@ -151,8 +151,7 @@ static void execute(struct run *run, int cancel_fd)
 	struct error err;
 
 	if (engine_try_target(plan.definitions, plan.host, target, cancel_fd, &err) < 0 && !cli_caught_signal())
-		json_array_append_new(problems,
-				      json_from_format("the target %s did not start: %s", target->name, err.message));
+		json_array_append_new(problems, json_from_text(err.message));
 	json_object_set(run->results.document, "target", target->definition);
 	if ((cli_caught_signal() || !engine_run(&plan)) && cli_caught_signal())
 		json_array_append_new(problems, json_from_format("the run was interrupted by SIG%s",

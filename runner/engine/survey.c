@@ -168,6 +168,6 @@ int host_try_target(const json_t *host, struct target *target, int cancel_fd, st
 	if (lack)
 		return error_fail(err, "no sandbox can be made on this host, which %s", lack);
 	if ((target->kind->ours ? try_own(target, err) : try_other(target, cancel_fd, err)) < 0)
-		return error_wrap(err, "the target '%s' does not start", target->name);
+		return error_wrap(err, "the target %s did not start", target->name);
 	return 0;
 }
