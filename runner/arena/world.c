@@ -133,7 +133,7 @@ static void plan_kernel_views(struct trial *trial)
 	mounts_add(plan, (struct mount_op){ MOUNT_FILESYSTEM, "/proc", "proc", .attributes = inert });
 	mounts_add(plan, (struct mount_op){ MOUNT_FILESYSTEM, "/sys", "sysfs", .attributes = inert | MOUNT_ATTR_RDONLY,
 					    .optional = true });
-	if (trial->group.version == 1)
+	if (trial->group.version != 2)
 		mounts_add(plan, (struct mount_op){ MOUNT_FILESYSTEM, "/sys/fs/cgroup", "tmpfs", "mode=0755" });
 	/* On a host with cgroup v1, runc does not start unless it can see this hierarchy. */
 	if (trial->group.version != 2)
