@@ -19,6 +19,11 @@ static bool try_again(int fd, short events)
 	return errno == EINTR;
 }
 
+static int too_large(const char *name, size_t most, struct error *err)
+{
+	return error_set(err, EFBIG, "%s is over the limit of %s", name, units_size((int64_t)most).text);
+}
+
 int fd_read_all(int fd, const char *name, size_t most, struct buf *out, struct error *err)
 {
 	UNFILLED char chunk[16384];
@@ -32,8 +37,7 @@ int fd_read_all(int fd, const char *name, size_t most, struct buf *out, struct e
 			return error_set(err, errno, "cannot read %s", name);
 		total += (size_t)got;
 		if (total > most)
-			return error_set(err, EFBIG, "%s is over the limit of %s", name,
-					 units_size((int64_t)most).text);
+			return too_large(name, most, err);
 		buf_append(out, chunk, (size_t)got);
 		if (got == 0)
 			return 0;
@@ -43,9 +47,12 @@ int fd_read_all(int fd, const char *name, size_t most, struct buf *out, struct e
 int file_read(const char *path, size_t most, struct buf *out, struct error *err)
 {
 	AUTO_CLOSE int fd = open(path, O_RDONLY | O_CLOEXEC | O_NOCTTY);
+	struct stat info;
 
 	if (fd < 0)
 		return error_set(err, errno, "cannot open %s", path);
+	if (fstat(fd, &info) == 0 && S_ISREG(info.st_mode) && (size_t)info.st_size > most)
+		return too_large(path, most, err);
 	return fd_read_all(fd, path, most, out, err);
 }
 

@@ -6,9 +6,11 @@
 #include "base/encoding.h"
 #include "base/file.h"
 #include "base/text.h"
+#include "base/unicode.h"
 #include "base/units.h"
 
 #define LARGEST_FILE GIB
+#define MOST_VALUES 20000000
 
 const char *json_get_text(const json_t *object, const char *key, const char *fallback)
 {
@@ -150,12 +152,38 @@ int json_parse(const char *bytes, size_t length, const char *name, json_t **valu
 	return 0;
 }
 
+/* A value costs the parser up to a hundred times its bytes, so they are counted first. */
+static size_t count_values(const struct buf *text)
+{
+	bool quoted = false;
+	size_t count = 0;
+
+	for (size_t at = 0; at < text->length; at++) {
+		char byte = text->data[at];
+
+		quoted ^= byte == '"';
+		at += quoted && byte == '\\';
+		count += !quoted && (byte == ',' || byte == '[' || byte == '{');
+	}
+	return count;
+}
+
 int json_read_file(const char *path, json_t **value, struct error *err)
 {
 	AUTO_BUF struct buf text = { 0 };
-	int r = file_read(path, LARGEST_FILE, &text, err);
 
-	return r < 0 ? r : json_parse(text.data, text.length, path, value, err);
+	if (file_read(path, LARGEST_FILE, &text, err) < 0)
+		return error_result(err);
+	/* Windows PowerShell's ">" saves UTF-16. */
+	if (text.length >= 4 && memchr(text.data, '\0', 4)) {
+		AUTO_BUF struct buf saved = text;
+
+		text = (struct buf){ 0 };
+		unicode_decode(saved.data, saved.length, &text);
+	}
+	if (count_values(&text) > MOST_VALUES)
+		return error_fail(err, "%s is over the limit of %d values", path, MOST_VALUES);
+	return json_parse(text.data, text.length, path, value, err);
 }
 
 int json_write_file(const char *path, const json_t *value, struct error *err)

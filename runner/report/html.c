@@ -166,8 +166,13 @@ void format_html_comparison(struct buf *out, const struct report *report)
 	buf_printf(out, "<header><p class=\"about\"><b>sandproof</b></p>\n<h1>%zu targets compared</h1>\n",
 		   names.count);
 	for (size_t i = 0; i < names.count; i++) {
-		page_html_fill(out, "<p class=\"lead\"><a href=\"%s/report.html\">%s</a></p>\n", names.items[i],
-			       names.items[i]);
+		enum tone tone;
+		const char *word = summary_word(json_array_get(runs, i), &tone);
+
+		page_html_fill(
+			out,
+			"<p class=\"lead\"><span class=\"verdict %s\">%s</span> <a href=\"%s/report.html\">%s</a></p>\n",
+			page_html_class(tone), word, names.items[i], names.items[i]);
 		add_outcome_bar(out, json_object_get(json_array_get(runs, i), "summary"));
 	}
 	buf_puts(out, "</header>\n<nav aria-label=\"Sections\" hidden></nav>\n<main>\n");

@@ -23,11 +23,11 @@ static void add_alike(struct buf *out, const json_t *group)
 {
 	size_t count = json_array_size(group);
 
-	buf_puts(out, "<p class=\"quiet alike\">The same remedy for");
+	buf_puts(out, "<p class=\"quiet alike\"><span class=\"label\">Also for</span>");
 	for (size_t i = 1; i < count && i <= MOST_ALIKE; i++) {
 		AUTO_FREE char *name = suite_case_name(json_array_get(group, i));
 
-		page_html_fill(out, "%s <a href=\"#case-%s\">%s</a>", i > 1 ? "," : "", name, name);
+		page_html_fill(out, "%s<a href=\"#case-%s\">%s</a>", i > 1 ? ", " : "", name, name);
 	}
 	if (count - 1 > MOST_ALIKE)
 		buf_printf(out, " and %zu more", count - 1 - MOST_ALIKE);
@@ -42,19 +42,21 @@ static void add_finding(struct buf *out, const json_t *group)
 	const char *remedy = record_is_finding(record) ? record_defined(record, "remedy", NULL) : NULL;
 	const char *title = record_defined(record, "title", NULL);
 	size_t others = json_array_size(group) - 1;
-	bool one_cause = others > 0 && !remedy;
+	bool one_cause = others > 0 && !remedy, titled = title && !one_cause;
 
 	explain_reason(&reason, record);
 	buf_puts(out, "<li>");
 	add_badge(out, record);
-	page_html_fill(out, "<div><a href=\"#case-%s\">%s</a>", name, title && !one_cause ? title : name);
+	/* A title says what ought to be so, and must not be taken for what was found. */
+	page_html_fill(out, "<div><p><span class=\"label\">%s</span><a href=\"#case-%s\">%s</a>",
+		       titled ? "Must hold" : "Case", name, titled ? title : name);
 	if (one_cause)
 		buf_printf(out, " and %zu more, with one cause", others);
 	else
 		page_html_fill(out, " <span class=\"quiet\">%s</span>", record_defined(record, "severity", ""));
-	page_html_fill(out, "<p>%s</p>", buf_text(&reason));
+	page_html_fill(out, "</p><p><span class=\"label\">Seen</span>%s</p>", buf_text(&reason));
 	if (remedy)
-		page_html_fill(out, "<p><b>Remedy</b> %s</p>", remedy);
+		page_html_fill(out, "<p><span class=\"label\">Remedy</span>%s</p>", remedy);
 	if (remedy && others > 0)
 		add_alike(out, group);
 	buf_puts(out, "</div></li>\n");

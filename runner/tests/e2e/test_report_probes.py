@@ -105,6 +105,7 @@ def test_runs_on_two_targets_give_a_matrix():
     printed = sandproof("report", "a/results.json", "b/results.json", "--out", "both", code=1).stdout
     assert {row["id"]: row["status"] for row in load("both/matrix.json")["properties"]} == dict.fromkeys(
         ["FS03", "NW03"], {"native": "held", "local": "breached"})
+    assert html.parse("both/report.html").xpath("//header//*[contains(@class, 'verdict')]/text()") == ["PASS", "FAIL"]
     assert re.search(r"^  target +verdict +risk +cases\n  native +PASS +none {2,8}2 of 2", printed, re.MULTILINE)
 
 

@@ -224,6 +224,34 @@ def test_beyond_a_limit_there_is_a_refusal_within_256_mib_and_5_s(kind):
     assert "the limit of" in sandproof("check", "s.yaml", code=2, preexec_fn=cap).stderr
 
 
+@pytest.mark.parametrize("flag", ["--target", "--baseline"])
+@pytest.mark.parametrize("kind", ["size", "depth", "aliases", "merges"])
+def test_targets_and_baselines_have_those_limits_too(kind, flag):
+    Path("other.yaml").write_text(HOSTILE[kind]())
+    assert "the limit of" in sandproof("run", suite(shell("a")), flag, "other.yaml", code=2, preexec_fn=cap).stderr
+
+
+@pytest.mark.parametrize("text, size, cause", [
+    (lambda: "{}", 2 << 30, "the limit of 1 GiB"),
+    (lambda: "[" + "[]," * 10000000 + "[]]", None, "the limit of 20000000 values"),
+    (lambda: "[" * 1000000, None, "maximum parsing depth"),
+    (lambda: '["\\"' + "," * 20000001 + '"]', None, "'version' is missing"),
+], ids=["size", "values", "depth", "commas in a text are no values"])
+def test_results_have_limits_of_their_own(text, size, cause):
+    with open("results.json", "w") as file:
+        file.write(text())
+        file.truncate(size)
+    assert cause in sandproof("report", "results.json", code=2, preexec_fn=cap).stderr
+
+
+@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16", "utf-16-be"])
+def test_results_read_the_same_however_they_were_saved(encoding):
+    text = (ROOT / "fixtures/formats/1/results.json").read_text().replace("on purpose", "expr\u00e8s \U0001f600")
+    Path("saved.json").write_bytes(text.replace("\n", "\r\n").encode(encoding))
+    sandproof("report", "saved.json", "--out", "out")
+    assert Path("out/results.json").read_text() == text
+
+
 def test_files_of_the_first_release_still_read_the_same():
     kept = ROOT / "fixtures/formats/1"
     flags = ["--target", "target.yaml", "suite.yaml"]
