@@ -2,6 +2,7 @@ project('sandproof', 'c', version: '0.1.0', meson_version: '>= 1.0.0',
   default_options: ['c_std=gnu17', 'warning_level=2', 'werror=true', 'optimization=2', 'debug=true', 'b_pie=true'])
 
 cc = meson.get_compiler('c')
+fs = import('fs')
 python = find_program('/usr/bin/python3', 'python3')
 
 add_project_arguments('-D_GNU_SOURCE', language: 'c')
@@ -42,9 +43,6 @@ subdir('runner')
 sandproof = executable('sandproof', cli_sources, link_whole: core, dependencies: core_deps,
   include_directories: includes, install: true)
 
-fs = import('fs')
-foreach folder : ['payloads', 'runner/tests', 'docs']
-  if fs.exists(folder / 'meson.build')
-    subdir(folder)
-  endif
-endforeach
+subdir('payloads')
+subdir('runner/tests')
+subdir('docs')

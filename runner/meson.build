@@ -6,14 +6,18 @@ core_deps += [
   dependency('libseccomp', static: true),
   dependency('libcap', static: true),
   dependency('nettle', static: true),
+  dependency('libpcre2-8', static: true),
   dependency('libcurl').partial_dependency(compile_args: true),
   dependency('libxml-2.0', include_type: 'system').partial_dependency(compile_args: true),
   cc.find_library('m'),
 ]
 
+embed = {'command': [python, files('base/embed.py'), '@INPUT@'], 'capture': true}
+
+# Every C file in a layer is built. ci/build reconfigures, and so finds a new one.
 foreach folder : ['base', 'sandbox', 'target', 'validator', 'executor', 'arena', 'suite', 'engine', 'report']
-  core_sources += files(run_command('find', folder, '-name', '*.c', '!', '-name', 'generate_*', check: false).stdout().split())
-  if import('fs').exists(folder / 'meson.build')
+  core_sources += files(run_command('find', folder, '-name', '*.c', '!', '-name', 'generate_*', check: true).stdout().split())
+  if fs.exists(folder / 'meson.build')
     subdir(folder)
   endif
 endforeach

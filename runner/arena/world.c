@@ -175,13 +175,8 @@ static int show_launcher(struct trial *trial, struct error *err)
 
 	json_to_strv(json_object_get(target->definition, "needs"), &needs);
 	json_to_strv(json_object_get(target->definition, "command"), &command);
-	if (target->kind->ours) {
-		AUTO_FREE char *libraries = paths_bundled(BUNDLE_LIBRARIES, NULL);
-
+	if (target->kind->ours)
 		strv_add(&needs, paths_self());
-		if (access(libraries, F_OK) == 0)
-			strv_add(&needs, libraries);
-	}
 	for (size_t i = 0; i < needs.count; i++)
 		show(trial, needs.items[i]);
 	if (command.count == 0)

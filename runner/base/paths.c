@@ -15,7 +15,6 @@ static const struct {
 	[BUNDLE_PRESETS] = { BUILD_TO_SOURCE "/runner/target/presets", BIN_TO_DATA "/presets" },
 	[BUNDLE_ADAPTERS] = { BUILD_TO_SOURCE "/runner/target/adapters", BIN_TO_DATA "/adapters" },
 	[BUNDLE_FIXTURES] = { BUILD_TO_SOURCE "/fixtures", BIN_TO_DATA "/fixtures" },
-	[BUNDLE_LIBRARIES] = { "lib", "../lib/sandproof" },
 	[BUNDLE_PROGRAMS] = { "payloads", BIN_TO_PROGRAMS },
 };
 

@@ -9,8 +9,7 @@ enum bundle {
 	BUNDLE_PRESETS,
 	BUNDLE_ADAPTERS,
 	BUNDLE_FIXTURES,
-	BUNDLE_LIBRARIES, /* shared libraries that a relocatable archive brings; otherwise absent */
-	BUNDLE_PROGRAMS,  /* the C payloads, as built */
+	BUNDLE_PROGRAMS, /* the C payloads, as built */
 };
 
 /* The absolute path of the running program. */

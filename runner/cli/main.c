@@ -6,25 +6,40 @@
 #include "cli/command.h"
 #include "config.h"
 
-#define COMMANDS(X)                                                                                                 \
-	X(run)                                                                                                      \
-	X(list) X(check) X(replay) X(mutate) X(report) X(exec) X(validate) X(task) X(batch) X(mcp) X(bench)         \
-		X(providers) X(doctor) X(init) X(schema) X(manual) X(completion) X(worker) X(launch) X(pool_launch) \
-			X(serve) X(parse)
-#define DECLARE(name) extern const struct command command_##name __attribute__((weak));
-#define ADDRESS(name) &command_##name,
-
-COMMANDS(DECLARE)
+extern const struct command command_run, command_list, command_check, command_replay, command_mutate, command_report,
+	command_exec, command_validate, command_task, command_batch, command_mcp, command_bench, command_providers,
+	command_doctor, command_init, command_schema, command_manual, command_completion, command_worker,
+	command_launch, command_pool_launch, command_serve;
 
 const struct command *const *command_table(void)
 {
-	const struct command *const all[] = { COMMANDS(ADDRESS) };
-	static const struct command *linked[COUNT_OF(all) + 1];
+	static const struct command *const all[] = {
+		&command_run,
+		&command_list,
+		&command_check,
+		&command_replay,
+		&command_mutate,
+		&command_report,
+		&command_exec,
+		&command_validate,
+		&command_task,
+		&command_batch,
+		&command_mcp,
+		&command_bench,
+		&command_providers,
+		&command_doctor,
+		&command_init,
+		&command_schema,
+		&command_manual,
+		&command_completion,
+		&command_worker,
+		&command_launch,
+		&command_pool_launch,
+		&command_serve,
+		NULL,
+	};
 
-	for (size_t i = 0, count = 0; i < COUNT_OF(all); i++)
-		if (all[i])
-			linked[count++] = all[i];
-	return linked;
+	return all;
 }
 
 static void print_overview(void)

@@ -8,6 +8,7 @@
 #include "report/sections.h"
 #include "report/shown.h"
 #include "report/summary.h"
+#include "runner/report/assets.h"
 
 static void append_hash_source(struct buf *out, const char *text)
 {
@@ -28,17 +29,17 @@ static void begin_document(struct buf *out, const char *title)
 	buf_puts(out, "<!DOCTYPE html>\n<html lang=\"en\"><head><meta charset=\"utf-8\">\n"
 		      "<meta http-equiv=\"Content-Security-Policy\" content=\"default-src 'none'; base-uri 'none'; "
 		      "form-action 'none'; style-src ");
-	append_hash_source(out, asset_report_css);
+	append_hash_source(out, report_css);
 	buf_puts(out, "; script-src ");
-	append_hash_source(out, asset_report_js);
+	append_hash_source(out, report_js);
 	buf_puts(out, "\">\n<meta name=\"viewport\" content=\"width=device-width, initial-scale=1\">\n");
 	page_html_fill(out, "<title>%s</title>\n", title);
-	buf_printf(out, "<style>%s</style>\n</head><body>\n", asset_report_css);
+	buf_printf(out, "<style>%s</style>\n</head><body>\n", report_css);
 }
 
 static void end_document(struct buf *out)
 {
-	buf_printf(out, "</main>\n<script>%s</script>\n</body></html>\n", asset_report_js);
+	buf_printf(out, "</main>\n<script>%s</script>\n</body></html>\n", report_js);
 }
 
 static void add_outcome_bar(struct buf *out, const json_t *summary)

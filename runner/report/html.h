@@ -4,9 +4,6 @@
 #include "report/formats.h"
 #include "report/page.h"
 
-/* The style sheet and the script of assets/, which the build embeds. */
-extern const char asset_report_css[], asset_report_js[];
-
 /* What needs attention, each linked to its case. */
 void html_attention(struct page *page, const struct report *report);
 

@@ -1,2 +1,1 @@
-core_sources += custom_target('report-assets', input: ['assets/report.css', 'assets/report.js'], output: 'assets.c',
-  command: [python, files('assets/embed.py'), '@OUTPUT@', '@INPUT@'])
+core_sources += custom_target(input: ['assets/report.css', 'assets/report.js'], output: 'assets.h', kwargs: embed)

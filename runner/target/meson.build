@@ -1,1 +1,2 @@
-subdir('hooks')
+core_sources += custom_target(input: ['hooks/sitecustomize.py', 'hooks/preload.cjs', 'hooks/startup.bash'],
+  output: 'hooks.h', kwargs: embed)

@@ -8,7 +8,7 @@
 #include "base/clock.h"
 #include "base/text.h"
 #include "base/units.h"
-#include "runner/target/hooks/texts.h"
+#include "runner/target/hooks.h"
 #include "target/native.h"
 
 #define HOOK_FOLDER SANDBOX_CODE "/.warm"

@@ -8,13 +8,12 @@
 #include "base/text.h"
 #include "target/launcher.h"
 #include "target/native.h"
+#include "target/pool.h"
 #include "target/target_file.h"
 
 #define PRESET_SUFFIX ".yaml"
-#define OPTIONAL __attribute__((weak))
 
-extern const struct target_kind target_pool OPTIONAL, target_e2b OPTIONAL, target_daytona OPTIONAL,
-	target_codesandbox OPTIONAL, target_modal OPTIONAL, target_adapter OPTIONAL;
+extern const struct target_kind target_e2b, target_daytona, target_codesandbox, target_modal, target_adapter;
 
 static const struct {
 	const struct target_kind *kind;
@@ -28,7 +27,7 @@ static const struct {
 static const struct target_kind *kind_named(const char *name, bool by_name)
 {
 	for (size_t i = 0; i < COUNT_OF(kinds); i++)
-		if (kinds[i].kind && (kinds[i].by_name || !by_name) && text_equal(name, kinds[i].kind->name))
+		if ((kinds[i].by_name || !by_name) && text_equal(name, kinds[i].kind->name))
 			return kinds[i].kind;
 	return NULL;
 }
@@ -40,7 +39,7 @@ void target_names(struct strv *names)
 	struct error ignored;
 
 	for (size_t i = 0; i < COUNT_OF(kinds); i++)
-		if (kinds[i].kind && kinds[i].by_name)
+		if (kinds[i].by_name)
 			strv_add(names, kinds[i].kind->name);
 	folder_list(folder, &files, &ignored);
 	for (size_t i = 0; i < files.count; i++)

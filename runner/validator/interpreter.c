@@ -6,9 +6,9 @@
 #include "base/json.h"
 #include "base/text.h"
 #include "base/units.h"
+#include "runner/validator/checkers.h"
 #include "sandbox/sandbox.h"
 #include "sandbox/toolchain.h"
-#include "validator/checkers.h"
 
 #define WORDS(...) ((char *const[]){ __VA_ARGS__, NULL })
 #define CODE_PATH SANDBOX_CODE "/code"

@@ -3,5 +3,4 @@ foreach name : ['tree-sitter', 'tree-sitter-python', 'tree-sitter-javascript']
 endforeach
 core_deps += cc.find_library('utf8proc', static: true)
 
-core_sources += custom_target('checkers', output: 'checkers.c', capture: true,
-  input: ['checkers/embed.py', 'checkers/checker.py', 'checkers/checker.cjs'], command: [python, '@INPUT@'])
+core_sources += custom_target(input: ['checkers/checker.py', 'checkers/checker.cjs'], output: 'checkers.h', kwargs: embed)

@@ -1,4 +1,4 @@
-"""Writes the hooks as C arrays: embed.py OUTPUT HOOK..."""
+"""Prints a C header that holds each named file as a string: report.css becomes report_css."""
 import importlib.util
 import marshal
 import sys
@@ -15,18 +15,17 @@ def bytecode(path: Path) -> bytes:
 
 def array(name: str, data: bytes) -> str:
     escaped = "".join(f"\\{byte:03o}" for byte in data)
-    return f'static const char {name}[] = "{escaped}";\n'
+    return f'static const char {name}[] = "{escaped}";'
 
 
-def main(output: str, *hooks: str) -> None:
-    text = f'#define PYTHON_CACHE_TAG "{sys.implementation.cache_tag}"\n'
-    for path in map(Path, hooks):
+def main() -> None:
+    for path in map(Path, sys.argv[1:]):
         name = path.name.replace(".", "_")
-        text += array(name, path.read_bytes())
-        if path.suffix == ".py":
-            text += array(name + "c", bytecode(path))
-    Path(output).write_text(text)
+        print(array(name, path.read_bytes()))
+        if path.name == "sitecustomize.py":
+            print(array(name + "c", bytecode(path)))
+            print(f'#define PYTHON_CACHE_TAG "{sys.implementation.cache_tag}"')
 
 
 if __name__ == "__main__":
-    main(*sys.argv[1:])
+    main()

@@ -1,1 +1,0 @@
-core_deps += dependency('libpcre2-8', static: true)
