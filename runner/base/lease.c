@@ -80,10 +80,23 @@ void lease_sweep(int parent_fd, void (*remove)(int parent_fd, const char *name))
 	closedir(listing);
 }
 
+static const char *usual_parent(void)
+{
+	const char *chosen = getenv("TMPDIR");
+
+	return chosen && *chosen ? chosen : "/tmp";
+}
+
+void scratch_sweep(void)
+{
+	AUTO_CLOSE int parent_fd = open(usual_parent(), O_PATH | O_DIRECTORY | O_CLOEXEC);
+
+	lease_sweep(parent_fd, folder_remove_at);
+}
+
 int scratch_make(struct scratch *scratch, const char *parent, struct error *err)
 {
-	const char *usual = getenv("TMPDIR");
-	const char *spelled = parent ?: usual && *usual ? usual : "/tmp";
+	const char *spelled = parent ?: usual_parent();
 	AUTO_FREE char *place = realpath(spelled, NULL);
 	AUTO_CLOSE int parent_fd = place ? open(place, O_PATH | O_DIRECTORY | O_CLOEXEC) : -1;
 	char name[LEASE_NAME_SIZE];

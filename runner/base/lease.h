@@ -33,4 +33,7 @@ struct scratch {
 int scratch_make(struct scratch *scratch, const char *parent, struct error *err);
 void scratch_remove(struct scratch *scratch);
 
+/* Removes those that killed runs left in $TMPDIR, as making one there does. */
+void scratch_sweep(void);
+
 #define AUTO_SCRATCH __attribute__((cleanup(scratch_remove)))

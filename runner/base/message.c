@@ -44,6 +44,10 @@ int message_receive(int fd, void *record, size_t size, int *passed_fd)
 	while (got < 0 && (errno == EINTR || errno == ECONNRESET));
 	if (passed_fd && got > 0 && CMSG_FIRSTHDR(&message))
 		memcpy(passed_fd, passed.space + CMSG_LEN(0), sizeof *passed_fd);
+	if (passed_fd && got > 0 && message.msg_flags & MSG_CTRUNC) {
+		errno = EMFILE;
+		return -1;
+	}
 	if (got >= 0 && (size_t)got != size)
 		errno = got == 0 ? EPIPE : EPROTO;
 	return got >= 0 && (size_t)got == size ? 0 : -1;

@@ -133,6 +133,7 @@ json_t *host_describe(void)
 	cpu_set_t processors;
 
 	cgroup_sweep();
+	scratch_sweep();
 	kernel_features_find(&found);
 	note_namespaces(features, &found);
 	note_cgroups(features);

@@ -238,7 +238,7 @@ int init_explain(const struct launch *launch, const struct init_report *report, 
 
 	if (about_a_path && text_equal(path, "/proc") && report->errnum == EPERM)
 		hint = ", as happens in a container that masks parts of its own ('sandproof doctor' gives the fix)";
-	else if (report->errnum == EPERM || report->errnum == EACCES ||
+	else if (report->errnum == EPERM || report->errnum == ENOSYS ||
 		 (step->run == enter_network && report->errnum == ENOSPC))
 		hint = " ('sandproof doctor' gives the fix)";
 	return error_set(err, report->errnum, "sandbox step '%s': cannot %s%s%s%s", step->name, step->action,

@@ -141,6 +141,8 @@ static int await_start(struct sandbox *sandbox, const struct launch *launch, str
 		r = message_receive(sandbox->control_fd, &report, sizeof report, &sandbox->work_fd);
 	}
 	if (r < 0) {
+		if (errno != EPIPE)
+			return error_set(err, errno, "cannot hear from the sandbox's init");
 		if (cgroup_read(&sandbox->cgroup, CGROUP_OOM_KILLS) > 0)
 			return error_set(err, ENOMEM, "the memory limit is too small to set up the sandbox");
 		return error_fail(err, "the sandbox's init ended before the program started");

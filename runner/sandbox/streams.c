@@ -118,6 +118,9 @@ static size_t take_output(struct streams *streams, int stream)
 	if (length > streams->cap - streams->passed[stream]) {
 		length = streams->cap - streams->passed[stream];
 		streams->result->truncated = true;
+		/* With nothing more to write, no write would tell us that the reader has left. */
+		if (poll(&(struct pollfd){ .fd = destination(streams, stream) }, 1, 0) > 0)
+			fd_close(&streams->near[stream]);
 	}
 	streams->passed[stream] += length;
 	buf_append(destination(streams, stream) < 0 ? kept : &streams->queued[stream], chunk, length);

@@ -1,5 +1,6 @@
 """End-to-end tests drive the real binary: $SANDPROOF, or else build/sandproof."""
 import pytest
+from sandboxing import anyone, me, orphans, pen, public_binary, user  # noqa: F401 (fixtures)
 
 
 @pytest.fixture(autouse=True)
