@@ -46,7 +46,7 @@ def seconds(command: list[str]) -> float:
 
 
 def peak_mib(command: list[str]) -> float:
-    """Of its largest process. One that we spawned ourselves would start with the size of this interpreter."""
+    """Of sandproof or its parser. A child of ours would start with the size of this interpreter, hence GNU time."""
     done = subprocess.run(["/usr/bin/time", "-f", "%M", *command], env=ENVIRONMENT, capture_output=True, check=False)
     return int(done.stderr.split()[-1]) / 1024
 
@@ -84,7 +84,7 @@ def main() -> None:
     parser.add_argument("--quick", action="store_true", help="leave out the standard library")
     quick, ruff = parser.parse_args().quick, find_ruff()
     sample, library = str(ROOT / "fixtures/validator/fifty_lines.py"), str(Path(os.__file__).parent)
-    print("| work | ours, ms | peer | its ms | ratio | at most | our peak, MiB |")
+    print("| work | ours, ms | peer | its ms | ratio | at most | our peak without Python, MiB |")
     print("|---|---:|---|---:|---:|---:|---:|")
     race("50 lines, parser", [*OURS, "--syntax", "parser", sample], [*ruff, sample], 200, 0.5)
     race("50 lines, interpreter", [*OURS, "--syntax", "interpreter", sample], [*BANDIT, sample], 20, 0.125)

@@ -17,7 +17,9 @@ from functools import cache
 from pathlib import Path
 from typing import Any
 
-BINARY = os.environ.get("SANDPROOF", str(Path(__file__).resolve().parents[2] / "build/sandproof"))
+ROOT = Path(__file__).resolve().parents[2]
+BINARY = os.environ.get("SANDPROOF", str(ROOT / "build/sandproof"))
+ESLINT = ROOT / "ci/linters/node_modules/.bin/eslint"
 ENVIRONMENT = {**os.environ, "SANDPROOF_PYTHON": sys.executable}
 MUTANTS = {"python": 1500, "javascript": 300, "bash": 1000}
 EXTENSIONS = {"python": ".py", "javascript": ".js", "bash": ".sh"}
@@ -154,14 +156,14 @@ def check_complexity(scratch: Path) -> None:
     measured = json.loads(subprocess.check_output(["radon", "cc", "--json", str(scratch)]))
     compare_complexity("python", "radon", {path: blocks[0]["complexity"] for path, blocks in measured.items()})
 
-    # ESLint measures only functions, so each file becomes the body of one. Versions differ over `?.` and defaults.
+    # ESLint measures only functions, so each file becomes the body of one.
     for number, path in enumerate(corpus("javascript")[::2]):
         if path.stat().st_size < 20_000:
             (scratch / f"{number}.js").write_bytes(b"function whole() {\n" + path.read_bytes() + b"\n}\n")
-    done = subprocess.run(["eslint", "--no-eslintrc", "--no-inline-config", "--env", "es2020", "--format", "json",
-                           "--rule", "complexity: [1, 0]", "."], cwd=scratch, capture_output=True, check=False)
+    done = subprocess.run([str(ESLINT), "--no-config-lookup", "--no-inline-config", "--format", "json",
+                           "--rule", "complexity: [1, 0]", "."], cwd=scratch, stdout=subprocess.PIPE, check=False)
     compare_complexity("javascript", "ESLint", {
-        file["filePath"]: max(int(re.findall(r"complexity of (\d+)", each["message"])[0]) for each in file["messages"])
+        file["filePath"]: max(map(int, re.findall(r"complexity of (\d+)", json.dumps(file["messages"]))))
         for file in json.loads(done.stdout) if file["errorCount"] == 0})
 
 

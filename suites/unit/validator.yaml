@@ -133,6 +133,10 @@ cases:
                 undocumented_functions: 1, classes: 1, branches: 4, max_complexity: 4, max_nesting: 1,
                 has_error_handling: false}
 
+  - id: quality-counts-short-circuits
+    validate: {language: javascript, code: 'function f(a = 1, {b = 2}) { a ??= b?.c?.[0]; return a?.(); }'}
+    expect: {quality: {max_complexity: 7}}
+
   - id: quality-metrics-bash
     validate:
       language: bash

@@ -40,6 +40,7 @@ def test_snippets_get_their_verdicts_but_for_those_marked(language):
     results = json_lines(sandproof("validate", "--json", "--syntax=parser", "--lang", language, *paths, code=1).stdout)
     assert [case["code"] for case, result in zip(cases, results, strict=True) if result["safe"] != case["safe"]] == [
         case["code"] for case in cases if "misjudged" in case]
+    assert not [result["reason"] for result in results if "the parser" in (result["reason"] or "")]
 
 
 def test_bundled_suites_pass_and_cover_every_rule_in_each_of_its_languages():

@@ -27,7 +27,7 @@ static bool branches(const struct unit *unit, const struct node *node)
 		return !node_is(node->parent, "if_statement");
 	if (node_is(node, "case_clause") && node->first)
 		return node->first->end - node->first->start > 1 || unit->text[node->first->start] != '_';
-	return (node->traits & BRANCHES) || (*node->op && word_listed(node->op, "&& || ?? and or"));
+	return (node->traits & BRANCHES) || (*node->op && word_listed(node->op, "&& || ?? &&= ||= ?\?= and or"));
 }
 
 static bool catches_rejection(const struct unit *unit, const struct node *node)
