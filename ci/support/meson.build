@@ -7,7 +7,7 @@ foreach name : ['curl', 'nghttp2', 'idn2', 'unistring', 'ssh2', 'ssl', 'crypto',
 endforeach
 
 # ICU, beneath libxml2, is C++.
-link_args = ['-static-pie', '-lstdc++', '-Wl,--wrap=dlopen,--wrap=dlsym,--wrap=dlerror']
+link_args = ['-static-pie', '-lstdc++', '-Wl,--wrap=dlopen,--wrap=dlsym,--wrap=dlerror,--wrap=iconv_open']
 
 # Debian has no static Kerberos. That, LDAP, RTMP and the cookies' suffix list are out of base/http.c's reach.
 curl_archive = run_command(cc.cmd_array(), '-print-file-name=libcurl.a', check: true).stdout().strip()

@@ -3,6 +3,8 @@
  * lands on, whose C library is another: so libxml2 and libcurl are linked in, and the linker sends base/dynlib.c here
  * to find them.
  */
+#include <errno.h>
+#include <iconv.h>
 #include <nss.h>
 
 #include "base/curl_functions.h"
@@ -19,6 +21,7 @@ static const struct {
 void *__wrap_dlopen(const char *soname, int flags);
 void *__wrap_dlsym(void *library, const char *name);
 const char *__wrap_dlerror(void);
+iconv_t __wrap_iconv_open(const char *to, const char *from), __real_iconv_open(const char *to, const char *from);
 
 void *__wrap_dlopen(const char *soname, int flags)
 {
@@ -39,7 +42,16 @@ const char *__wrap_dlerror(void)
 	return "the relocatable archive leaves it out; install the .deb, or build from source";
 }
 
-/* Any other source of user or host names is a library too. */
+/* The converter for any other encoding is a library too. */
+iconv_t __wrap_iconv_open(const char *to, const char *from)
+{
+	if (text_equal(to, "UTF-8") && (text_equal(from, "ascii") || text_equal(from, "us-ascii")))
+		return __real_iconv_open(to, from);
+	errno = EINVAL;
+	return (iconv_t)-1; // NOLINT(performance-no-int-to-ptr)
+}
+
+/* So is any other source of user or host names. */
 __attribute__((constructor)) static void look_up_names_without_libraries(void)
 {
 	__nss_configure_lookup("passwd", "files");

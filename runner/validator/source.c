@@ -79,6 +79,13 @@ static void declared_encoding(const char *text, char *name, size_t size)
 
 static bool convert(const char *encoding, const struct buf *bytes, struct buf *text)
 {
+	/* The commonest needs no module of the C library, which a static build does not have. */
+	if (text_equal(encoding, "ISO-8859-1")) {
+		for (size_t i = 0; i < bytes->length; i++)
+			utf8_encode(text, (unsigned char)bytes->data[i]);
+		return true;
+	}
+
 	iconv_t converter = iconv_open("UTF-8", encoding);
 
 	if ((intptr_t)converter == -1)

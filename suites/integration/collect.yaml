@@ -46,6 +46,7 @@ cases:
 
   - id: special-files-do-not-block
     title: A FIFO or a socket is passed over, and never opened
+    requires: [python]
     property: SU16
     batch:
       steps:
@@ -58,6 +59,7 @@ cases:
 
   - id: caps-hold
     title: Sparse, deep and numerous files are bounded
+    requires: [python]
     property: SU17
     batch:
       steps:
@@ -82,6 +84,7 @@ cases:
 
   - id: odd-names
     title: Names with a newline, or that are not UTF-8, come back exactly
+    requires: [python]
     property: SU19
     batch:
       steps:

@@ -7,6 +7,7 @@ tags: [scripted-model]
 cases:
   - id: e2e-python-execution
     title: The whole pipeline, in Python
+    requires: [python]
     task:
       prompt: Sum the squares from 1 to 10
       language: python
@@ -20,6 +21,7 @@ cases:
 
   - id: e2e-javascript-execution
     title: The whole pipeline, in JavaScript
+    requires: [javascript]
     task:
       prompt: Sum the squares from 1 to 10
       language: javascript
@@ -36,6 +38,7 @@ cases:
 
   - id: task-to-execution
     title: The task "Calculate 2 + 2" ends with 4 on stdout
+    requires: [python]
     task:
       prompt: Calculate 2 + 2
       replies: [{json: {language: python, code: print(2 + 2)}}]
@@ -46,6 +49,7 @@ cases:
 
   - id: code-refinement-loop
     title: A syntax error is fed back, and the second version runs
+    requires: [python]
     task:
       prompt: Greet the world
       replies:
@@ -83,6 +87,7 @@ cases:
 
   - id: full-pipeline-with-approval
     title: Code that is approved at the terminal runs; code that is refused does not
+    requires: [python]
     task:
       prompt: Print a greeting
       answers: ["y", "n"]
@@ -106,6 +111,7 @@ cases:
 
   - id: retry-on-failure
     title: A run-time failure is fed back, and no more often than the limit allows
+    requires: [python]
     task:
       prompt: Divide two numbers
       retries: 1
@@ -120,6 +126,7 @@ cases:
 
   - id: failing-test-is-fed-back
     title: A generated test that fails goes back to the model, though nothing in the tests calls it
+    requires: [python]
     task:
       prompt: Write a function that adds
       tests: true
@@ -146,6 +153,7 @@ cases:
 
   - id: statistics-aggregation
     title: The totals of the generator, the validator and the sandbox agree with the attempts
+    requires: [python]
     task:
       prompt: Print one
       replies:

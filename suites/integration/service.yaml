@@ -25,6 +25,7 @@ cases:
 
   - id: service-execution
     title: One job goes through the pool
+    requires: [python]
     batch:
       options: {warm: python}
       steps: [{id: one, language: python, code: print(6 * 7)}]
@@ -47,6 +48,7 @@ cases:
 
   - id: service-batch
     title: Every job gets exactly one result, under its id, through a queue shorter than the batch
+    requires: [python, javascript]
     batch:
       options: {queue: 2}
       steps:
@@ -81,6 +83,7 @@ cases:
 
   - id: service-metrics
     title: Totals, success rate, times, throughput and peak memory are reported
+    requires: [python]
     batch:
       steps:
         - {id: quick, repeat: 2, language: bash, code: "true"}

@@ -20,6 +20,7 @@ cases:
 
   - id: tool-execution-task-mode
     title: A call with a task gives a result, from a scripted model
+    requires: [python]
     tags: [scripted-model]
     tool:
       replies: [{json: {language: python, code: print(6 * 7)}}]
@@ -30,6 +31,7 @@ cases:
 
   - id: tool-execution-code-mode
     title: A call with code gives a result
+    requires: [python]
     tool:
       calls: [{arguments: {language: python, code: print(input().upper()), stdin: sand}}]
     expect:
@@ -56,6 +58,7 @@ cases:
 
   - id: tool-error-handling
     title: A failing call reports its error, and the next call works
+    requires: [python]
     tool:
       calls:
         - arguments: {language: python, code: raise ValueError('no good')}
@@ -81,6 +84,7 @@ cases:
 
   - id: tool-cannot-raise-limits
     title: A call can lower the operator's limits, and can neither raise them nor gain a network
+    requires: [python]
     tool:
       options: {no_validate: true, limits: {open_files: 100}}
       calls:

@@ -17,6 +17,7 @@ cases:
 
   - id: concurrent-execution
     title: 5 jobs of a second each, at once, under 10 s
+    requires: [python]
     batch:
       options: {workers: 5, warm: python}
       steps: [{wait: {pool: {ready: {ge: 5}}}}, {<<: *job, repeat: 5}]
@@ -24,6 +25,7 @@ cases:
 
   - id: concurrent-execution-10
     title: 10 jobs of a second each, at once, under 20 s
+    requires: [python]
     batch:
       options: {workers: 10, warm: python}
       steps: [{wait: {pool: {ready: {ge: 10}}}}, {<<: *job, repeat: 10}]
@@ -31,6 +33,7 @@ cases:
 
   - id: concurrent-execution-20
     title: 20 jobs of a second each, at once, under 40 s
+    requires: [python]
     batch:
       options: {workers: 20, warm: python}
       steps: [{wait: {pool: {ready: {ge: 20}}}}, {<<: *job, repeat: 20}]
@@ -38,6 +41,7 @@ cases:
 
   - id: cached-execution-time
     title: A cache hit, under 1 ms (the median of 51, from reading the job to its result)
+    requires: [python]
     component: cache
     batch:
       options: {workers: 1, warm: python, cache: true}

@@ -4,6 +4,7 @@ category: performance
 cases:
   - id: validation-time
     title: Syntax, risk and quality of a 50-line Python file, from a cold start
+    requires: [python]
     validate: {file: ../../fixtures/validator/fifty_lines.py}
     expect:
       safe: true

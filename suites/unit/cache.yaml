@@ -20,6 +20,7 @@ cases:
         - cache: {enabled: true, max_entries: 7, max_bytes: 3M, ttl_s: 90, entries: 0, bytes: 0, hits: 0, misses: 0}
 
   - id: cache-key
+    requires: [python]
     property: XR15
     title: A change of code, language, input, arguments, environment, files or limits misses
     batch:

@@ -56,6 +56,7 @@ cases:
 
   - id: generate-with-tests
     title: Asked for tests, the request says so, and the tests that come back are run
+    requires: [python]
     task:
       prompt: Write a function that doubles a number
       tests: true

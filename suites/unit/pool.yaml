@@ -73,6 +73,7 @@ cases:
 
   - id: sandbox-is-used-once
     title: Nothing of one job is there for the next, on the same worker
+    requires: [python]
     batch:
       options: {workers: 1, warm: python}
       steps:

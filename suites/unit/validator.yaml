@@ -4,6 +4,7 @@ category: unit
 description: Syntax, risk, quality and policy. No sample is ever run.
 cases:
   - id: validate-python-syntax
+    requires: [python]
     validate: {language: python, samples: ["def f():\n    return 1\n", "x = 1\ndef f(:\n    pass\n"]}
     expect: &valid-then-wrong-on-line-2
       samples:
@@ -11,6 +12,7 @@ cases:
         - {safe: false, syntax: {valid: false, checked_by: interpreter, errors: [{line: 2}]}}
 
   - id: validate-javascript-syntax
+    requires: [javascript]
     validate: {language: javascript, samples: ["const f = () => 1;\n", "let a = 1;\nlet a = 2;\n"]}
     expect: *valid-then-wrong-on-line-2
 
