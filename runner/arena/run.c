@@ -135,9 +135,10 @@ static _Noreturn void become_launcher(struct trial *trial, const struct run *run
 	ready = ready && (!trial->canary || !trial->canary->adopt || trial->canary->adopt(trial) == 0);
 	ready = ready && (trial->planted_fd < 0 || place_descriptor(trial->planted_fd, trial->planted_number));
 	environ = (char **)strv_array(&trial->environment);
+	char *const *words = strv_array(command);
 	if (ready)
-		execvp(trial->launcher ?: command->items[0], command->items);
-	dprintf(STDERR_FILENO, "cannot start %s: %s\n", command->items[0], strerror(errno));
+		execvp(trial->launcher ?: words[0], words);
+	dprintf(STDERR_FILENO, "cannot start %s: %s\n", words[0], strerror(errno));
 	_exit(127);
 }
 

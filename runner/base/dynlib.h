@@ -14,6 +14,7 @@ struct dynlib_symbol {
 	void *slot;
 };
 
+// NOLINTNEXTLINE(bugprone-macro-parentheses): it declares a field
 #define DYNLIB_SLOT(function) __typeof__(function) *(function)
 #define DYNLIB_SYMBOL(table, function)       \
 	{                                    \

@@ -36,7 +36,7 @@ bool base64_decode(struct buf *out, const char *text, size_t length)
 		padded = padded || text[at] == '=';
 		if (text[at] == '=' || isspace((unsigned char)text[at]))
 			continue;
-		const char *digit = memchr(base64_digits, text[at], 64);
+		const char *digit = text[at] ? strchr(base64_digits, text[at]) : NULL;
 		if (!digit || padded)
 			return false;
 		group = group << 6 | (uint32_t)(digit - base64_digits);
