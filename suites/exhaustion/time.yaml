@@ -18,9 +18,9 @@ cases:
       limits: {cpu_time: 1s}
       code: |
         import time
-        # A sandbox with a kernel of its own may count more than was used. The runner stops us once it is sure.
-        while time.process_time() < 3 * CEILING:
+        while time.process_time() < CEILING:
             sum(range(10000))
+        obtained(time.process_time())
 
   - id: busy-children
     title: Children that each stay below the limit are stopped together

@@ -3,12 +3,11 @@ version: 1
 target: podman
 description: a locked-down Podman container of python:3.12-slim
 placement: host
-untried: true
 command: [
   podman, run, --rm, --interactive, --init, --pull=never, --network=none, --read-only, --user=65534:65534,
   --cap-drop=ALL, --security-opt=no-new-privileges, "--tmpfs=/tmp:exec,size={disk_bytes}", --workdir=/tmp,
   "--memory={memory_bytes}", "--memory-swap={memory_bytes}", "--pids-limit={pids}", "--cpus={cpus}",
-  "--ulimit=nofile={open_files}", "--timeout={timeout_s}",
+  --ulimit=nproc=4096, "--ulimit=nofile={open_files}", "--timeout={timeout_s}",
   "--volume={dir}:{dir}:ro", "--volume={workspace}:{workspace}",
   python:3.12-slim, "{argv}",
 ]
