@@ -4,10 +4,12 @@
 #include <stdio.h>
 #include <string.h>
 
+#include "sandbox/filter_compact.h"
 #include "sandbox/filter_policy.h"
 
 int main(int argc, char **argv)
 {
+	static struct sock_filter steps[BPF_MAXINSNS];
 	uint32_t architecture = argc == 2 ? seccomp_arch_resolve_name(argv[1]) : 0;
 	FILE *program = tmpfile();
 	int r = architecture && program ? filter_policy_export(architecture, 0, fileno(program)) : -EINVAL;
@@ -17,7 +19,11 @@ int main(int argc, char **argv)
 		return 1;
 	}
 	rewind(program);
-	for (struct sock_filter step; fread(&step, sizeof step, 1, program) == 1;)
-		printf("{ 0x%02x, %u, %u, 0x%x },\n", step.code, step.jt, step.jf, step.k);
+	size_t length = fread(steps, sizeof *steps, BPF_MAXINSNS, program);
+	if (!feof(program))
+		return 1;
+	length = filter_compact(steps, length);
+	for (size_t i = 0; i < length; i++)
+		printf("{ 0x%02x, %u, %u, 0x%x },\n", steps[i].code, steps[i].jt, steps[i].jf, steps[i].k);
 	return fclose(program) != 0 || fflush(stdout) != 0;
 }
