@@ -8,7 +8,7 @@
 
 struct network {
 	pid_t helper;
-	int fd;
+	int socket_fd; /* keeps the namespace alive once the helper has ended */
 };
 
 /* The helper shares the caller's memory, descriptors and errno, so only a process with one thread may call this. */

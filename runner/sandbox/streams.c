@@ -11,7 +11,9 @@
 
 int streams_open(struct streams *streams, struct error *err)
 {
-	*streams = (struct streams){ .near = { -1, -1, -1 }, .far = { -1, -1, -1 }, .io = EXEC_IO_INIT };
+	*streams = (struct streams){
+		.near = { -1, -1, -1 }, .far = { -1, -1, -1 }, .io = EXEC_IO_INIT, .chunk = xmalloc(CHUNK)
+	};
 	for (int stream = 0; stream < 3; stream++) {
 		int ends[2];
 
@@ -73,11 +75,10 @@ static bool passing(ssize_t moved)
 
 static void fetch_input(struct streams *streams)
 {
-	UNFILLED char chunk[CHUNK];
-	ssize_t got = read(streams->io.input_fd, chunk, sizeof chunk);
+	ssize_t got = read(streams->io.input_fd, streams->chunk, CHUNK);
 
 	if (got > 0)
-		buf_append(&streams->queued[STDIN_FILENO], chunk, (size_t)got);
+		buf_append(&streams->queued[STDIN_FILENO], streams->chunk, (size_t)got);
 	else if (!passing(got))
 		streams->io.input_fd = -1;
 }
@@ -105,8 +106,7 @@ static void feed_input(struct streams *streams)
 static size_t take_output(struct streams *streams, int stream)
 {
 	struct buf *kept = stream == STDOUT_FILENO ? &streams->result->out : &streams->result->err;
-	UNFILLED char chunk[CHUNK];
-	ssize_t got = read(streams->near[stream], chunk, sizeof chunk);
+	ssize_t got = read(streams->near[stream], streams->chunk, CHUNK);
 
 	if (got <= 0) {
 		if (!passing(got))
@@ -123,7 +123,7 @@ static size_t take_output(struct streams *streams, int stream)
 			fd_close(&streams->near[stream]);
 	}
 	streams->passed[stream] += length;
-	buf_append(destination(streams, stream) < 0 ? kept : &streams->queued[stream], chunk, length);
+	buf_append(destination(streams, stream) < 0 ? kept : &streams->queued[stream], streams->chunk, length);
 	return (size_t)got;
 }
 
@@ -199,4 +199,5 @@ void streams_close(struct streams *streams)
 		fd_close(&streams->far[stream]);
 		buf_free(&streams->queued[stream]);
 	}
+	free(TAKE(streams->chunk));
 }

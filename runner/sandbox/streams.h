@@ -28,6 +28,7 @@ struct streams {
 	size_t passed[3];     /* bytes of output so far */
 	size_t seen[3];	      /* the same, with those that were dropped */
 	size_t cap;
+	char *chunk; /* for reading; on the stack, the build's hardening would touch each of its pages */
 	int write_error;
 	struct exec_result *result;
 };
