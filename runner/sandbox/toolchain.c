@@ -27,7 +27,8 @@ static void show(struct toolchain *toolchain, const char *path)
  */
 static void show_installation(struct toolchain *toolchain, const char *program)
 {
-	static const char *const parts[] = { "bin", "lib", "lib64", "pyvenv.cfg" };
+	/* conda's Python looks for time zones and certificates only in its own prefix. */
+	static const char *const parts[] = { "bin", "lib", "lib64", "pyvenv.cfg", "share/zoneinfo", "ssl/cert.pem" };
 	AUTO_FREE char *bin = path_folder(program);
 	AUTO_FREE char *prefix = path_folder(bin);
 

@@ -211,8 +211,10 @@ def installation(anyone):
 
 def test_an_installation_outside_usr_is_shown_with_its_libraries(anyone, installation):
     env = {"PATH": f"{anyone.folder}/current/bin:{os.defpath}"}
-    result = anyone.bash('echo "$BASH"; cat "${BASH%/*}/../lib/part"', env=env)
-    assert result["stdout"] == f"{installation}/bin/bash\nbeside"
+    for name in ("share/zoneinfo/UTC", "share/history", "ssl/cert.pem", "ssl/key.pem"):
+        anyone.write(installation / name, "")
+    result = anyone.bash('echo "$BASH"; cd "${BASH%/*}/.."; cat lib/part; echo "" share/* ssl/*', env=env)
+    assert result["stdout"] == f"{installation}/bin/bash\nbeside share/zoneinfo ssl/cert.pem\n"
 
 
 def test_a_version_managers_shim_is_asked_for_the_real_interpreter(anyone, installation):
