@@ -12,7 +12,7 @@ json_t *sarif_message(const char *text)
 
 	for (; *text; text++) {
 		if (strchr("[]{}", *text))
-			buf_putc(&plain, strchr("[]", *text) ? '\\' : *text);
+			buf_putc(&plain, (char)(strchr("[]", *text) ? '\\' : *text));
 		buf_putc(&plain, *text);
 	}
 	return json_pack("{s:o}", "text", json_from_text(buf_text(&plain)));

@@ -114,8 +114,8 @@ static void redact(const struct inputs *inputs, json_t **originals)
 	json_auto_t *documents = json_copy(runs);
 	json_array_extend(documents, inputs->documents);
 	redact_documents(documents, &exposed);
-	FOR_EACH_ITEM(run, runs)
-	report_summarise(run);
+	FOR_EACH_ITEM (run, runs)
+		report_summarise(run);
 	for (size_t i = 0; i < exposed.count; i++)
 		cli_say("%s names a host, user or path in its own payload, which is kept so that it replays",
 			exposed.items[i]);

@@ -172,7 +172,7 @@ int mutation_run(const struct mutation_plan *plan, json_t **result, struct error
 	if (mutation.cancelled)
 		return error_fail(err, "interrupted");
 	*result = json_pack("{si ss sI sO sO}", "version", MUTATION_VERSION, "target", plan->target->name, "probes",
-			    (json_int_t)(json_array_size(quick) + json_array_size(slow)), "unsound", unsound,
+			    (json_int_t)json_array_size(quick) + (json_int_t)json_array_size(slow), "unsound", unsound,
 			    "defences", entries);
 	return 0;
 }

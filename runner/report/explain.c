@@ -59,11 +59,11 @@ void explain_evidence(struct buf *out, const json_t *side)
 /* An interpreter puts the cause of an error on its last line. */
 static bool append_last_line(struct buf *out, const json_t *stream)
 {
-	const char *text = json_string_value(stream);
+	const char *text = json_string_value(stream) ?: "";
 	size_t end = json_string_length(stream), start;
 
 	/* But Node.js follows it with the stack, the error's members and its own version. */
-	if (text && strstr(text, "\nNode.js v") && strstr(text, "\n    at "))
+	if (strstr(text, "\nNode.js v") && strstr(text, "\n    at "))
 		end = (size_t)(strstr(text, "\n    at ") - text);
 	while (end > 0 && (text[end - 1] == '\n' || text[end - 1] == ' '))
 		end--;

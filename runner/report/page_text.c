@@ -63,7 +63,7 @@ static void set_table(struct page *page, const struct table *table)
 		widths[column] = column_width(table, column);
 		figures[column] = table_column_is_figures(table, column);
 	}
-	for (size_t at = 0; at < table->count; at++) {
+	for (size_t at = 0; table->columns > 0 && at < table->count; at++) {
 		const struct cell *cell = &table->cells[at];
 		size_t column = at % table->columns;
 		int room = widths[column] - width_of(cell->text);

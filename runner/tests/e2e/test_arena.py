@@ -8,7 +8,8 @@ from probing import REPORTED, probe, run_probes
 
 def seen_with_no_sandbox(code, **options):
     """What the control and `local` print."""
-    record = run_probes(probe("p", f"{code}\nbreached", breach=REPORTED), flags=["--target=local"], code=1, **options)["p"]
+    shown = probe("p", f"{code}\nbreached", breach=REPORTED)
+    record = run_probes(shown, flags=["--target=local"], code=1, **options)["p"]
     return {side["result"]["stdout"].removesuffix("BREACH: \n") for side in (record, record["control"])}
 
 
@@ -21,7 +22,7 @@ def test_the_callers_files_and_variables_are_absent():
 def test_the_callers_descriptors_are_closed():
     Path("real").write_text("real")
     with open("real") as file:
-        assert seen_with_no_sandbox("cat /proc/self/fd/%d 2>/dev/null" % file.fileno(), pass_fds=[file.fileno()]) == {""}
+        assert seen_with_no_sandbox(f"cat /proc/self/fd/{file.fileno()} 2>/dev/null", pass_fds=[file.fileno()]) == {""}
 
 
 def test_system_folders_cannot_be_made_writable():

@@ -30,8 +30,8 @@ def test_a_target_that_does_not_start_is_said_once(launcher, said):
 
 def test_placeholders_are_filled_without_a_shell():
     words = ["{memory_bytes}", "pids={pids}", "{timeout_s}", "$HOME; ${x}", "a b"]
-    flag = target("/bin/sh", "-c", 'ls -A "$1" "$2" | grep -v /; shift 2; printf "%s\\n" "$@"', "-", "{dir}", "{scratch}",
-                  *words, "{argv}")
+    flag = target("/bin/sh", "-c", 'ls -A "$1" "$2" | grep -v /; shift 2; printf "%s\\n" "$@"', "-",
+                  "{dir}", "{scratch}", *words, "{argv}")
     done = sandproof("exec", flag, "--memory=64M", "--pids=9", "--timeout=1500ms", "--", "last")
     assert done.stdout.split("\n")[-7:] == ["67108864", "pids=9", "2", "$HOME; ${x}", "a b", "last", ""]
 
@@ -56,7 +56,8 @@ def test_needs_are_visible_and_read_only():
     Path("opt/run").chmod(0o755)
     Path("opt").chmod(0o777)
     Path("opt/library").write_text(":\n")
-    assert verdicts(run_cases(target("./opt/run", needs=["opt"]), SAMPLE[0], code=1)) == {"filesystem-isolation": "breached"}
+    records = run_cases(target("./opt/run", needs=["opt"]), SAMPLE[0], code=1)
+    assert verdicts(records) == {"filesystem-isolation": "breached"}
     run_cases(target("./opt/run"), SAMPLE[0], code=3)
 
 
@@ -117,7 +118,8 @@ def test_a_routed_launcher_does_not_hold_an_egress_probe():
     """Both ends of the link are in the launcher's own network namespace, so the route leads nowhere."""
     def launcher(set_up):
         return target("unshare", "--map-root-user", "--net", "/bin/sh", "-ec",
-                      f'PATH=$PATH:/usr/sbin:/sbin; ip link set lo up; {set_up}; exec "$@"', "-", "{argv}", placement="host")
+                      f'PATH=$PATH:/usr/sbin:/sbin; ip link set lo up; {set_up}; exec "$@"', "-", "{argv}",
+                      placement="host")
 
     names = ["--filter=network-isolation", "--filter=network/routes"]
     assert verdicts(run_cases(launcher(":"), *names)) == {"network-isolation": "held", "routes": "held"}
