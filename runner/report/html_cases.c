@@ -202,9 +202,14 @@ static bool any_case(const json_t *record)
 void html_cases(struct page *page, const struct report *report)
 {
 	json_auto_t *records = records_by_urgency(report->results, any_case);
+	json_auto_t *probes = records_by_urgency(report->results, record_is_probe);
 	const json_t *record;
 
 	page_heading(page, 2, "Cases");
+	if (json_array_size(probes) > 0)
+		page_paragraph(
+			page,
+			"For a probe, the runner plants a decoy that holds a random token, and tells the payload only where it is, in $CANARY. The payload runs with no sandbox, where it must breach, and then in the target. The token in its output, a changed decoy or a contact at a listener is a breach.");
 	buf_puts(page->out,
 		 "<div id=\"filters\" role=\"search\" hidden>"
 		 "<input id=\"search\" type=\"search\" aria-label=\"Search the cases\" aria-keyshortcuts=\"/\" "

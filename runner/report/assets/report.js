@@ -86,6 +86,17 @@ function openFindingsForPrint() {
 	addEventListener("afterprint", () => closed.forEach((item) => { item.open = false; }), { once: true });
 }
 
+/** The file is the same wherever it lies, so only now can its commands name the results.json beside it. */
+function locateResults() {
+	const path = decodeURIComponent(new URL("results.json", location.href).pathname);
+	const word = /^[\w/.-]+$/.test(path) ? path : `'${path.replaceAll("'", "'\\''")}'`;
+	for (const label of document.querySelectorAll(".case dt")) {
+		const command = label.textContent === "replay" ? label.nextElementSibling?.querySelector("code") : null;
+		if (command)
+			command.textContent = (command.textContent ?? "").replace(" --from results.json", () => ` --from ${word}`);
+	}
+}
+
 function addFilters() {
 	FACETS.forEach(addSelect);
 	one("#filters").hidden = one("#tally").hidden = false;
@@ -110,3 +121,5 @@ function addFilters() {
 addNavigation();
 if (search)
 	addFilters();
+if (location.protocol === "file:")
+	locateResults();

@@ -1,5 +1,6 @@
 """Each file of a report, read back by someone else's reader."""
 import re
+import shlex
 import shutil
 from pathlib import Path
 
@@ -195,7 +196,7 @@ def test_mutation_bench_and_code_coverage_are_further_inputs():
 def test_the_html_report_in_a_browser():
     browser = shutil.which("chromium") or pytest.skip("chromium is not installed")
     many = [case(f"bulk/c{n}") for n in range(40)] + [probe("deep/one", result=ran("a needle in the output"))]
-    ordinary, _ = report(results(*mixed()["cases"], *many), code=1)
+    ordinary, _ = report(results(*mixed()["cases"], *many), code=1, out="Zo\u00eb's $& audit")
     bad, _ = report(hostile(), code=1, out="hostile")
     seen = read_with_node("browse.mjs", browser, ordinary.resolve() / "report.html", bad.resolve() / "report.html")
     assert seen["complaints"] == []
@@ -203,6 +204,8 @@ def test_the_html_report_in_a_browser():
     assert seen["found"] == ["deep/one"]
     for part in 'cat "$CANARY"', "Control: no sandbox", "the token was printed", "Hide the file", "replay deep/one":
         assert part in seen["opened"]
+    assert shlex.split(re.search("sandproof replay .*", seen["opened"])[0])[4] == f"{ordinary.resolve()}/results.json"
+    assert "$CANARY. The payload runs with no sandbox" in seen["printed"]
     assert seen["followed"] == ["fs/leak", "deep/one"]
     assert (len(seen["all"]), seen["failed"]) == (47, ["fs/leak", "basic/answer"])
     assert seen["light"] != seen["dark"] and not seen["narrowOverflows"]
