@@ -151,7 +151,7 @@ static void add_findings(json_t *result, const struct unit *unit)
 	struct cursor cursor = { 0 };
 	json_t *list = json_array();
 
-	if (analysis->findings)
+	if (analysis->finding_count > 0)
 		qsort(analysis->findings, analysis->finding_count, sizeof(struct finding), compare_findings);
 	for (size_t i = 0; i < analysis->finding_count; i++) {
 		const struct finding *finding = &analysis->findings[i];

@@ -93,7 +93,7 @@ static int normalise(const char *path, struct buf *out)
 	/* All that is in a folder is as good as the folder. */
 	while (text_ends_with(buf_text(out), "/*") || text_ends_with(buf_text(out), "/.*") ||
 	       text_ends_with(buf_text(out), "/**") || text_ends_with(buf_text(out), "/" ANY_ENTRY))
-		buf_truncate(out, (size_t)((char *)memrchr(out->data, '/', out->length) - out->data));
+		buf_truncate(out, (size_t)(strrchr(buf_text(out), '/') - buf_text(out)));
 	if (out->length == 0)
 		buf_putc(out, '/');
 	return climbed;

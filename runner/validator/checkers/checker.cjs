@@ -29,7 +29,7 @@ function send(text) {
 function describe(error) {
   try {
     module.require('internal/util').decorateErrorStack(error);
-  } catch (unavailable) {
+  } catch {
     // The message alone will do.
   }
   const place = /^code:(\d+)\n.*\n(?:([ \t]*)\^)?/.exec(error.stack || '') || [];
