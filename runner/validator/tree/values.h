@@ -37,6 +37,7 @@ struct atom {
 	bool stands_for_members; /* it came from such a row */
 };
 
+/* NOLINTNEXTLINE(bugprone-macro-parentheses): the first `each` is a declaration */
 #define value_foreach(each, set) for (const struct value *each = (set); (each); (each) = (each)->next)
 
 struct values {
