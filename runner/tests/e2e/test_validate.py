@@ -208,6 +208,12 @@ def test_deep_nesting_is_refused_without_a_crash(language, source):
     assert not result["safe"] and "crash" not in (result["reason"] or "")
 
 
+def test_parameters_that_a_syntax_error_leaves_without_a_function_are_no_crash():
+    source = ("function(eval(s) {}\nsetTimeout('a');\nconst ' = require(');\n"
+              "function wipe(p) { fs.rmSync(p, { recursive: true });\nconst\nwipe('a'); wipe('/');\n")
+    assert check("javascript", source, "--syntax", "parser", code=1)["reason"] == "the code has a syntax error"
+
+
 def test_running_out_of_time_fails_closed():
     result = check("python", "x = [1]\n" * 300_000, "--syntax", "parser", "--timeout", "5ms", code=1)
     assert (result["complete"], result["safe"], result["reason"]) == (False, False, "the parser ran out of time")

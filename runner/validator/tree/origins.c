@@ -79,7 +79,8 @@ const struct variable *function_variable(const struct node *function)
 {
 	const struct node *holder = function->parent;
 
-	if (function->variable)
+	/* After a syntax error, parameters can stand outside any function. */
+	if (function->kind != NODE_FUNCTION || function->variable)
 		return function->variable;
 	/* An assignment within an expression hands the function on as well. */
 	if (holder->kind != NODE_ASSIGN || holder->first->kind != NODE_NAME)
