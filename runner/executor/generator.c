@@ -1,5 +1,7 @@
 #include "executor/generator.h"
 
+#include <ctype.h>
+
 #include "base/json.h"
 #include "base/settings.h"
 #include "base/text.h"
@@ -11,6 +13,7 @@ static const struct test_harness {
 	bool repeats_program; /* the only way to see a script's top-level names in JavaScript */
 	const char *before, *after;
 	const char *advice;
+	const char *call[3]; /* around a name, twice: calls it if it is a function */
 } harnesses[] = {
 	{ "python", false, "from main import *; print('" GENERATOR_TESTS_BEGIN "', flush=True)\n",
 	  /* Tests in the style of pytest or unittest would otherwise pass without ever being called. */
@@ -25,10 +28,18 @@ static const struct test_harness {
 	  "if any(issubclass(x, _unittest.TestCase) for x in filter(_inspect.isclass, _own)):\n"
 	  "    _unittest.main(argv=['tests'])\n",
 	  "In Python, use plain assert statements." },
-	{ "javascript", true, "\n;console.log('" GENERATOR_TESTS_BEGIN "');\n{\n", "\n}\n",
-	  "In JavaScript, use CommonJS and require('assert')." },
-	{ "bash", false, "source ./main.sh; echo '" GENERATOR_TESTS_BEGIN "'; set -e\n", "\n",
-	  "In Bash, each failing command fails the tests." },
+	{ "javascript",
+	  true,
+	  "\n;console.log('" GENERATOR_TESTS_BEGIN "');\n{\n",
+	  "\n}\n",
+	  "In JavaScript, use CommonJS and require('assert').",
+	  { "\n;if (typeof ", " === 'function') ", "();" } },
+	{ "bash",
+	  false,
+	  "source ./main.sh; echo '" GENERATOR_TESTS_BEGIN "'; set -e\n",
+	  "\n",
+	  "In Bash, each failing command fails the tests.",
+	  { "\n(exit $?); if declare -F ", " >/dev/null; then ", "; fi" } },
 };
 
 static void add_message(struct generator *generator, const char *role, const struct buf *text)
@@ -164,6 +175,34 @@ void generator_close(struct generator *generator)
 	json_decref(TAKE(generator->messages));
 }
 
+static size_t name_length(const char *text)
+{
+	size_t length = 0;
+
+	while (isalnum((unsigned char)text[length]) || text[length] == '_')
+		length++;
+	return length;
+}
+
+/* A test function that is named only where it is defined would pass without ever being called. */
+static void call_idle_tests(const struct test_harness *harness, const struct draft *draft, struct buf *out)
+{
+	json_auto_t *mentions = json_object();
+	const char *name;
+	json_t *count;
+
+	for (const char *at = buf_text(&draft->tests); harness->call[0] && *at; at += name_length(at) ?: 1) {
+		AUTO_FREE char *word = text_starts_with(at, "test") ? xstrndup(at, name_length(at)) : NULL;
+
+		if (word)
+			json_object_set_new(mentions, word, json_integer(json_get_int(mentions, word, 0) + 1));
+	}
+	json_object_foreach (mentions, name, count)
+		if (json_integer_value(count) == 1 && !text_equal(name, "test") &&
+		    !strstr(buf_text(&draft->code), name))
+			buf_printf(out, "%s%s%s%s%s", harness->call[0], name, harness->call[1], name, harness->call[2]);
+}
+
 int generator_test_job(const struct draft *draft, struct job *job, struct error *err)
 {
 	const char *extension = draft->language->extensions[0];
@@ -174,8 +213,10 @@ int generator_test_job(const struct draft *draft, struct job *job, struct error 
 			continue;
 		job->language = draft->language;
 		job->name = xasprintf("test_main%s", extension);
-		buf_printf(&job->code, "%s%s%s%s", harness->repeats_program ? buf_text(&draft->code) : "",
-			   harness->before, buf_text(&draft->tests), harness->after);
+		buf_printf(&job->code, "%s%s%s", harness->repeats_program ? buf_text(&draft->code) : "",
+			   harness->before, buf_text(&draft->tests));
+		call_idle_tests(harness, draft, &job->code);
+		buf_puts(&job->code, harness->after);
 		return job_add_file(job, program, draft->code.data, draft->code.length, false, err);
 	}
 	return error_fail(err, "tests cannot be run in %s", draft->language->name);

@@ -117,7 +117,11 @@ def test_the_key_reaches_neither_the_sandbox_nor_any_output(target):
      "import unittest\nclass T(unittest.TestCase):\n    def test_f(self): self.assertEqual(f(), 1)"),
     ("javascript", "function f() { return 1; }", "function f() { return 2; }", "require('assert').equal(f(), 1);"),
     ("bash", "f() { echo 1; }", "f() { echo 2; }", '[ "$(f)" = 1 ]\necho done'),
-], ids=["assert", "early-exit", "unittest", "javascript", "bash"])
+    ("javascript", "function f() { return 1; }", "function f() { return 2; }",
+     "const testF = async () => require('assert').equal(f(), 1); // tests f"),
+    ("bash", "f() { echo 1; }", "f() { echo 2; }", 'test_f() { [ "$(f)" = 1 ]; }'),
+    ("bash", "f() { echo 1; }", "f() { echo 2; }", '# tests f\n[ "$(f)" = 1 ] && true'),
+], ids=["assert", "early-exit", "unittest", "javascript", "bash", "idle-javascript", "idle-bash", "last-status"])
 def test_generated_tests_can_fail(language, good, bad, tests):
     result, _ = task([{"json": {"code": code, "tests": tests}} for code in (bad, good)], "--tests", "--lang", language)
     assert [attempt["outcome"] for attempt in result["attempts"]] == ["tests_failed", "ok"]
