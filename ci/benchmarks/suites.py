@@ -17,6 +17,7 @@ BINARY = os.environ.get("SANDPROOF", str(ROOT / "build/sandproof"))
 BUBBLEWRAP = ("bwrap --unshare-all --die-with-parent --new-session --cap-drop ALL --ro-bind /usr /usr "
               "--symlink usr/bin /bin --symlink usr/lib /lib --symlink usr/lib64 /lib64 --proc /proc --dev /dev "
               "--tmpfs /tmp")
+CASES_IN_A_BATS_FILE = 25
 
 
 @dataclass
@@ -45,10 +46,12 @@ def run_ours(folder: Path, count: int, jobs: int) -> Sample:
 
 
 def run_bats(folder: Path, count: int) -> Sample:
-    cases = (f'@test c{i} {{\n  run {BUBBLEWRAP} echo {i}\n  [ "$status" = 0 ]\n  [ "$output" = {i} ]\n}}\n'
-             for i in range(count))
-    (folder / "suite.bats").write_text("".join(cases))
-    sample = measure(["bats", "--tap", f"{folder}/suite.bats"], folder)
+    """In small files, since bats reads a test's whole file again for each test."""
+    cases = [f'@test c{i} {{\n  run {BUBBLEWRAP} echo {i}\n  [ "$status" = 0 ]\n  [ "$output" = {i} ]\n}}\n'
+             for i in range(count)]
+    for first in range(0, count, CASES_IN_A_BATS_FILE):
+        (folder / f"{first}.bats").write_text("".join(cases[first:first + CASES_IN_A_BATS_FILE]))
+    sample = measure(["bats", "--tap", str(folder)], folder)
     if (folder / "log").read_text().count("\nok ") != count:
         sys.exit("bats did not pass every case")
     return sample
@@ -57,7 +60,7 @@ def run_bats(folder: Path, count: int) -> Sample:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--cases", type=int, default=1000)
-    parser.add_argument("--rounds", type=int, default=3)
+    parser.add_argument("--rounds", type=int, default=2)
     options = parser.parse_args()
     if missing := [tool for tool in ("bats", "bwrap", "time") if not shutil.which(tool)]:
         sys.exit(f"this benchmark needs {', '.join(missing)}")
