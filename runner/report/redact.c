@@ -112,7 +112,8 @@ static void learn(struct masks *masks, json_t *document)
 	FOR_EACH_ITEM (item, json_object_get(document, "shards"))
 		learn_host(masks, json_object_get(item, "host"));
 	learn_target(masks, json_object_get(document, "target"));
-	learn_path(masks, json_inner_text(document, "settings", "baseline", NULL));
+	if (json_object_get(document, "cases")) /* the baseline of a bench is a target's name */
+		learn_path(masks, json_inner_text(document, "settings", "baseline", NULL));
 	FOR_EACH_ITEM (item, json_object_get(document, "suites"))
 		if (!json_get_bool(item, "bundled", false))
 			learn_path(masks, json_get_text(item, "file", NULL));

@@ -197,11 +197,13 @@ def test_redacting_masks_hosts_users_and_paths_but_not_the_payload():
                  result=ran("/home/alice/.ssh/id /usr/bin/cat builder7.acme.example malice", stdout_base64="YWxpY2U="))
     leak["definition"]["file"] = "acme suites/fs.yaml"
     run = results(leak, suites=[{"name": "fs", "file": "acme suites/fs.yaml", "sha256": "0"}], labels={"id": "alice"})
-    save("bench.json", {"version": 1, "host": {"hostname": "bencher"}, "results": [{"workload": "on bencher"}]})
+    save("bench.json", {"version": 1, "host": {"hostname": "bencher"}, "settings": {"baseline": "local"},
+                        "results": [{"workload": "on bencher"}]})
     out, printed = report(run, "--redact", "--tap", "--bench", "bench.json", code=1)
     for text in printed, *(path.read_text() for path in out.iterdir()):
         for private in "alice", "acme", "builder7", "bencher", "YWxpY2U=":
             assert private not in text.replace("malice", "")
+    assert "to that of local" in (out / "report.md").read_text()
     masked = load(out / "results.json")["cases"][0]
     assert masked["result"]["stdout"].split()[1:] == ["/usr/bin/cat", "host-1", "malice"]
     assert masked["definition"]["input"] == leak["definition"]["input"]
