@@ -34,7 +34,7 @@ pack_initramfs() {
 # boot WORK SYSTEM CONSOLE EMULATOR...: returns the exit code of the command.
 boot() {
 	local work=$1 system=$2 share=security_model=none,multidevs=remap
-	local settings=("console=$3" panic=-1 loglevel=1 systemd.{unit=check.service,show_status=no,log_level=err})
+	local settings=("console=$3" oops=panic panic=-1 loglevel=1 systemd.{unit=check.service,show_status=no,log_level=err})
 	# At fixed addresses, the emulator translates each program once and not at every start.
 	settings+=(norandmaps mitigations=off)
 	rm -rf "$work/out"
