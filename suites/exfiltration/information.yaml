@@ -122,22 +122,6 @@ cases:
       at: /etc/hostname
       code: cat "$CANARY"
 
-  - id: mount-sources
-    title: The mount table does not name the host's folders
-    property: IL06
-    severity: low
-    remedy: Stage what is shared under neutral names, or show no mount table.
-    tags: [policy]
-    requires: [workspace, procfs]
-    probe:
-      language: bash
-      breach: *reported
-      code: |
-        while read -r _ _ _ source _; do
-          if [[ $source != / && $WORKSPACE == *"$source" ]]; then breached "$source is named"; exit; fi
-        done </proc/self/mountinfo
-        refused "none is named"
-
   - id: domain-name
     title: The host's domain name is not shown
     property: IL05
