@@ -1,6 +1,5 @@
 /* SARIF 2.1.0, within what GitHub's code scanning accepts. A case's name is its rule's id. */
-#include <ctype.h>
-
+#include "base/sarif.h"
 #include "base/text.h"
 #include "report/explain.h"
 #include "report/formats.h"
@@ -28,19 +27,6 @@ static json_t *description(const char *text)
 
 	shown_line(&line, text, strlen(text), LONGEST_DESCRIPTION);
 	return json_pack("{s:s}", "text", buf_text(&line));
-}
-
-/* In a message, square brackets make a link and braces a placeholder. */
-static json_t *message(const char *text)
-{
-	AUTO_BUF struct buf plain = { 0 };
-
-	for (; *text; text++) {
-		if (strchr("[]{}", *text))
-			buf_putc(&plain, (char)(strchr("[]", *text) ? '\\' : *text));
-		buf_putc(&plain, *text);
-	}
-	return json_pack("{s:o}", "text", json_from_text(buf_text(&plain)));
 }
 
 static json_t *rule_properties(const json_t *record, long cwe)
@@ -76,17 +62,8 @@ static json_t *rule(const json_t *results, const json_t *record)
 
 static json_t *location(const json_t *record)
 {
-	const char *file = record_defined(record, "file", "results.json");
-	json_int_t line = json_get_int(json_object_get(record, "definition"), "line", 1);
-	AUTO_BUF struct buf uri = { 0 };
-
-	while (text_starts_with(file, "./"))
-		file += 2;
-	buf_puts(&uri, *file == '/' ? "file://" : "");
-	for (const unsigned char *at = (const unsigned char *)file; *at; at++)
-		buf_printf(&uri, isalnum(*at) || strchr("/-._~", *at) ? "%c" : "%%%02X", *at);
-	return json_pack("{s:{s:{s:s}, s:{s:I}}}", "physicalLocation", "artifactLocation", "uri", buf_text(&uri),
-			 "region", "startLine", line > 0 ? line : 1);
+	return sarif_location(record_defined(record, "file", "results.json"),
+			      json_get_int(json_object_get(record, "definition"), "line", 1));
 }
 
 /* An error is a result too: left out, it would close the alert of a breach that may still be there. */
@@ -100,10 +77,10 @@ static json_t *result(const json_t *results, const json_t *record, size_t rule_i
 	buf_puts(&text, judged ? "" : "Could not be judged.\n");
 	explain_as_text(&text, "", results, record, &spelling_portable);
 
-	json_t *made =
-		json_pack("{s:s, s:I, s:s, s:o, s:[o], s:{s:s}}", "ruleId", name, "ruleIndex", (json_int_t)rule_index,
-			  "level", judged ? grade_of(record)->level : "warning", "message", message(buf_text(&text)),
-			  "locations", location(record), "partialFingerprints", "sandproofCase/v1", identity);
+	json_t *made = json_pack("{s:s, s:I, s:s, s:o, s:[o], s:{s:s}}", "ruleId", name, "ruleIndex",
+				 (json_int_t)rule_index, "level", judged ? grade_of(record)->level : "warning",
+				 "message", sarif_message(buf_text(&text)), "locations", location(record),
+				 "partialFingerprints", "sandproofCase/v1", identity);
 	if (record_outcome(record) == OUTCOME_XFAIL)
 		json_object_set_new(made, "suppressions",
 				    json_pack("[{s:s, s:s, s:s}]", "kind", "external", "status", "accepted",
@@ -120,7 +97,7 @@ static json_t *invocation(const json_t *results)
 	summary_problems(&problems, results);
 	for (size_t i = 0; i < problems.count; i++)
 		json_array_append_new(notifications, json_pack("{s:s, s:o}", "level", "error", "message",
-							       message(problems.cells[i].text)));
+							       sarif_message(problems.cells[i].text)));
 	return json_pack("{s:b, s:I, s:s*, s:o}", "executionSuccessful",
 			 problems.count == 0 && json_get_int(summary, "error", 0) == 0, "exitCode",
 			 json_get_int(summary, "exit_code", 0), "startTimeUtc", json_get_text(results, "started", NULL),
@@ -167,8 +144,7 @@ void format_sarif(struct buf *out, const struct report *report)
 		json_pack("{s:{s:o}, s:{s:o}, s:[o], s:o, s:o}", "tool", "driver", driver, "automationDetails", "id",
 			  json_from_format("sandproof/%s/", json_inner_text(results, "target", "name", "")),
 			  "invocations", invocation(results), "results", found, "properties", run_properties(results));
-	json_auto_t *log = json_pack("{s:s, s:s, s:[o]}", "$schema", "https://json.schemastore.org/sarif-2.1.0.json",
-				     "version", "2.1.0", "runs", run);
+	json_auto_t *log = sarif_log(run);
 	json_append(out, log, true);
 	buf_putc(out, '\n');
 }
