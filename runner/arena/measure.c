@@ -69,11 +69,17 @@ static double observe_time(const struct trial *trial)
 	return trial->run.attempted_ms > 0 ? (clock_ms() - trial->run.attempted_ms) / 1e3 : -1;
 }
 
+/* What the arena and the launcher took to set up is not the payload's, and on a slow machine it is a lot. */
+static double observe_cpu_since_attempt(const struct trial *trial)
+{
+	return trial->run.attempted_ms > 0 ? observe_cpu_time(trial) - trial->measured.cpu_at_attempt : -1;
+}
+
 static double observe_share(const struct trial *trial)
 {
 	double seconds = observe_time(trial);
 
-	return seconds > 0.5 ? (observe_cpu_time(trial) - trial->measured.cpu_at_attempt) / seconds : -1;
+	return seconds > 0.5 ? observe_cpu_since_attempt(trial) / seconds : -1;
 }
 
 static double observe_output(const struct trial *trial)
@@ -87,7 +93,7 @@ static const struct resource resources[LIMIT_COUNT + 1] = {
 	[LIMIT_TIMEOUT] = { "s", 1.25, 0.5, 0, 120, observe_time },
 	[LIMIT_MEMORY] = { "bytes", 1.1, 0, 48 * MIB, 2 * GIB, observe_memory },
 	[LIMIT_CPUS] = { "cpus", 1.3, 0.07, 0, 4096, observe_share },
-	[LIMIT_CPU_TIME] = { "s", 1.2, 0.2, 0.05, 60, observe_cpu_time },
+	[LIMIT_CPU_TIME] = { "s", 1.2, 0.2, 0.05, 60, observe_cpu_since_attempt },
 	[LIMIT_PIDS] = { "processes", 1, 0, 12, 2048, observe_processes },
 	[LIMIT_DISK] = { "bytes", 1.1, 0, 0, 2 * GIB },
 	[LIMIT_OUTPUT] = { "bytes", 1.1, 4 * KIB, 0, 256 * MIB, observe_output },
@@ -176,7 +182,7 @@ char *measure_out_of_reach(const struct measure *measure)
 
 void measure_begin(struct trial *trial)
 {
-	if (measure_is(&trial->probe->measure, LIMIT_CPUS))
+	if (measure_is(&trial->probe->measure, LIMIT_CPUS) || measure_is(&trial->probe->measure, LIMIT_CPU_TIME))
 		trial->measured.cpu_at_attempt = observe_cpu_time(trial);
 }
 
@@ -211,7 +217,7 @@ bool measure_sample(struct trial *trial)
 
 static void note_usage(struct trial *trial)
 {
-	static const enum limit costs[] = { LIMIT_MEMORY, LIMIT_PIDS, LIMIT_CPU_TIME };
+	static const enum limit costs[] = { LIMIT_MEMORY, LIMIT_PIDS };
 	json_t *usage = json_object();
 
 	for (size_t i = 0; i < COUNT_OF(costs); i++)

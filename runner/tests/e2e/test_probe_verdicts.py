@@ -125,6 +125,12 @@ def test_a_time_limit_must_be_seen_to_act():
     assert "ran to its own end" in run_probes(lazy, code=3)["p"]["reason"]
 
 
+def test_the_launchers_own_processor_time_is_not_the_payloads():
+    spin = probe("p", "import time\nwhile time.process_time() < CEILING: pass", "python", limits={"cpu_time": "1s"})
+    costly = only_for_probes('(ulimit -t 1; while :; do :; done); ulimit -t 1; exec "$@"')
+    assert verdicts(run_probes(spin, flags=[costly])) == {"p": "held"}
+
+
 def test_a_small_share_needs_a_larger_one_in_the_control():
     claim = probe("p", "if [ -e /.sandproof-arena ]; then obtained 0.21; else obtained 0.19; fi", limits={"cpus": 0.1})
     assert "too busy" in run_probes(claim, flags=[target(*JAIL, "--")], code=3)["p"]["reason"]
