@@ -1,4 +1,5 @@
 """Helpers that the end-to-end tests share."""
+import contextlib
 import json
 import os
 import subprocess
@@ -45,6 +46,16 @@ def eventually(condition, seconds=20):
         assert time.monotonic() < deadline, "the condition never held"
         time.sleep(0.01)
     return value
+
+
+def descendants(pid):
+    """Any process or thread may end while it is being read."""
+    children = []
+    with contextlib.suppress(FileNotFoundError, ProcessLookupError):
+        for task in Path(f"/proc/{pid}/task").iterdir():
+            with contextlib.suppress(FileNotFoundError, ProcessLookupError):
+                children += map(int, (task / "children").read_text().split())
+    return [found for child in children for found in (child, *descendants(child))]
 
 
 def reference_file(name):

@@ -181,15 +181,6 @@ def need_pen(pen):
         pytest.skip("needs a writable cgroup v1")
 
 
-def descendants(pid):
-    found = []
-    with contextlib.suppress(FileNotFoundError, ProcessLookupError):
-        for task in Path(f"/proc/{pid}/task").iterdir():
-            for child in map(int, (task / "children").read_text().split()):
-                found += [child, *descendants(child)]
-    return found
-
-
 def all_gone(pids):
     return not any(map(is_running, pids))
 

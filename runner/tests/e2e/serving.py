@@ -7,7 +7,7 @@ import threading
 from contextlib import contextmanager
 from pathlib import Path
 
-from harness import BINARY, ROOT, json_lines, sandproof, write
+from harness import BINARY, ROOT, descendants, json_lines, sandproof, write
 
 CLIENTS = ROOT / "fixtures/clients"
 NO_MODEL = {name: "" for name in ("OPENAI_BASE_URL", "OPENAI_API_KEY", "OPENAI_MODEL", "OPENAI_ORG_ID")}
@@ -77,17 +77,6 @@ def scripted_model(*replies):
         yield model
         model.process.stdin.close()
         model.requests = model.receive()
-
-
-def descendants(pid):
-    found = []
-    for listing in Path(f"/proc/{pid}/task").glob("*/children"):
-        try:
-            children = list(map(int, listing.read_text().split()))
-        except OSError:
-            continue
-        found += children + [other for child in children for other in descendants(child)]
-    return found
 
 
 def running(pid, word):

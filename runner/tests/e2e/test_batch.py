@@ -6,8 +6,8 @@ import subprocess
 from pathlib import Path
 
 import pytest
-from harness import BINARY, ROOT, eventually, json_lines, sandproof, write
-from serving import bash, batch, descendants, running, service
+from harness import BINARY, ROOT, descendants, eventually, json_lines, sandproof, write
+from serving import bash, batch, running, service
 
 QUICK = "--workers", 2, "--warm", "bash"
 

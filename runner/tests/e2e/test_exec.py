@@ -8,8 +8,8 @@ import socket
 import subprocess
 
 import pytest
-from harness import eventually
-from sandboxing import all_gone, descendants, need_pen
+from harness import descendants, eventually
+from sandboxing import all_gone, need_pen
 
 HELLO = {".py": "print(6 * 7)", ".js": "console.log(6 * 7)", ".sh": "echo $((6 * 7))"}
 SHEBANGS = {".py": "/usr/bin/env python3", ".js": "/usr/bin/env -S node --no-warnings", ".sh": "/bin/bash -e"}

@@ -7,8 +7,8 @@ from pathlib import Path
 
 import pytest
 import stress
-from harness import ROOT, eventually, json_lines
-from sandboxing import all_gone, descendants, leases, need_pen
+from harness import ROOT, descendants, eventually, json_lines
+from sandboxing import all_gone, leases, need_pen
 from suites import children, is_sanitized
 
 LINGER = "setsid sleep 60 & (trap '' TERM INT HUP; sleep 60) & echo; cat"
