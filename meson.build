@@ -23,13 +23,22 @@ add_project_link_arguments(cc.get_supported_link_arguments('-Wl,-z,pack-relative
 data_dir = get_option('datadir') / 'sandproof'
 programs_dir = get_option('libexecdir') / 'sandproof'
 
+# runner/cli/front.c says why there are two executables. Instrumented code cannot be linked statically, and the
+# standalone build already is.
+has_front = get_option('b_sanitize') == 'none' and not get_option('b_coverage') and not get_option('standalone')
+
 config = configuration_data()
 config.set_quoted('SANDPROOF_VERSION', meson.project_version())
-bin_dir = get_option('prefix') / get_option('bindir')
+prefix = get_option('prefix')
+bin_dir = prefix / get_option('bindir')
+whole_built = has_front ? meson.project_build_root() / 'runner' : meson.project_build_root()
+whole_installed = has_front ? prefix / programs_dir : bin_dir
 foreach name, ends : {
-  'BUILD_TO_SOURCE': [meson.project_source_root(), meson.project_build_root()],
-  'BIN_TO_DATA': [get_option('prefix') / data_dir, bin_dir],
-  'BIN_TO_PROGRAMS': [get_option('prefix') / programs_dir, bin_dir],
+  'WHOLE_TO_SOURCE': [meson.project_source_root(), whole_built],
+  'WHOLE_TO_BUILD': [meson.project_build_root(), whole_built],
+  'WHOLE_TO_DATA': [prefix / data_dir, whole_installed],
+  'WHOLE_TO_PROGRAMS': [prefix / programs_dir, whole_installed],
+  'BIN_TO_PROGRAMS': [prefix / programs_dir, bin_dir],
 }
   config.set_quoted(name, run_command('realpath', '-m', '--relative-to', ends[1], ends[0], check: true).stdout().strip())
 endforeach
@@ -43,8 +52,16 @@ if get_option('standalone')
 endif
 subdir('runner')
 
-sandproof = executable('sandproof', cli_sources, link_whole: core, dependencies: core_deps,
-  include_directories: includes, install: true)
+if has_front
+  # The front never reaches these, and the C library's own would load libraries.
+  front_link_args = ['-static-pie', '-Wl,--gc-sections']
+  foreach function : ['dlopen', 'getpwuid', 'iconv_open']
+    front_link_args += '-Wl,--wrap=@0@,--defsym=__wrap_@0@=abort'.format(function)
+  endforeach
+  executable('sandproof', 'runner/cli/front.c', link_with: [cli, core], link_args: front_link_args, kwargs: program)
+else
+  sandproof = executable('sandproof', 'runner/cli/main.c', link_whole: [cli, core], kwargs: program)
+endif
 
 subdir('payloads')
 subdir('runner/tests')

@@ -21,6 +21,13 @@ foreach folder : ['base', 'sandbox', 'target', 'validator', 'executor', 'arena',
     subdir(folder)
   endif
 endforeach
-cli_sources = files(run_command('find', 'cli', '-name', '*.c', check: true).stdout().split())
+cli_sources = files(run_command('find', 'cli', '-name', '*.c', '!', '-name', 'main.c', '!', '-name', 'front.c',
+  check: true).stdout().split())
 
 core = static_library('core', core_sources, dependencies: core_deps, include_directories: includes)
+cli = static_library('cli', cli_sources, dependencies: core_deps, include_directories: includes)
+
+program = {'dependencies': core_deps, 'include_directories': includes, 'install': true}
+if has_front
+  sandproof = executable('sandproof', 'cli/main.c', link_whole: [cli, core], install_dir: programs_dir, kwargs: program)
+endif

@@ -143,7 +143,7 @@ def main() -> None:
     print("| work | when | runs | median ms | times faster | goal | peak MiB |\n|---|---|--:|--:|--:|---|--:|")
     latencies(30 if quick else 180, 0)
     latencies(12 if quick else 48, IDLE_GAP_S)
-    throughput(2 if quick else 6, 200 if quick else 500)
+    throughput(2 if quick else 12, 200 if quick else 500)
     print("\nPeak memory: bubblewrap's is the interpreter's resident set; a job's is its cgroup's, which leaves out"
           "\nlibraries that were already cached; a cache hit's is the service's resident set.")
 

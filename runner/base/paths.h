@@ -12,8 +12,11 @@ enum bundle {
 	BUNDLE_PROGRAMS, /* the C payloads, as built */
 };
 
-/* The absolute path of the running program. */
+/* The absolute path of the running executable. */
 const char *paths_self(void) NEVER_NULL;
 
 /* The absolute path of `name` in a bundled folder, or of the folder if `name` is NULL. The caller frees it. */
 char *paths_bundled(enum bundle bundle, const char *name) NEVER_NULL;
+
+/* For the front executable: where the whole program is. The caller frees it. */
+char *paths_whole_program(void) NEVER_NULL;

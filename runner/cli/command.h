@@ -36,8 +36,11 @@ struct command {
 	int (*run)(const struct args *args);
 };
 
-/* NULL-terminated. */
+/* The commands of this executable, NULL-terminated. */
 const struct command *const *command_table(void);
+
+/* Runs the command line that follows the program's name, and returns the exit code. */
+int cli_main(char *const *words);
 
 /* Flags and operands may come in any order before "--". Every command takes --help. */
 int args_parse(const struct command *command, char *const *argv, struct args *args, struct error *err);

@@ -1,9 +1,7 @@
 /* Finds the caller's own cgroup, and whether groups can be made in it. */
 #include <fcntl.h>
-#include <linux/magic.h>
 #include <pthread.h>
 #include <sys/stat.h>
-#include <sys/statfs.h>
 #include <unistd.h>
 
 #include "base/file.h"
@@ -213,13 +211,6 @@ const struct cgroup *cgroup_home(void)
 
 	pthread_once(&once, find_home);
 	return &home;
-}
-
-bool cgroup_is_unified(void)
-{
-	struct statfs info;
-
-	return statfs("/sys/fs/cgroup", &info) == 0 && info.f_type == CGROUP2_SUPER_MAGIC;
 }
 
 enum cgroup_obstacle cgroup_home_obstacle(void)

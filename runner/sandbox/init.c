@@ -28,7 +28,7 @@ static bool on(const struct launch *launch, enum defence defence)
  * A sandbox that another thread started at the same moment may hold the supervisor's end of our socket while it waits
  * here too, so that end need not close when the supervisor dies.
  */
-static int hear(const struct launch *launch, void *record, size_t size, int *passed_fd)
+static int await_ids(struct launch *launch)
 {
 	struct pollfd entries[] = { { .fd = launch->control_fd, .events = POLLIN },
 				    { .fd = launch->supervisor_fd, .events = POLLIN } };
@@ -37,17 +37,14 @@ static int hear(const struct launch *launch, void *record, size_t size, int *pas
 		if (errno != EINTR)
 			return -1;
 	errno = ESRCH;
-	return entries[1].revents ? -1 : message_receive(launch->control_fd, record, size, passed_fd);
+	return entries[1].revents
+		       ? -1
+		       : message_receive(launch->control_fd, &launch->admission, sizeof launch->admission, NULL);
 }
 
 static int join_cgroup(struct launch *launch)
 {
-	struct cgroup_ticket *ticket = &launch->ticket;
-
-	for (size_t i = 0; i < launch->admission.ticket_count; i++)
-		if (hear(launch, &(char){ 0 }, 1, &ticket->fds[ticket->count++]) < 0)
-			return -1;
-	return namespace_join_cgroup(ticket);
+	return namespace_join_cgroup(&launch->ticket);
 }
 
 /* Only now, so that the namespace's root is the sandbox's own group. */
@@ -58,12 +55,12 @@ static int hide_cgroups(struct launch *launch)
 
 static int begin_network(struct launch *launch)
 {
-	return launch->spec->network ? 0 : network_begin(&launch->network);
+	return network_begin(&launch->network);
 }
 
 static int enter_network(struct launch *launch)
 {
-	return launch->spec->network ? 0 : network_enter(&launch->network);
+	return network_enter(&launch->network);
 }
 
 static int set_names(struct launch *launch)
@@ -85,11 +82,6 @@ static int forbid_nesting(struct launch *launch)
 static int gather_mounts(struct launch *launch)
 {
 	return mounts_gather(&launch->mounts);
-}
-
-static int await_ids(struct launch *launch)
-{
-	return hear(launch, &launch->admission, sizeof launch->admission, NULL);
 }
 
 static int drop_groups(struct launch *launch)
@@ -187,7 +179,7 @@ static int drop_capabilities(struct launch *launch)
 	return on(launch, DEFENCE_NO_CAPABILITIES) ? identity_drop_capabilities() : 0;
 }
 
-/* Steps that need no id or cgroup come first, and so overlap with the supervisor's making of those. */
+/* Steps that need no id come first, and so overlap with the supervisor's mapping of it. */
 static const struct step {
 	const char *name, *action;
 	enum defence defence;
@@ -316,6 +308,9 @@ static _Noreturn void see_out(const struct launch *launch, int signal_fd, pid_t 
 			report.wait_status = status;
 	getrusage(RUSAGE_CHILDREN, &report.usage);
 	message_send(launch->control_fd, &report, sizeof report, -1);
+	/* Our end takes the mounts apart, which would hold up the result of a warm job. */
+	if (launch->spec->channel_fd)
+		poll(&(struct pollfd){ .fd = launch->control_fd }, 1, -1);
 	_exit(0);
 }
 

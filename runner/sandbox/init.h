@@ -11,7 +11,7 @@
 
 #define MOST_RLIMITS 16
 
-/* What the supervisor sends once init exists. A record of one byte follows for each descriptor of the ticket. */
+/* What the supervisor sends once init exists. */
 struct admission {
 	struct id_range ids;
 	struct {
@@ -19,7 +19,6 @@ struct admission {
 		struct rlimit value;
 	} rlimits[MOST_RLIMITS];
 	size_t rlimit_count;
-	size_t ticket_count;
 };
 
 /* All that init needs, prepared before the clone because init must not allocate. */

@@ -11,14 +11,14 @@
 
 #include "base/text.h"
 
-void namespace_discard_ticket(struct cgroup_ticket *ticket)
+static void discard_ticket(struct cgroup_ticket *ticket)
 {
 	while (ticket->count > 0)
 		fd_close(&ticket->fds[--ticket->count]);
 }
 
 /* Writing a process id to cgroup.procs can stall for 20 ms; a thread that writes 0 to v1's `tasks` does not. */
-int namespace_issue_ticket(const struct cgroup *group, struct cgroup_ticket *ticket, struct error *err)
+static int issue_ticket(const struct cgroup *group, struct cgroup_ticket *ticket, struct error *err)
 {
 	const char *file = group->version == 1 ? "tasks" : "cgroup.procs";
 
@@ -26,7 +26,7 @@ int namespace_issue_ticket(const struct cgroup *group, struct cgroup_ticket *tic
 		int fd = openat(group->folders[i].fd, file, O_WRONLY | O_CLOEXEC);
 
 		if (fd < 0) {
-			namespace_discard_ticket(ticket);
+			discard_ticket(ticket);
 			return error_set(err, errno, "cannot open %s/%s", group->folders[i].path, file);
 		}
 		ticket->fds[ticket->count++] = fd;
@@ -55,11 +55,11 @@ pid_t namespace_clone(unsigned long flags, const struct cgroup *group, struct cg
 		if (pid >= 0 || errno != ENOSYS)
 			return pid < 0 ? explain_refusal(err) : pid;
 	}
-	if (namespace_issue_ticket(group, ticket, err) < 0)
+	if (issue_ticket(group, ticket, err) < 0)
 		return error_result(err);
 	pid = (pid_t)syscall(SYS_clone, flags | SIGCHLD, 0, 0, 0, 0);
 	if (pid != 0)
-		namespace_discard_ticket(ticket);
+		discard_ticket(ticket);
 	return pid < 0 ? explain_refusal(err) : pid;
 }
 
@@ -68,7 +68,7 @@ int namespace_join_cgroup(struct cgroup_ticket *ticket)
 	for (size_t i = 0; i < ticket->count; i++)
 		if (write(ticket->fds[i], "0", 1) < 0)
 			return -1;
-	namespace_discard_ticket(ticket);
+	discard_ticket(ticket);
 	return 0;
 }
 

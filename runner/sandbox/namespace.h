@@ -17,10 +17,6 @@ struct cgroup_ticket {
  */
 pid_t namespace_clone(unsigned long flags, const struct cgroup *group, struct cgroup_ticket *ticket, struct error *err);
 
-/* For a child that was started outside the group, and is handed the ticket later. */
-int namespace_issue_ticket(const struct cgroup *group, struct cgroup_ticket *ticket, struct error *err);
-void namespace_discard_ticket(struct cgroup_ticket *ticket);
-
 /* These are safe after clone. They return -1 and set errno. */
 int namespace_join_cgroup(struct cgroup_ticket *ticket);
 int namespace_raise_loopback(void);

@@ -13,7 +13,7 @@
 #include "base/text.h"
 #include "sandbox/instance.h"
 
-static unsigned long namespace_flags(const struct sandbox_spec *spec)
+static unsigned long namespace_flags(const struct launch *launch)
 {
 	static const struct {
 		enum defence defence;
@@ -24,12 +24,20 @@ static unsigned long namespace_flags(const struct sandbox_spec *spec)
 		{ DEFENCE_IPC_NAMESPACE, CLONE_NEWIPC },
 		{ DEFENCE_UTS_NAMESPACE, CLONE_NEWUTS },
 	};
-	unsigned long flags = CLONE_NEWNS;
+	unsigned long flags = CLONE_NEWNS | (launch->network.source == NETWORK_FROM_CLONE ? CLONE_NEWNET : 0);
 
 	for (size_t i = 0; i < COUNT_OF(namespaces); i++)
-		if (defence_on(spec->without, namespaces[i].defence))
+		if (defence_on(launch->spec->without, namespaces[i].defence))
 			flags |= namespaces[i].flag;
 	return flags;
+}
+
+/* A helper saves waiting and costs processor time, and nobody waits for a sandbox that is started ahead of its job. */
+static enum network_source network_source(const struct sandbox_spec *spec)
+{
+	if (spec->network || !defence_on(spec->without, DEFENCE_NETWORK_NAMESPACE))
+		return NETWORK_SHARED;
+	return spec->channel_fd ? NETWORK_FROM_CLONE : NETWORK_FROM_HELPER;
 }
 
 /* A later setting replaces an earlier one of the same name. */
@@ -77,8 +85,7 @@ static int prepare(struct sandbox *sandbox, struct launch *launch, struct error 
 {
 	int ends[2];
 
-	if (streams_open(&sandbox->streams, err) < 0 ||
-	    (sandbox->born_in_cgroup && confine_make_cgroup(sandbox, launch->spec, err) < 0) ||
+	if (streams_open(&sandbox->streams, err) < 0 || confine_make_cgroup(sandbox, launch->spec, err) < 0 ||
 	    filter_prepare(&launch->filter, sandbox->without, err) < 0)
 		return error_result(err);
 	launch->supervisor_fd = process_watch(getpid());
@@ -90,6 +97,7 @@ static int prepare(struct sandbox *sandbox, struct launch *launch, struct error 
 	launch->control_fd = ends[1];
 	launch->stdio = sandbox->streams.far;
 	launch->use_landlock = sandbox->use_landlock;
+	launch->network.source = network_source(launch->spec);
 	root_plan(launch->spec, &launch->mounts, &launch->rules);
 	plan_environment(launch->spec, &launch->environment);
 	return 0;
@@ -110,20 +118,14 @@ static int map_ids(const struct sandbox *sandbox, struct id_range *ids, struct e
 
 static int admit(struct sandbox *sandbox, const struct sandbox_spec *spec, struct error *err)
 {
-	__attribute__((cleanup(namespace_discard_ticket))) struct cgroup_ticket ticket = { 0 };
 	struct admission admission = { 0 };
 
-	if (map_ids(sandbox, &admission.ids, err) < 0 ||
-	    (!sandbox->born_in_cgroup && (confine_make_cgroup(sandbox, spec, err) < 0 ||
-					  namespace_issue_ticket(&sandbox->cgroup, &ticket, err) < 0)))
+	if (map_ids(sandbox, &admission.ids, err) < 0)
 		return error_result(err);
 	confine_plan_rlimits(sandbox, spec, &admission);
-	admission.ticket_count = ticket.count;
-
-	int r = message_send(sandbox->control_fd, &admission, sizeof admission, -1);
-	for (size_t i = 0; r == 0 && i < ticket.count; i++)
-		r = message_send(sandbox->control_fd, "", 1, ticket.fds[i]);
-	return r < 0 ? error_set(err, errno, "cannot reach the sandbox's init") : 0;
+	if (message_send(sandbox->control_fd, &admission, sizeof admission, -1) < 0)
+		return error_set(err, errno, "cannot reach the sandbox's init");
+	return 0;
 }
 
 static int await_start(struct sandbox *sandbox, const struct launch *launch, struct error *err)
@@ -134,7 +136,6 @@ static int await_start(struct sandbox *sandbox, const struct launch *launch, str
 	/* An init that failed early is the cause of any trouble with its maps. */
 	if (r < 0 && poll(&(struct pollfd){ .fd = sandbox->control_fd, .events = POLLIN }, 1, 0) <= 0)
 		return r;
-	cgroup_sweep(); /* while init is busy */
 	r = message_receive(sandbox->control_fd, &report, sizeof report, &sandbox->work_fd);
 	if (r == 0 && report.kind == REPORT_CODE) {
 		sandbox->code_fd = TAKE_FD(sandbox->work_fd);
@@ -152,7 +153,7 @@ static int await_start(struct sandbox *sandbox, const struct launch *launch, str
 	sandbox->started_ms = sandbox->from_ms = report.at_ms;
 	sandbox->cpu_before_ms = usage_cpu_ms(&report.usage);
 	sandbox->helper_cpu_ms = usage_cpu_ms(&report.helper_usage);
-	if (sandbox->born_in_cgroup)
+	if (sandbox->cgroup.version == 2)
 		sandbox->cpu_before_ms += sandbox->helper_cpu_ms;
 	return 0;
 }
@@ -164,13 +165,15 @@ static int launch_init(struct sandbox *sandbox, const struct sandbox_spec *spec,
 
 	if (prepare(sandbox, &launch, err) < 0)
 		return error_result(err);
-	sandbox->init = namespace_clone(namespace_flags(spec), &sandbox->cgroup, &launch.ticket, err);
+	sandbox->init = namespace_clone(namespace_flags(&launch), &sandbox->cgroup, &launch.ticket, err);
 	if (sandbox->init < 0)
 		return error_result(err);
 	if (sandbox->init == 0) {
 		close(sandbox->control_fd);
 		init_main(&launch);
 	}
+	if (spec->remains && launch.network.source == NETWORK_FROM_CLONE)
+		sandbox->network_fd = network_hold(sandbox->init);
 	fd_close(&launch.control_fd);
 	streams_hand_over(&sandbox->streams);
 	return await_start(sandbox, &launch, err);
@@ -184,17 +187,20 @@ int sandbox_start(const struct sandbox_spec *spec, struct sandbox **started, str
 		.control_fd = -1,
 		.work_fd = -1,
 		.code_fd = -1,
+		.network_fd = -1,
 		.limits = spec->limits,
 		.without = spec->without,
 		.use_landlock = defence_on(spec->without, DEFENCE_LANDLOCK) && landlock_version() > 0,
-		/* Joining a v2 group later is slow. Finding and making v1's is slow, so init gets to work meanwhile. */
-		.born_in_cgroup = cgroup_is_unified(),
 		.begun_ms = clock_ms(),
 	};
-	if (launch_init(sandbox, spec, err) < 0) {
+	int r = launch_init(sandbox, spec, err);
+
+	cgroup_sweep(); /* while the program starts */
+	if (r < 0) {
 		sandbox_destroy(sandbox, NULL);
 		return error_result(err);
 	}
+	sandbox->remains = spec->remains;
 	*started = sandbox;
 	return 0;
 }
@@ -225,6 +231,9 @@ void sandbox_destroy(struct sandbox *sandbox, struct exec_result *result)
 	streams_close(&sandbox->streams);
 	if (sandbox->init > 0)
 		process_reap(sandbox->init);
+	if (sandbox->remains)
+		remains_keep(sandbox->remains, &sandbox->cgroup, &sandbox->network_fd);
+	fd_close(&sandbox->network_fd);
 	cgroup_remove(&sandbox->cgroup);
 	if (result && sandbox->ended_ms > 0)
 		result->cleanup_ms = clock_ms() - sandbox->ended_ms;

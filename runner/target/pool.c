@@ -23,6 +23,7 @@ struct pool {
 	size_t count;
 	uint64_t jobs;
 	atomic_size_t ready;
+	struct remains remains;
 };
 
 int booking_cold(const struct job *job, defence_set without, struct booking *booking, struct error *err)
@@ -47,7 +48,7 @@ static int booking_spare(struct spare *spare, const struct job *job, defence_set
 	double start = clock_ms();
 
 	*booking = (struct booking){ 0 };
-	if (spare->sandbox || spare_start(spare, job, without, err) == 0)
+	if (spare->sandbox || spare_start(spare, job, without, NULL, err) == 0)
 		booking->sandbox = spare_release(spare, job, cancel_fd);
 	booking->warm = booking->sandbox;
 	if (!booking->warm && booking_cold(job, without, booking, err) < 0)
@@ -145,7 +146,7 @@ bool pool_refill(struct pool *pool)
 		if (slot->wanted && !slot->spare.sandbox && (!chosen || slot->used_at > chosen->used_at))
 			chosen = slot;
 	if (chosen)
-		chosen->wanted = spare_start(&chosen->spare, &chosen->shape, 0, &ignored) == 0;
+		chosen->wanted = spare_start(&chosen->spare, &chosen->shape, 0, &pool->remains, &ignored) == 0;
 	return chosen;
 }
 
@@ -153,6 +154,7 @@ void pool_rest(struct pool *pool, int wake_fd)
 {
 	struct pollfd watched[MOST_SLOTS + 1];
 
+	remains_clear(&pool->remains);
 	for (size_t i = 0; i < pool->count; i++)
 		watched[i] =
 			(struct pollfd){ pool->slots[i].spare.sandbox ? pool->slots[i].spare.channel : -1, POLLIN };
@@ -179,10 +181,13 @@ size_t pool_ready(const struct pool *pool)
 
 void pool_close(struct pool **pool)
 {
-	for (size_t i = 0; *pool && i < (*pool)->count; i++) {
+	if (!*pool)
+		return;
+	for (size_t i = 0; i < (*pool)->count; i++) {
 		spare_discard(&(*pool)->slots[i].spare);
 		job_free(&(*pool)->slots[i].shape);
 	}
+	remains_clear(&(*pool)->remains);
 	free(TAKE(*pool));
 }
 

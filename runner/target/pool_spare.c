@@ -195,7 +195,8 @@ static int start_shell(struct spare *spare, struct sandbox_spec spec, struct err
 	return sandbox_start(&spec, &spare->sandbox, err);
 }
 
-int spare_start(struct spare *spare, const struct job *job, defence_set without, struct error *err)
+int spare_start(struct spare *spare, const struct job *job, defence_set without, struct remains *remains,
+		struct error *err)
 {
 	AUTO_JOB struct job shape = JOB_INIT;
 	AUTO_PLAN struct native_plan plan = { 0 };
@@ -210,6 +211,7 @@ int spare_start(struct spare *spare, const struct job *job, defence_set without,
 	AUTO_CLOSE int near = ends[0], far = ends[1];
 	plan.spec.channel_fd = far;
 	plan.spec.without = without;
+	plan.spec.remains = remains;
 	if ((shape.language ? start_interpreter(spare, plan.spec, hook_for(shape.language), err)
 			    : start_shell(spare, plan.spec, err)) < 0)
 		return error_result(err);

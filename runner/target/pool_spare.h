@@ -24,8 +24,12 @@ void spare_shape(const struct job *job, struct job *shape);
 /* Whether a spare that was started for `shape` serves this job exactly. */
 bool spare_fits(const struct job *shape, const struct job *job);
 
-/* Starts a sandbox for jobs like this one. The interpreter is still starting when this returns. */
-int spare_start(struct spare *spare, const struct job *job, defence_set without, struct error *err);
+/*
+ * Starts a sandbox for jobs like this one. The interpreter is still starting when this returns. `without` and `remains`
+ * go to the sandbox's spec.
+ */
+int spare_start(struct spare *spare, const struct job *job, defence_set without, struct remains *remains,
+		struct error *err);
 
 /* Takes note of what made the channel readable. Returns false if the spare is dead. */
 bool spare_listen(struct spare *spare);

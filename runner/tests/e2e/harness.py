@@ -11,6 +11,7 @@ import pytest
 
 ROOT = Path(__file__).resolve().parents[3]
 BINARY = str(Path(os.environ.get("SANDPROOF", ROOT / "build/sandproof")).resolve())
+WHOLE_PROGRAM = Path(BINARY).parent / "runner/sandproof"  # absent from a build that has one executable
 
 
 def sandproof(*args, code=0, env=None, stdin=None, timeout=240, text=True, **options):

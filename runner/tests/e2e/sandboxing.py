@@ -12,7 +12,7 @@ import tempfile
 from pathlib import Path
 
 import pytest
-from harness import BINARY, eventually
+from harness import BINARY, WHOLE_PROGRAM, eventually
 from suites import children, is_running
 
 STRANGER = 60123  # an id with no account, and so with no files
@@ -72,7 +72,11 @@ def public_binary():
     """The checkout may lie in a home that is closed to others."""
     with tempfile.TemporaryDirectory() as folder:
         os.chmod(folder, 0o755)
-        yield shutil.copy(BINARY, Path(folder, "sandproof"))
+        for source, place in (Path(BINARY), "bin"), (WHOLE_PROGRAM, "libexec/sandproof"):
+            if source.exists():
+                Path(folder, place).mkdir(parents=True)
+                shutil.copy(source, Path(folder, place))
+        yield Path(folder, "bin/sandproof")
 
 
 @contextlib.contextmanager

@@ -59,6 +59,7 @@ JAVASCRIPT = {
 }
 BASH = {
     "identity": 'echo "$_ $0 $# $? $- ${BASH_SOURCE[*]} $SHLVL $LINENO"; printf "[%s]" "$@"',
+    "process_ids": "echo $$ $PPID",
     "variables": "true; compgen -v; compgen -A function; env | sort; shopt; trap -p; ls /proc/$$/fd",
     "stdin": "read -r first; echo \"$first\"; cat",
     "error": "true\nmissing-command",
