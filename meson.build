@@ -15,7 +15,7 @@ if get_option('optimization') != '0' and get_option('b_sanitize') == 'none'
   add_project_arguments('-U_FORTIFY_SOURCE', '-D_FORTIFY_SOURCE=3', language: 'c')
 elif get_option('b_sanitize') != 'none'
   # UBSan's own checks for NULL make paths on which GCC then warns of it.
-  add_project_arguments('-Wno-format-overflow', language: 'c')
+  add_project_arguments(cc.get_supported_arguments('-Wno-format-overflow'), language: 'c')
 endif
 add_project_link_arguments('-Wl,-z,relro,-z,now,-z,noexecstack', language: 'c')
 add_project_link_arguments(cc.get_supported_link_arguments('-Wl,-z,pack-relative-relocs'), language: 'c')
