@@ -51,7 +51,8 @@ configure() {
 	shift
 	if [ -f "$folder/build.ninja" ]; then set -- --reconfigure "$@"; fi
 	mkdir -p "$folder"
-	meson setup "$@" "$folder" >"$folder/setup.log" || {
+	# After a reconfiguration ninja has meson do it all again, and aloud.
+	{ meson setup "$@" "$folder" && ninja -C "$folder" build.ninja; } >"$folder/setup.log" || {
 		cat "$folder/setup.log" >&2
 		return 1
 	}

@@ -154,7 +154,7 @@ json_t *host_describe(void)
 			 "features", features);
 }
 
-bool host_has(const json_t *host, const char *feature)
+static bool host_has(const json_t *host, const char *feature)
 {
 	return json_get_bool(json_object_get(json_object_get(host, "features"), feature), "present", false);
 }

@@ -7,8 +7,6 @@
  * starts. */
 json_t *host_describe(void);
 
-bool host_has(const json_t *host, const char *feature);
-
 /* What is missing and how to fix it, or NULL if nothing is. The caller frees it. */
 char *host_lack(const json_t *host, const char *feature);
 

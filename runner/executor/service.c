@@ -122,11 +122,10 @@ static void answer_ticket(struct service *service, struct ticket *ticket, const 
 
 /* These four need the lock. */
 
-/* A reader that waits for room is woken once there is some to spare, and not for every job. */
 static void leave_queue(struct service *service)
 {
-	if ((size_t)--service->metrics.queued < service->options.queue - service->options.queue / 8)
-		pthread_cond_broadcast(&service->changed);
+	service->metrics.queued--;
+	pthread_cond_broadcast(&service->changed);
 }
 
 static void set_leading(struct service *service, struct ticket *ticket, bool leading)

@@ -141,7 +141,6 @@ void shell_walk(struct shell *shell, const struct statement *statement, const ch
 const char *shell_capture(struct shell *shell, const struct statement *statement, const char *input);
 
 void shell_walk_simple(struct shell *shell, const struct statement *statement, const char *input, struct buf *out);
-void shell_assign(struct shell *shell, const struct word *word);
 void shell_call_function(const struct call *call, struct shell_function *function);
 
 /* Returns false, with a doubt, once the script has taken more steps than its size explains. */

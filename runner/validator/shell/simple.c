@@ -31,7 +31,7 @@ void shell_note_variable(const struct call *call, const char *name, const char *
 		check_subscript(call->shell, value, call->at);
 }
 
-void shell_assign(struct shell *shell, const struct word *word)
+static void shell_assign(struct shell *shell, const struct word *word)
 {
 	const struct fields *old = word->appends || word->index ? shell_get(shell, word->assigns) : NULL;
 	const char *text = word_expand_text(shell, word);
