@@ -53,9 +53,9 @@ endif
 subdir('runner')
 
 if has_front
+  front_link_args = ['-static-pie', '-Wl,--gc-sections', '-Wl,--wrap=iconv_open']
   # The front never reaches these, and the C library's own would load libraries.
-  front_link_args = ['-static-pie', '-Wl,--gc-sections']
-  foreach function : ['dlopen', 'getpwuid', 'iconv_open']
+  foreach function : ['dlopen', 'getpwuid']
     front_link_args += '-Wl,--wrap=@0@,--defsym=__wrap_@0@=abort'.format(function)
   endforeach
   executable('sandproof', 'runner/cli/front.c', link_with: [cli, core], link_args: front_link_args, kwargs: program)

@@ -16,14 +16,16 @@ def alone(tmp_path):
     return Caller(shutil.copy(BINARY, tmp_path / "bin"), tmp_path)
 
 
-def test_it_runs_exec_and_batch_by_itself(alone):
+def test_it_runs_exec_batch_and_a_short_validate_by_itself(alone):
+    assert "eval" in alone.run("validate", alone.write("a.py", "eval(input())\n"), code=1).stdout.decode()
     assert alone.bash("echo $((6 * 7))")["stdout"] == "42\n"
     assert alone.exec("--", "echo", "--target", "--validate")["stdout"] == "--target --validate\n"
     assert json.loads(alone.run("batch", stdin=b'{"argv": ["echo", "42"]}').stdout)["stdout"] == "42\n"
 
 
 @pytest.mark.parametrize("words", ["", "list", "exec --unknown", "exec --validate a.py", "exec --policy=p.yaml a.py",
-                                   "exec --target e2b a.py", "exec --wrap env a.py", "batch --validate"])
+                                   "exec --target e2b a.py", "exec --wrap env a.py", "batch --validate",
+                                   "validate .", "validate -"])
 def test_a_missing_whole_program_is_named(alone, words):
     said = alone.run(*words.split(), code=2).stderr
     assert "libexec/sandproof/sandproof, which is part of this program: No such file" in said
@@ -32,3 +34,4 @@ def test_a_missing_whole_program_is_named(alone, words):
 def test_validation_has_the_converters_that_a_static_program_lacks():
     Path("greek.py").write_bytes("# coding: iso-8859-7\nprint('λ')\n".encode("iso-8859-7"))
     assert sandproof("exec", "--validate", "greek.py").stdout == "λ\n"
+    assert json.loads(sandproof("validate", "--json", "greek.py").stdout)["safe"]
