@@ -56,18 +56,6 @@ int file_read(const char *path, size_t most, struct buf *out, struct error *err)
 	return fd_read_all(fd, path, most, out, err);
 }
 
-int file_replace(const char *path, const void *bytes, size_t length, struct error *err)
-{
-	AUTO_FREE char *draft = xasprintf("%s.%d.part", path, getpid());
-	AUTO_CLOSE int fd = open(draft, O_WRONLY | O_CREAT | O_TRUNC | O_NOFOLLOW | O_CLOEXEC, 0666);
-
-	if (fd >= 0 && fd_write_all(fd, bytes, length) == 0 && close(TAKE_FD(fd)) == 0 && rename(draft, path) == 0)
-		return 0;
-	int cause = errno;
-	unlink(draft);
-	return error_set(err, cause, "cannot write %s", path);
-}
-
 int folder_make(const char *path, mode_t mode, struct error *err)
 {
 	AUTO_FREE char *inside = xasprintf("%s/.", path);

@@ -14,6 +14,9 @@ int file_read(const char *path, size_t most, struct buf *out, struct error *err)
 /* Replaces the file in one step: a reader sees the old contents or the new, never a part. */
 int file_replace(const char *path, const void *bytes, size_t length, struct error *err);
 
+/* Removes the drafts that killed writers of the file left, as replacing it does. */
+void file_sweep_drafts(const char *path);
+
 /* Makes the folder and any missing parents. */
 int folder_make(const char *path, mode_t mode, struct error *err);
 

@@ -1,6 +1,5 @@
 #include "report/report.h"
 
-#include <fnmatch.h>
 #include <unistd.h>
 
 #include "base/file.h"
@@ -81,25 +80,11 @@ static int remove_files(const char *folder, const struct file *file, struct erro
 	for (; file->name; file++) {
 		AUTO_FREE char *path = xasprintf("%s/%s", folder, file->name);
 
+		file_sweep_drafts(path);
 		if (unlink(path) < 0 && errno != ENOENT)
 			return error_set(err, errno, "cannot remove the earlier %s", path);
 	}
 	return 0;
-}
-
-/* A run that is killed while it saves its results leaves the draft that file_replace was writing. */
-static void remove_drafts(const char *folder)
-{
-	AUTO_STRV struct strv names = { 0 };
-	struct error ignored;
-
-	folder_list(folder, &names, &ignored);
-	for (size_t i = 0; i < names.count; i++) {
-		AUTO_FREE char *path = xasprintf("%s/%s", folder, names.items[i]);
-
-		if (fnmatch("results.json.[0-9]*.part", names.items[i], 0) == 0)
-			unlink(path);
-	}
 }
 
 /* Removes all but results.json, which may be the very input. */
@@ -121,7 +106,6 @@ int report_discard(const char *folder, struct error *err)
 {
 	if (prepare_folder(folder, err) < 0)
 		return error_result(err);
-	remove_drafts(folder);
 	return remove_files(folder, run_files, err);
 }
 

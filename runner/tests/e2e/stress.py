@@ -44,7 +44,8 @@ def kill_at_random(caller, pen, orphans, command, times):
         struck += run.returncode != 0
         orphans.await_none()
     caller.run(*COMMANDS[command])
-    assert not pen.groups() and not leases(caller.folder) and not list(caller.folder.rglob("*.part"))
+    left = [*pen.groups(), *leases(caller.folder), *caller.folder.rglob("*.part")]
+    assert not left, left
     return struck
 
 

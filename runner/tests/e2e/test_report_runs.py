@@ -38,7 +38,8 @@ def shell(script, **variables):
 
 def test_a_real_run_regenerates_and_its_rerun_command_works():
     write("my suite.yaml", SUITE)
-    write("first/results.json.123.part", "the draft of a run that was killed")
+    for name in "results.json", "report.html", "results.tap":
+        write(f"first/{name}.123.part", "the draft of a run that was killed")
     printed = sandproof("run", "my suite.yaml", "--target", "local", "--out", "first", code=1).stdout
     sandproof("report", "first", "--out", "second", code=1)
     for path in Path("first").iterdir():
