@@ -1,6 +1,7 @@
 #!/usr/bin/python3
 """The pool, the cache and sustained throughput against bubblewrap."""
 import argparse
+import functools
 import itertools
 import json
 import os
@@ -17,8 +18,8 @@ from suites import BINARY, BUBBLEWRAP
 PYTHON = "/usr/bin/python3"
 ENVIRONMENT = {**os.environ, "SANDPROOF_PYTHON": PYTHON}
 CODE, OUTPUT = "print(6 * 7)", "42\n"
-BASELINE = [*BUBBLEWRAP.split(), PYTHON, "-c"]
-LAUNCHER = shutil.which(BASELINE[0]) or BASELINE[0]
+BARE = [PYTHON, "-c"]
+BASELINE = [shutil.which("bwrap") or "bwrap", *BUBBLEWRAP.split()[1:], *BARE]
 WORKERS = len(os.sched_getaffinity(0))
 IDLE_GAP_S = 0.1
 MIB = 1 << 20
@@ -30,11 +31,11 @@ def job(language: str = "python", code: str = CODE, **more: object) -> bytes:
     return json.dumps({"language": language, "code": code, **more}).encode() + b"\n"
 
 
-def bubblewrap() -> float:
+def run_cold(command: list[str]) -> float:
     """Seconds from starting it to having its output and its exit code."""
     reader, writer = os.pipe()
     start = time.perf_counter()
-    pid = os.posix_spawn(LAUNCHER, [*BASELINE, CODE], {"LANG": "C.UTF-8"},
+    pid = os.posix_spawn(command[0], [*command, CODE], {"LANG": "C.UTF-8"},
                          file_actions=[(os.POSIX_SPAWN_DUP2, writer, 1)])
     os.close(writer)
     status = os.waitpid(pid, 0)[1]
@@ -45,10 +46,10 @@ def bubblewrap() -> float:
     return took
 
 
-def bubblewrap_peak() -> int:
+def cold_peak(command: list[str]) -> int:
     """The resident memory of its largest process, which is the interpreter."""
     code = "print(open('/proc/self/status').read().split('VmHWM:')[1].split()[0])"
-    return int(subprocess.check_output([*BASELINE, code])) * 1024
+    return int(subprocess.check_output([*command, code])) * 1024
 
 
 class Service:
@@ -83,7 +84,7 @@ def latencies(rounds: int, gap_s: float) -> None:
     service = Service("--cache", "--warm", "python")
     service.run(job(), "warm")
     contenders: dict[str, Callable[[], float]] = {
-        "bubblewrap": bubblewrap,
+        "bubblewrap": lambda: run_cold(BASELINE),
         "warm job": lambda: service.run(job(cache=False), "warm"),
         "cache hit": lambda: service.run(job(), "cached"),
     }
@@ -96,7 +97,7 @@ def latencies(rounds: int, gap_s: float) -> None:
     metrics = service.metrics()
     service.process.communicate()
 
-    peaks = {"bubblewrap": bubblewrap_peak(), "warm job": metrics["peak_memory_bytes"],
+    peaks = {"bubblewrap": cold_peak(BASELINE), "warm job": metrics["peak_memory_bytes"],
              "cache hit": metrics["process"]["peak_memory_bytes"]}
     goals = {"bubblewrap": "", "warm job": "at least 10", "cache hit": "at least 100"}
     for name, samples in times.items():
@@ -113,24 +114,28 @@ def batch_of(count: int) -> int:
     return int(json.loads(done.stderr)["peak_memory_bytes"])
 
 
-def bubblewraps(count: int) -> int:
+def run_many_cold(command: list[str], count: int) -> int:
     with ThreadPoolExecutor(WORKERS) as workers:
-        list(workers.map(lambda _: bubblewrap(), range(count)))
+        list(workers.map(run_cold, [command] * count))
     return 0
 
 
 def throughput(rounds: int, count: int) -> None:
-    contenders = {"bubblewrap": bubblewraps, "batch": batch_of}
+    contenders: dict[str, Callable[[int], int]] = {
+        "bubblewrap": functools.partial(run_many_cold, BASELINE),
+        "batch": batch_of,
+        "no sandbox": functools.partial(run_many_cold, BARE),
+    }
     rates: dict[str, list[float]] = {name: [] for name in contenders}
-    peaks = {"bubblewrap": bubblewrap_peak(), "batch": 0}
-    for number in range(rounds):
-        for name in sorted(contenders, reverse=number % 2 == 0):
+    peaks = {"bubblewrap": cold_peak(BASELINE), "batch": 0, "no sandbox": cold_peak(BARE)}
+    for order in itertools.islice(itertools.cycle(itertools.permutations(contenders)), rounds):
+        for name in order:
             start = time.perf_counter()
             peaks[name] = max(peaks[name], contenders[name](count))
             rates[name].append(count / (time.perf_counter() - start))
     print(f"\nUncached Python jobs on {WORKERS} workers: medians of {rounds} rounds of {count}.\n")
     print("| work | jobs a second | times as many | goal | peak MiB |\n|---|--:|--:|---|--:|")
-    for name, goal in ("bubblewrap", ""), ("batch", "at least 1.5"):
+    for name, goal in ("bubblewrap", ""), ("batch", "at least 1.5"), ("no sandbox", ""):
         ratio = statistics.median(ours / theirs for ours, theirs in zip(rates[name], rates["bubblewrap"]))
         print(f"| {name} | {statistics.median(rates[name]):.1f} | {ratio:.2f} | {goal} | {peaks[name] / MIB:.1f} |")
 
