@@ -5,6 +5,7 @@
 #include <limits.h>
 #include <poll.h>
 #include <stdio.h>
+#include <sys/file.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -54,6 +55,19 @@ int file_read(const char *path, size_t most, struct buf *out, struct error *err)
 	if (fstat(fd, &info) == 0 && S_ISREG(info.st_mode) && (size_t)info.st_size > most)
 		return too_large(path, most, err);
 	return fd_read_all(fd, path, most, out, err);
+}
+
+bool fd_still_named(int fd, int folder_fd, const char *name)
+{
+	struct stat held, named;
+
+	return fstat(fd, &held) == 0 && fstatat(folder_fd, name, &named, AT_SYMLINK_NOFOLLOW) == 0 &&
+	       held.st_ino == named.st_ino;
+}
+
+bool fd_claim_abandoned(int fd, int folder_fd, const char *name)
+{
+	return flock(fd, LOCK_EX | LOCK_NB) == 0 && fd_still_named(fd, folder_fd, name);
 }
 
 int folder_make(const char *path, mode_t mode, struct error *err)

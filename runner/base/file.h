@@ -17,6 +17,12 @@ int file_replace(const char *path, const void *bytes, size_t length, struct erro
 /* Removes the drafts that killed writers of the file left, as replacing it does. */
 void file_sweep_drafts(const char *path);
 
+/* Whether the name still leads to what was opened by it: it may be removed or replaced before a lock is had. */
+bool fd_still_named(int fd, int folder_fd, const char *name);
+
+/* Locks what was opened by that name, if nobody holds it and the name still leads to it. */
+bool fd_claim_abandoned(int fd, int folder_fd, const char *name);
+
 /* Makes the folder and any missing parents. */
 int folder_make(const char *path, mode_t mode, struct error *err);
 

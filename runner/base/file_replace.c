@@ -5,7 +5,6 @@
 #include <fcntl.h>
 #include <stdio.h>
 #include <sys/file.h>
-#include <sys/stat.h>
 #include <unistd.h>
 
 #include "base/file.h"
@@ -24,13 +23,6 @@ static bool is_draft_of(const char *name, const char *file)
 	return digits > 0 && text_equal(pid + digits, SUFFIX);
 }
 
-static bool still_named(int fd, const char *draft)
-{
-	struct stat held, named;
-
-	return fstat(fd, &held) == 0 && lstat(draft, &named) == 0 && held.st_ino == named.st_ino;
-}
-
 void file_sweep_drafts(const char *path)
 {
 	AUTO_FREE char *folder = path_folder(path);
@@ -44,7 +36,7 @@ void file_sweep_drafts(const char *path)
 		AUTO_FREE char *draft = xasprintf("%s/%s", folder, names.items[i]);
 		AUTO_CLOSE int fd = open(draft, OPEN_DRAFT);
 
-		if (fd >= 0 && flock(fd, LOCK_EX | LOCK_NB) == 0 && still_named(fd, draft))
+		if (fd >= 0 && fd_claim_abandoned(fd, AT_FDCWD, draft))
 			unlink(draft);
 	}
 }
@@ -52,14 +44,13 @@ void file_sweep_drafts(const char *path)
 /* Where the file system has no locks the draft goes without one, and no sweep takes it. */
 static int draft_take(const char *draft)
 {
-	/* Before we have the lock, a sweep may take the draft, or a writer with our id in another container rename it.
-	 */
+	/* Until it is locked, a sweep may take the draft, or a writer with our id in another container rename it. */
 	for (;;) {
 		AUTO_CLOSE int fd = open(draft, OPEN_DRAFT | O_CREAT, 0666);
 
 		if (fd < 0)
 			return -1;
-		if (flock(fd, LOCK_EX) < 0 ? errno != EINTR : still_named(fd, draft))
+		if (flock(fd, LOCK_EX) < 0 ? errno != EINTR : fd_still_named(fd, AT_FDCWD, draft))
 			return TAKE_FD(fd);
 	}
 }

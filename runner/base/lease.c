@@ -56,12 +56,11 @@ int lease_take(int parent_fd, const char *name, mode_t mode)
 	}
 }
 
-static bool still_named(int fd, int parent_fd, const char *name)
+static bool is_ours(int fd)
 {
-	struct stat held, named;
+	struct stat info;
 
-	return fstat(fd, &held) == 0 && fstatat(parent_fd, name, &named, AT_SYMLINK_NOFOLLOW) == 0 &&
-	       held.st_ino == named.st_ino && held.st_uid == geteuid();
+	return fstat(fd, &info) == 0 && info.st_uid == geteuid();
 }
 
 void lease_sweep(int parent_fd, void (*remove)(int parent_fd, const char *name))
@@ -74,7 +73,7 @@ void lease_sweep(int parent_fd, void (*remove)(int parent_fd, const char *name))
 	for (const struct dirent *entry; (entry = readdir(listing));) {
 		AUTO_CLOSE int fd = is_lease_name(entry->d_name) ? openat(parent_fd, entry->d_name, OPEN_FOLDER) : -1;
 
-		if (fd >= 0 && flock(fd, LOCK_EX | LOCK_NB) == 0 && still_named(fd, parent_fd, entry->d_name))
+		if (fd >= 0 && is_ours(fd) && fd_claim_abandoned(fd, parent_fd, entry->d_name))
 			remove(parent_fd, entry->d_name);
 	}
 	closedir(listing);

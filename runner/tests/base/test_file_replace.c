@@ -11,7 +11,13 @@
 #define WRITERS 4
 #define ROUNDS 500
 
-TestSuite(file_replace, .timeout = 60);
+/* A fault here can wait or loop for ever, and Criterion's own timeout may not fire when tests overlap. */
+static void set_deadline(void)
+{
+	alarm(60);
+}
+
+TestSuite(file_replace, .init = set_deadline);
 
 static char *listing(const struct scratch *top)
 {
@@ -86,4 +92,49 @@ Test(file_replace, writers_with_one_process_id_never_mix_their_texts)
 	}
 	AUTO_FREE char *left = listing(&top);
 	cr_expect_str_eq(left, "a ");
+}
+
+Test(file_replace, nothing_is_written_through_a_link_in_place_of_the_draft)
+{
+	AUTO_SCRATCH struct scratch top = { 0 };
+	struct error err;
+	char text[8];
+
+	cr_assert_eq(scratch_make(&top, NULL, &err), 0);
+	AUTO_FREE char *path = xasprintf("%s/a", top.path), *draft = xasprintf("a.%d.part", getpid());
+	cr_assert(file_create(top.fd, "decoy", "kept", 4, 0600) == 0 && symlinkat("decoy", top.fd, draft) == 0);
+
+	cr_expect_lt(file_replace(path, "new", 3, &err), 0);
+	cr_expect(file_peek(top.fd, "decoy", text, sizeof text) == 4 && memcmp(text, "kept", 4) == 0);
+}
+
+static void *write_short_text(void *path)
+{
+	struct error err;
+
+	return file_replace(path, "new", 3, &err) == 0 ? path : NULL;
+}
+
+Test(file_replace, a_draft_abandoned_after_the_sweep_leaves_no_tail)
+{
+	static const char swept_last[] = "a.99999999.part";
+	AUTO_SCRATCH struct scratch top = { 0 };
+	struct error err;
+	pthread_t thread;
+	void *written;
+	char text[16];
+
+	cr_assert_eq(scratch_make(&top, NULL, &err), 0);
+	AUTO_FREE char *path = xasprintf("%s/a", top.path), *draft = xasprintf("a.%d.part", getpid());
+	cr_assert(file_create(top.fd, draft, "much longer", 11, 0600) == 0 &&
+		  file_create(top.fd, swept_last, "x", 1, 0600) == 0);
+	AUTO_CLOSE int held_fd = openat(top.fd, draft, O_WRONLY | O_CLOEXEC);
+	cr_assert_eq(flock(held_fd, LOCK_EX), 0);
+
+	cr_assert_eq(pthread_create(&thread, NULL, write_short_text, path), 0);
+	while (faccessat(top.fd, swept_last, F_OK, 0) == 0)
+		usleep(1000);
+	fd_close(&held_fd);
+	cr_assert(pthread_join(thread, &written) == 0 && written);
+	cr_expect_eq(file_peek(top.fd, "a", text, sizeof text), 3);
 }

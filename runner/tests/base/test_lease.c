@@ -33,6 +33,23 @@ Test(lease, a_sweep_takes_only_folders_of_ours_that_nobody_holds)
 	cr_expect(exists(&top, held) && exists(&top, link) && exists(&top, "sandproof-notes/kept"));
 }
 
+Test(lease, a_sweep_spares_the_folder_of_another_user)
+{
+	char theirs[LEASE_NAME_SIZE];
+	AUTO_SCRATCH struct scratch top = { 0 };
+	struct error err;
+
+	cr_assert(scratch_make(&top, NULL, &err) == 0 && lease_name(theirs, &err) == 0);
+	cr_assert_eq(mkdirat(top.fd, theirs, 0777), 0);
+	if (fchownat(top.fd, theirs, geteuid() + 1, -1, 0) < 0) {
+		scratch_remove(&top);
+		cr_skip_test("only root can give a folder away");
+	}
+
+	lease_sweep(top.fd, folder_remove_at);
+	cr_expect(exists(&top, theirs));
+}
+
 Test(lease, a_deep_and_closed_tree_is_removed)
 {
 	struct scratch top = { 0 };
