@@ -237,6 +237,17 @@ int init_explain(const struct launch *launch, const struct init_report *report, 
 			 about_a_path ? " " : "", about_a_path ? path : "", hint);
 }
 
+/* Before the program starts, since it may use up the memory, and so have init killed, before init runs again. */
+static int report_ready(const struct launch *launch)
+{
+	struct init_report report = { REPORT_READY, .at_ms = clock_ms() };
+	int work_fd = open(".", O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+
+	getrusage(RUSAGE_SELF, &report.usage);
+	getrusage(RUSAGE_CHILDREN, &report.helper_usage);
+	return work_fd < 0 ? -1 : message_send(launch->control_fd, &report, sizeof report, work_fd);
+}
+
 /* Runs on init's memory, until exec. */
 static void become_program(const struct launch *launch)
 {
@@ -331,16 +342,15 @@ _Noreturn void init_main(struct launch *launch)
 	sigaddset(&signals, SIGCHLD);
 	sigprocmask(SIG_BLOCK, &signals, NULL);
 	int signal_fd = signalfd(-1, &signals, SFD_CLOEXEC);
-	int work_fd = open(".", O_RDONLY | O_DIRECTORY | O_CLOEXEC);
-	struct init_report report = { REPORT_STARTED, .at_ms = clock_ms() };
-	getrusage(RUSAGE_SELF, &report.usage);
-	getrusage(RUSAGE_CHILDREN, &report.helper_usage);
-	pid_t program = signal_fd < 0 || work_fd < 0 ? -1 : start_program(launch);
+	pid_t program = signal_fd < 0 || report_ready(launch) < 0 ? -1 : start_program(launch);
 	if (program < 0)
 		fail(launch, STEP_EXEC);
 
 	/* Our copies would keep the pipes open after the program has closed them. */
 	close_range(STDIN_FILENO, launch->spec->channel_fd ? SANDBOX_CHANNEL_FD : STDERR_FILENO, 0);
-	message_send(launch->control_fd, &report, sizeof report, work_fd);
+	/* The supervisor watches no deadline until it has heard. */
+	const struct init_report report = { REPORT_STARTED };
+	if (message_send(launch->control_fd, &report, sizeof report, -1) < 0 && on(launch, DEFENCE_LIFELINE))
+		_exit(1);
 	see_out(launch, signal_fd, program);
 }

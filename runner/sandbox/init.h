@@ -39,8 +39,9 @@ struct launch {
 
 enum report_kind {
 	REPORT_FAILED = 1,
-	REPORT_CODE,	/* comes with a writable view of SANDBOX_CODE, if the program has a channel */
-	REPORT_STARTED, /* comes with a descriptor of the work directory */
+	REPORT_CODE,  /* comes with a writable view of SANDBOX_CODE, if the program has a channel */
+	REPORT_READY, /* comes with a descriptor of the work directory; from here on the program may have run */
+	REPORT_STARTED,
 	REPORT_ENDED,
 };
 
@@ -51,8 +52,8 @@ struct init_report {
 	int errnum;
 	int wait_status;
 	double at_ms;
-	struct rusage usage;	    /* of set-up at the start, of the program at the end */
-	struct rusage helper_usage; /* at the start: the part of the later figure that was set-up */
+	struct rusage usage;	    /* of set-up when ready, of the program at the end */
+	struct rusage helper_usage; /* when ready: the part of the later figure that was set-up */
 };
 
 _Noreturn void init_main(struct launch *launch);

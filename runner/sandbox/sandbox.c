@@ -128,7 +128,7 @@ static int admit(struct sandbox *sandbox, const struct sandbox_spec *spec, struc
 	return 0;
 }
 
-static int await_start(struct sandbox *sandbox, const struct launch *launch, struct error *err)
+static int await_ready(struct sandbox *sandbox, const struct launch *launch, struct error *err)
 {
 	struct init_report report;
 	int r = admit(sandbox, launch->spec, err);
@@ -148,7 +148,7 @@ static int await_start(struct sandbox *sandbox, const struct launch *launch, str
 			return error_set(err, ENOMEM, "the memory limit is too small to set up the sandbox");
 		return error_fail(err, "the sandbox's init ended before the program started");
 	}
-	if (report.kind != REPORT_STARTED)
+	if (report.kind != REPORT_READY)
 		return init_explain(launch, &report, err);
 	sandbox->started_ms = sandbox->from_ms = report.at_ms;
 	sandbox->cpu_before_ms = usage_cpu_ms(&report.usage);
@@ -156,6 +156,16 @@ static int await_start(struct sandbox *sandbox, const struct launch *launch, str
 	if (sandbox->cgroup.version == 2)
 		sandbox->cpu_before_ms += sandbox->helper_cpu_ms;
 	return 0;
+}
+
+/* An init that dies now may have started the program, so its end is the run's, for sandbox_wait to judge. */
+static int await_start(const struct sandbox *sandbox, const struct launch *launch, struct error *err)
+{
+	struct init_report report;
+
+	if (message_receive(sandbox->control_fd, &report, sizeof report, NULL) < 0)
+		return errno == EPIPE ? 0 : error_set(err, errno, "cannot hear from the sandbox's init");
+	return report.kind == REPORT_STARTED ? 0 : init_explain(launch, &report, err);
 }
 
 static int launch_init(struct sandbox *sandbox, const struct sandbox_spec *spec, struct error *err)
@@ -176,7 +186,7 @@ static int launch_init(struct sandbox *sandbox, const struct sandbox_spec *spec,
 		sandbox->network_fd = network_hold(sandbox->init);
 	fd_close(&launch.control_fd);
 	streams_hand_over(&sandbox->streams);
-	return await_start(sandbox, &launch, err);
+	return await_ready(sandbox, &launch, err) < 0 ? error_result(err) : await_start(sandbox, &launch, err);
 }
 
 int sandbox_start(const struct sandbox_spec *spec, struct sandbox **started, struct error *err)

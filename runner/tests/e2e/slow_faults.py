@@ -1,11 +1,16 @@
 """The loads of test_exec_faults.py at full size, and every system call of a start failing in turn: see ci/faults."""
 import collections
 import json
+import os
 import re
 import resource
+import signal
+from pathlib import Path
 
 import pytest
 import stress
+from harness import descendants, eventually
+from sandboxing import need_pen
 
 # What a program can see of its confinement, and that is the same in every run.
 SELF_PORTRAIT = """
@@ -67,9 +72,50 @@ def test_whichever_call_fails_the_program_runs_fully_confined_or_not_at_all(anyo
     for call in SET_UP_CALLS:
         for nth in range(1, max((count for (_, name), count in made.items() if name == call), default=0) + 1):
             done, seen = attempt(f"--inject={call}:error=EIO:when={nth}")
-            assert seen in (None, confined), (call, nth)
+            cut_off = call == "sendmsg" and done.returncode == 125  # begun, but ended when init could not say so
+            assert seen in (None, confined) or cut_off and confined.startswith(seen), (call, nth)
             assert seen or done.returncode == 125, (call, nth, done)
             assert not done.stdout or (json.loads(done.stdout)["status"] == "ok") == (done.returncode == 0), (call, nth)
             assert not pen.groups(), (call, nth)
             refused += seen is None
     assert refused > 100
+
+
+# Says that it runs, waits to be told, and then takes too much memory, as a file, so that it stays small itself.
+GREEDY_ON_CUE = """
+    touch "$0/running"
+    for _ in $(seq 2000); do test -e "$0/go" && exec head -c 96M /dev/zero >big; sleep 0.01; done"""
+
+
+def offer_to_oom_killer(pid, cue):
+    Path(f"/proc/{pid}/oom_score_adj").write_text("1000")
+    cue.touch()
+
+
+@pytest.mark.parametrize("strike, status, error", [
+    (offer_to_oom_killer, "out_of_memory", None),
+    (lambda pid, _: os.kill(pid, signal.SIGKILL), "sandbox_error", "the sandbox's init was killed from outside"),
+], ids=["at-the-memory-limit", "from-outside"])
+def test_a_program_that_outruns_the_report_of_its_start_has_still_run(me, pen, orphans, strike, status, error):
+    """Init is held where it has started the program and not yet said so, and dies there."""
+    need_pen(pen)
+    shared = me.open_folder("shared")
+    hold_init = ["strace", "-f", "-b", "execve", "-qq", "-o", "/dev/null", "--inject=vfork:delay_exit=5s"]
+    with pen.hold(me).start("exec", "--json", "--memory=32M", "--disk=128M", "--require=cgroup", "--share", shared,
+                            "--", "sh", "-c", GREEDY_ON_CUE, shared, under=hold_init) as tracer:
+        eventually((shared / "running").exists)
+        _supervisor, init, *_ = descendants(tracer.pid)
+        strike(init, shared / "go")
+        result = json.loads(tracer.communicate(timeout=60)[0])
+    assert (result["status"], result["error"]) == (status, error)
+    assert result["enforcement"]["memory"] == "cgroup" and result["peak_memory_bytes"] > 0
+    assert not pen.groups()
+
+
+def test_a_program_whose_start_cannot_be_reported_does_not_run_unwatched(me, orphans):
+    """The second record that init sends is that report, and the clock is not watched until it has come."""
+    lose_report = ["strace", "-f", "-b", "execve", "-qq", "-o", "/dev/null", "--inject=sendmsg:error=ENOBUFS:when=2"]
+    shared = me.open_folder("shared")
+    me.exec("--timeout=1s", "--share", shared, "--", "sh", "-c", f"sleep 10; touch {shared}/late",
+            under=lose_report, code=125)
+    assert not (shared / "late").exists()
