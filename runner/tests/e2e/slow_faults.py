@@ -116,6 +116,7 @@ def test_a_program_whose_start_cannot_be_reported_does_not_run_unwatched(me, orp
     """The second record that init sends is that report, and the clock is not watched until it has come."""
     lose_report = ["strace", "-f", "-b", "execve", "-qq", "-o", "/dev/null", "--inject=sendmsg:error=ENOBUFS:when=2"]
     shared = me.open_folder("shared")
-    me.exec("--timeout=1s", "--share", shared, "--", "sh", "-c", f"sleep 10; touch {shared}/late",
-            under=lose_report, code=125)
+    result = me.exec("--timeout=1s", "--share", shared, "--", "sh", "-c", f"sleep 10; touch {shared}/late",
+                     under=lose_report, code=125)
+    assert result["error"] == "the sandbox's init was killed from outside", "init must end after the set-up, not in it"
     assert not (shared / "late").exists()
