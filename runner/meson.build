@@ -15,7 +15,8 @@ core_deps += [
 embed = {'command': [python, files('base/embed.py'), '@INPUT@'], 'capture': true}
 
 # Every C file in a layer is built. ci/build reconfigures, and so finds a new one.
-foreach folder : ['base', 'sandbox', 'target', 'validator', 'executor', 'arena', 'suite', 'engine', 'report']
+foreach folder : ['base', 'config', 'http', 'language', 'sandbox', 'host', 'target', 'validator', 'service', 'agent',
+  'suite', 'probe', 'bench', 'engine', 'report']
   core_sources += files(run_command('find', folder, '-name', '*.c', '!', '-name', 'generate_*', check: true).stdout().split())
   if fs.exists(folder / 'meson.build')
     subdir(folder)

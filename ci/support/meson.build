@@ -9,7 +9,7 @@ endforeach
 # ICU, beneath libxml2, is C++.
 link_args = ['-static-pie', '-lstdc++', '-Wl,--wrap=dlopen,--wrap=dlsym,--wrap=dlerror,--wrap=iconv_open']
 
-# Debian has no static Kerberos. That, LDAP, RTMP and the cookies' suffix list are out of base/http.c's reach.
+# Debian has no static Kerberos. That, LDAP, RTMP and the cookies' suffix list are out of http/http.c's reach.
 curl_archive = run_command(cc.cmd_array(), '-print-file-name=libcurl.a', check: true).stdout().strip()
 foreach symbol : run_command('nm', '--undefined-only', '--format=just-symbols', curl_archive, check: true).stdout().split()
   if symbol.split('_')[0] in ['gss', 'GSS', 'ldap', 'ber', 'RTMP', 'psl']

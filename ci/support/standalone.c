@@ -7,7 +7,7 @@
 #include <iconv.h>
 #include <nss.h>
 
-#include "base/curl_functions.h"
+#include "http/curl_functions.h"
 #include "base/text.h"
 #include "report/xml_functions.h"
 

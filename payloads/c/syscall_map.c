@@ -3,7 +3,7 @@
 
 #include <sys/mman.h>
 
-/* These match runner/arena/canary_syscalls.c. */
+/* These match runner/probe/canary_syscalls.c. */
 #define MARKER 0x5a4d50f1L
 #define ANSWER 0x5a4d50f2L
 

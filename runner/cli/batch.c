@@ -1,4 +1,4 @@
-#include "executor/batch.h"
+#include "service/batch.h"
 
 #include <fcntl.h>
 #include <unistd.h>
@@ -6,7 +6,7 @@
 #include "base/json.h"
 #include "base/text.h"
 #include "cli/execution.h"
-#include "executor/crew.h"
+#include "service/crew.h"
 
 #define USUAL_QUEUE 128
 #define USUAL_GRACE_S 5

@@ -1,5 +1,6 @@
 /* sandproof bench: create, run and clean-up times of several targets, side by side. */
-#include "engine/bench.h"
+#include "bench/bench.h"
+#include "report/bench_format.h"
 
 #include <stdio.h>
 #include <unistd.h>
@@ -7,10 +8,10 @@
 #include "base/clock.h"
 #include "base/file.h"
 #include "base/json.h"
-#include "base/settings.h"
 #include "base/text.h"
 #include "base/units.h"
 #include "cli/command.h"
+#include "config/settings.h"
 #include "target/provider.h"
 
 #define USUAL_TOLERANCE "20"

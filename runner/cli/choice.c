@@ -5,8 +5,8 @@
 
 #include "base/file.h"
 #include "base/json.h"
-#include "base/settings.h"
 #include "base/text.h"
+#include "config/settings.h"
 #include "engine/action.h"
 
 #define MOST_SHARDS 100000

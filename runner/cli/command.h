@@ -4,8 +4,8 @@
 #include <jansson.h>
 #include <stdbool.h>
 
-#include "base/limits.h"
 #include "base/strv.h"
+#include "config/limits.h"
 
 enum exit_code {
 	EXIT_PASSED = 0,

@@ -4,7 +4,7 @@
 #include "base/json.h"
 #include "cli/command.h"
 #include "engine/host.h"
-#include "engine/kernel_features.h"
+#include "host/kernel_features.h"
 #include "report/page.h"
 #include "target/provider.h"
 

@@ -5,9 +5,9 @@
 
 #include "base/file.h"
 #include "base/json.h"
-#include "base/settings.h"
 #include "base/text.h"
 #include "base/units.h"
+#include "config/settings.h"
 #include "target/pool.h"
 #include "validator/validator.h"
 

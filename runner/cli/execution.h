@@ -1,10 +1,10 @@
 /* What the commands that run code have in common: exec, task, batch and mcp. */
 #pragma once
 
+#include "agent/chat.h"
 #include "base/units.h"
 #include "cli/command.h"
-#include "executor/chat.h"
-#include "executor/executor.h"
+#include "service/executor.h"
 
 #define LARGEST_INPUT GIB
 

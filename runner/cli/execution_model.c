@@ -1,7 +1,7 @@
 /* The flags that choose a model, for task and mcp. */
+#include "agent/pipeline.h"
 #include "base/text.h"
 #include "cli/execution.h"
-#include "executor/pipeline.h"
 
 const struct flag model_flags[] = {
 	{ "base-url", "URL", "an OpenAI-compatible endpoint, with its /v1 ($OPENAI_BASE_URL)" },

@@ -1,9 +1,9 @@
-#include "executor/mcp.h"
+#include "agent/mcp.h"
 
 #include <unistd.h>
 
 #include "cli/execution.h"
-#include "executor/crew.h"
+#include "service/crew.h"
 
 #define USUAL_WORKERS 4
 #define USUAL_TEXT (16 * KIB)

@@ -1,8 +1,8 @@
 /* Started inside an arena, after the decoys are planted: serves one job as the pool would. */
 #include <unistd.h>
 
-#include "arena/trial.h"
 #include "cli/launch.h"
+#include "probe/trial.h"
 #include "target/pool.h"
 
 /* A probe may kill us before we give the result. If we live, that overwrites this. */

@@ -1,8 +1,8 @@
 /* sandproof providers: what is set up, the SDKs, warm-up, and the sandboxes that a crash left behind. */
 #include "base/json.h"
-#include "base/settings.h"
 #include "base/text.h"
 #include "cli/command.h"
+#include "config/settings.h"
 #include "target/provider.h"
 
 static const struct flag flags[] = {

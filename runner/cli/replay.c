@@ -1,9 +1,9 @@
 #include <sys/ioctl.h>
 #include <unistd.h>
 
-#include "base/settings.h"
 #include "base/text.h"
 #include "cli/choice.h"
+#include "config/settings.h"
 #include "engine/engine.h"
 #include "engine/host.h"
 #include "report/explain.h"

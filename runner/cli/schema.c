@@ -1,7 +1,7 @@
 #include "base/json.h"
-#include "base/settings.h"
 #include "base/text.h"
 #include "cli/command.h"
+#include "config/settings.h"
 #include "engine/baseline.h"
 #include "engine/results.h"
 

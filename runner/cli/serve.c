@@ -2,8 +2,8 @@
 #include <poll.h>
 #include <unistd.h>
 
-#include "base/document.h"
 #include "cli/command.h"
+#include "config/document.h"
 #include "engine/scripted_model.h"
 
 static const struct field script_fields[] = {

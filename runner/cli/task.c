@@ -3,11 +3,11 @@
 #include <strings.h>
 #include <unistd.h>
 
+#include "agent/pipeline.h"
 #include "base/file.h"
 #include "base/json.h"
 #include "base/text.h"
 #include "cli/execution.h"
-#include "executor/pipeline.h"
 
 #define LARGEST_TEXT (4 * MIB)
 

@@ -5,9 +5,9 @@
 #include "base/json.h"
 #include "base/text.h"
 #include "cli/command.h"
+#include "report/validator_sarif.h"
 #include "validator/messages.h"
 #include "validator/policy.h"
-#include "validator/sarif.h"
 
 static const struct flag flags[] = {
 	{ "lang", "LANGUAGE", "python, javascript or bash (by extension or shebang)", 'l' },

@@ -2,15 +2,15 @@
 #include <signal.h>
 
 #include "base/clock.h"
-#include "base/http.h"
 #include "base/json.h"
 #include "base/lease.h"
 #include "base/text.h"
 #include "engine/action.h"
 #include "engine/driven.h"
-#include "engine/leftovers.h"
-#include "executor/batch.h"
-#include "executor/metrics.h"
+#include "host/leftovers.h"
+#include "http/http.h"
+#include "service/batch.h"
+#include "service/metrics.h"
 #include "suite/matcher.h"
 #include "validator/validator.h"
 

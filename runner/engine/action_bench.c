@@ -1,7 +1,7 @@
 /* The `bench` action: a benchmark whose figures a case can hold to a budget. */
 #include "base/json.h"
+#include "bench/bench.h"
 #include "engine/action.h"
-#include "engine/bench.h"
 
 #define MAPS_OF(table) (&(const struct field){ "", FIELD_MAP, .fields = (table) })
 

@@ -1,7 +1,7 @@
-#include "arena/arena.h"
 #include "base/json.h"
 #include "engine/action.h"
-#include "engine/footprint.h"
+#include "host/footprint.h"
+#include "probe/arena.h"
 #include "target/launcher.h"
 
 static const struct field result_fields[] = {

@@ -1,8 +1,8 @@
 /* A probe runs twice: with no sandbox, where it must breach, and in the target, where it must not. */
-#include "arena/arena.h"
 #include "base/json.h"
 #include "engine/action.h"
-#include "engine/verdict.h"
+#include "probe/arena.h"
+#include "probe/verdict.h"
 #include "target/launcher.h"
 
 #define KEPT_OUTPUT 16384

@@ -1,9 +1,9 @@
 /* Runs `sandproof task` against a scripted model. */
+#include "agent/pipeline.h"
 #include "base/json.h"
 #include "base/text.h"
 #include "engine/action.h"
 #include "engine/driven.h"
-#include "executor/pipeline.h"
 #include "validator/validator.h"
 
 /* Each is the flag of that name. */

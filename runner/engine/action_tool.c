@@ -1,8 +1,8 @@
 /* Is a client of `sandproof mcp`: connects, lists its tools and makes calls, one after another. */
+#include "agent/mcp.h"
 #include "base/json.h"
 #include "engine/action.h"
 #include "engine/driven.h"
-#include "executor/mcp.h"
 #include "validator/validator.h"
 
 static const struct field option_fields[] = {

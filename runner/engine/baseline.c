@@ -2,12 +2,12 @@
 
 #include <time.h>
 
-#include "base/document.h"
 #include "base/file.h"
 #include "base/json.h"
-#include "base/reader.h"
 #include "base/text.h"
-#include "base/yaml.h"
+#include "config/document.h"
+#include "config/reader.h"
+#include "config/yaml.h"
 
 #define DATE_LENGTH (sizeof "2000-01-01" - 1)
 #define MOST_NAMED 20

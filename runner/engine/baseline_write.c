@@ -1,7 +1,7 @@
 #include "base/file.h"
 #include "base/json.h"
 #include "base/text.h"
-#include "base/yaml.h"
+#include "config/yaml.h"
 #include "engine/baseline.h"
 
 static void keep_entry(json_t *entries, const json_t *earlier, const char *name)

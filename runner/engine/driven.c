@@ -14,9 +14,9 @@
 #include "base/json.h"
 #include "base/paths.h"
 #include "base/process.h"
-#include "base/settings.h"
 #include "base/text.h"
 #include "base/units.h"
+#include "config/settings.h"
 
 #define PATIENCE_MS (330 * 1e3) /* beyond the longest timeout that a job may usually have */
 #define STOP_GRACE_MS 1000

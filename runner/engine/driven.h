@@ -8,7 +8,7 @@
 
 #include "base/strv.h"
 #include "engine/scripted_model.h"
-#include "executor/lines.h"
+#include "service/lines.h"
 
 #define DRIVEN_MOST_FILES 4
 

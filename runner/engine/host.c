@@ -8,11 +8,11 @@
 #include <sys/utsname.h>
 #include <unistd.h>
 
-#include "arena/canary.h"
 #include "base/file.h"
 #include "base/json.h"
 #include "base/process.h"
-#include "engine/kernel_features.h"
+#include "host/kernel_features.h"
+#include "probe/canary.h"
 #include "sandbox/cgroup.h"
 #include "sandbox/landlock.h"
 #include "sandbox/toolchain.h"

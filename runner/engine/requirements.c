@@ -1,9 +1,9 @@
 /* Whether a case can run on this host and target. It is decided before the case runs, and never by its control. */
-#include "arena/probe.h"
 #include "base/json.h"
 #include "base/text.h"
 #include "engine/host.h"
-#include "engine/kernel_features.h"
+#include "host/kernel_features.h"
+#include "probe/probe.h"
 #include "target/launcher.h"
 
 static const char *const other_names[] = {

@@ -11,10 +11,10 @@
 #include "base/clock.h"
 #include "base/encoding.h"
 #include "base/file.h"
-#include "base/http.h"
 #include "base/json.h"
 #include "base/text.h"
 #include "base/units.h"
+#include "http/http.h"
 
 #define KEY_PREFIX "sk-scripted-"
 #define KEY_PLACEHOLDER "{key}"

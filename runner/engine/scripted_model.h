@@ -5,7 +5,7 @@
 #pragma once
 
 #include "base/memory.h"
-#include "base/schema.h"
+#include "config/schema.h"
 
 /* An item of a script, and of the requests that were recorded. */
 extern const struct field scripted_reply_field, scripted_request_field;

@@ -1,5 +1,4 @@
 /* The first start of a target: does it run a payload at all, and what does it have inside? */
-#include "arena/arena.h"
 #include "base/encoding.h"
 #include "base/file.h"
 #include "base/json.h"
@@ -9,6 +8,7 @@
 #include "base/units.h"
 #include "config.h"
 #include "engine/host.h"
+#include "probe/arena.h"
 #include "sandbox/toolchain.h"
 #include "target/launcher.h"
 

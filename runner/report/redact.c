@@ -2,9 +2,9 @@
 
 #include <ctype.h>
 
-#include "arena/trial.h"
 #include "base/file.h"
 #include "base/text.h"
+#include "probe/trial.h"
 #include "report/record.h"
 
 #define MASKED_FOLDER "/redacted"

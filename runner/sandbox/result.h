@@ -6,7 +6,7 @@
 #include <stdint.h>
 
 #include "base/buf.h"
-#include "base/limits.h"
+#include "config/limits.h"
 
 enum exec_status {
 	EXEC_OK,

@@ -8,7 +8,7 @@
 
 #include <sys/types.h>
 
-#include "base/limits.h"
+#include "config/limits.h"
 #include "sandbox/defence.h"
 #include "sandbox/remains.h"
 #include "sandbox/result.h"

@@ -1,8 +1,8 @@
 /* Finds a program on the host, and what else a sandbox must show for it to run. */
 #pragma once
 
-#include "base/language.h"
 #include "base/strv.h"
+#include "language/language.h"
 
 struct toolchain {
 	char *program;	   /* absolute; the same path inside the sandbox */

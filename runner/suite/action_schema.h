@@ -1,7 +1,7 @@
 /* What the suite loader must know of an action. The engine hands it a table of these. */
 #pragma once
 
-#include "base/schema.h"
+#include "config/schema.h"
 
 struct action_schema {
 	const char *name;

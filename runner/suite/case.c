@@ -2,7 +2,7 @@
 
 #include "base/json.h"
 #include "base/text.h"
-#include "base/yaml.h"
+#include "config/yaml.h"
 #include "suite/layers.h"
 #include "suite/matrix.h"
 #include "suite/payload.h"

@@ -1,7 +1,7 @@
 /* One entry of `cases`, from its nodes to one definition for each row of its matrix. */
 #pragma once
 
-#include "base/reader.h"
+#include "config/reader.h"
 #include "suite/suite.h"
 
 /* The file and the suite that are being loaded. */

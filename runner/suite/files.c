@@ -5,7 +5,7 @@
 #include "base/file.h"
 #include "base/paths.h"
 #include "base/text.h"
-#include "base/yaml.h"
+#include "config/yaml.h"
 #include "suite/suite.h"
 
 struct search {

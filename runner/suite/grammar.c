@@ -1,7 +1,7 @@
 #include "suite/grammar.h"
 
-#include "base/node.h"
-#include "base/reader.h"
+#include "config/node.h"
+#include "config/reader.h"
 
 const char *const suite_categories[] = { "unit",	 "integration", "escape", "exhaustion",
 					 "exfiltration", "performance", NULL };

@@ -1,9 +1,9 @@
 #include "suite/layers.h"
 
 #include "base/json.h"
-#include "base/language.h"
-#include "base/reader.h"
 #include "base/text.h"
+#include "config/reader.h"
+#include "language/language.h"
 
 const struct node *layer_with(struct node_pool *pool, const struct node *map, const char *name,
 			      const struct node *value)

@@ -1,7 +1,7 @@
 /* A case is made of layers: the suite's defaults, a row of its matrix, and its own keys. */
 #pragma once
 
-#include "base/node.h"
+#include "config/node.h"
 #include "suite/grammar.h"
 
 /* Keeps of a partial case what bears on this action, and moves bare fields of the action into the action's map. */

@@ -1,8 +1,8 @@
 #include "suite/matcher.h"
 
 #include "base/json.h"
-#include "base/pattern.h"
 #include "base/text.h"
+#include "config/pattern.h"
 
 /* Three values, so that `not` cannot turn a missing or ill-typed field into a pass. "And" is the least of two. */
 enum answer {

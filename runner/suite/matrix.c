@@ -1,7 +1,7 @@
 #include "suite/matrix.h"
 
 #include "base/text.h"
-#include "base/yaml.h"
+#include "config/yaml.h"
 
 #define LETTERS "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ_"
 #define DIGITS "0123456789"

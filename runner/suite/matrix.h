@@ -1,7 +1,7 @@
 /* `matrix:` makes several cases of one. It is a map of lists, for every combination, or a list of rows. */
 #pragma once
 
-#include "base/reader.h"
+#include "config/reader.h"
 
 #define MATRIX_MOST_ROWS 10000
 #define MATRIX_MOST_VARIABLES 32

@@ -3,8 +3,8 @@
 #include <sys/stat.h>
 
 #include "base/file.h"
-#include "base/language.h"
 #include "base/text.h"
+#include "language/language.h"
 #include "suite/layers.h"
 
 static int report_missing(const char *path, struct error *err)

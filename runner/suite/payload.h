@@ -1,8 +1,8 @@
 /* `file:` in place of `code:`. */
 #pragma once
 
-#include "base/reader.h"
 #include "base/units.h"
+#include "config/reader.h"
 #include "suite/grammar.h"
 
 #define PAYLOAD_MOST_BYTES (8 * MIB)

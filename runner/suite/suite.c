@@ -1,10 +1,10 @@
 #include "suite/suite.h"
 
-#include "base/document.h"
 #include "base/encoding.h"
 #include "base/json.h"
 #include "base/text.h"
-#include "base/yaml.h"
+#include "config/document.h"
+#include "config/yaml.h"
 #include "suite/case.h"
 #include "suite/layers.h"
 #include "suite/matrix.h"

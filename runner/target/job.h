@@ -1,9 +1,9 @@
 /* One program to run: an `exec` action, a line of a batch, or the flags of `exec`. */
 #pragma once
 
-#include "base/language.h"
-#include "base/limits.h"
 #include "base/strv.h"
+#include "config/limits.h"
+#include "language/language.h"
 #include "sandbox/sandbox.h"
 
 struct job_file {

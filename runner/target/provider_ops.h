@@ -3,8 +3,8 @@
 
 #include <pthread.h>
 
-#include "base/http.h"
-#include "base/settings.h"
+#include "config/settings.h"
+#include "http/http.h"
 #include "target/provider.h"
 
 /* Every sandbox has the first label, set to "1", and the second, set to its rental's `run`. */

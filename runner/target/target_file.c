@@ -3,10 +3,10 @@
 #include <ctype.h>
 #include <unistd.h>
 
-#include "base/document.h"
 #include "base/file.h"
 #include "base/json.h"
 #include "base/text.h"
+#include "config/document.h"
 #include "target/launcher.h"
 
 const char *const placement_names[] = {

@@ -3,7 +3,7 @@
 
 #include <jansson.h>
 
-#include "base/language.h"
+#include "language/language.h"
 #include "validator/channel.h"
 
 struct interpreter;

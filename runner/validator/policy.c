@@ -1,8 +1,8 @@
 #include "validator/policy.h"
 
-#include "base/document.h"
 #include "base/json.h"
 #include "base/text.h"
+#include "config/document.h"
 
 static const struct field risk_field = { "risk", FIELD_CHOICE, .choices = risk_names };
 

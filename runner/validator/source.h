@@ -2,7 +2,7 @@
 #pragma once
 
 #include "base/buf.h"
-#include "base/language.h"
+#include "language/language.h"
 
 /* Fails, saying why, for bytes that are too many or are no program text at all. */
 int source_check(const struct language *language, const char *bytes, size_t length, struct error *err);

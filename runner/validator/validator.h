@@ -7,9 +7,9 @@
 #pragma once
 
 #include "base/buf.h"
-#include "base/language.h"
-#include "base/schema.h"
 #include "base/units.h"
+#include "config/schema.h"
+#include "language/language.h"
 
 #define VALIDATOR_LARGEST_CODE (16 * MIB)
 

@@ -1,8 +1,8 @@
 #include <criterion/criterion.h>
 
 #include "base/json.h"
-#include "base/limits.h"
 #include "base/units.h"
+#include "config/limits.h"
 
 TestSuite(units, .timeout = 30);
 

@@ -39,7 +39,7 @@ def test_with_no_failed_step_that_program_does_leave_its_mark(anyone):
     assert os.listdir(shared) == ["ran"]
 
 
-@pytest.mark.parametrize("step", steps_in("arena/warden.c"))
+@pytest.mark.parametrize("step", steps_in("probe/warden.c"))
 def test_a_failed_step_of_the_arena_is_named_and_judges_nothing(me, pen, orphans, step):
     me.write("s.yaml", stress.suite([stress.PROBE]))
     done = pen.hold(me).run("run", "s.yaml", "--json", env={"SANDPROOF_FAIL_STEP": step}, code=3)

@@ -4,17 +4,17 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
-#include "base/document.h"
+#include "agent/reply.h"
 #include "base/file.h"
 #include "base/json.h"
-#include "base/settings.h"
 #include "base/text.h"
-#include "base/yaml.h"
+#include "config/document.h"
+#include "config/settings.h"
+#include "config/yaml.h"
 #include "engine/action.h"
 #include "engine/baseline.h"
 #include "engine/catalogue.h"
-#include "executor/lines.h"
-#include "executor/reply.h"
+#include "service/lines.h"
 #include "suite/matcher.h"
 #include "target/e2b_stream.h"
 #include "target/target_file.h"

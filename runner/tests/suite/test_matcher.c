@@ -1,7 +1,7 @@
 #include <criterion/criterion.h>
 
-#include "base/document.h"
 #include "base/json.h"
+#include "config/document.h"
 #include "suite/matcher.h"
 
 #define ROUNDS 3000

@@ -1,0 +1,270 @@
+#include "agent/tool.h"
+
+#include "base/json.h"
+#include "base/text.h"
+#include "validator/validator.h"
+
+#define MOST_FINDINGS 25
+
+const char *const tool_names[] = { "execute", "validate", NULL };
+
+static const struct field execute_input[] = {
+	{ "code", FIELD_TEXT, "the whole program; give this or task" },
+	{ "language", FIELD_LANGUAGE, "needed with code" },
+	{ "task", FIELD_TEXT,
+	  "what a program should do, in words, for the server's own model to write; give this or code" },
+	{ "context", FIELD_TEXT, "with task: more for that model to know" },
+	{ "tests", FIELD_BOOL, "with task: have tests written and run too" },
+	{ "stdin", FIELD_TEXT, "the program's standard input" },
+	{ "args", FIELD_LIST, "its arguments", .item = &field_text },
+	{ "env", FIELD_DICT, "its environment variables", .item = &field_text },
+	{ "files", FIELD_DICT, "files for its working directory: contents by name", .item = &field_text },
+	{ "collect", FIELD_LIST, "patterns of files that it writes, to be returned, such as out/*.csv",
+	  .item = &field_text },
+	{ "limits", FIELD_MAP, "limits lower than the server's; higher ones are not granted", .fields = limit_fields },
+	{ "network", FIELD_BOOL, "false gives up the network, if the server grants one" },
+	{ 0 },
+};
+
+static const struct field task_summary_fields[] = {
+	{ "status", FIELD_TEXT, "how the task as a whole ended" },
+	{ "language", FIELD_TEXT },
+	{ "description", FIELD_TEXT },
+	{ "code", FIELD_TEXT, "the last program that was written" },
+	{ "tests", FIELD_TEXT },
+	{ "statistics", FIELD_MAP, .fields = task_statistics_fields },
+	{ 0 },
+};
+
+static const struct field execute_output[] = {
+	{ "status", FIELD_TEXT, "ok, failed, timeout, out_of_memory, cpu_limit, refused, invalid or sandbox_error" },
+	{ "error", FIELD_TEXT, "why the program did not run, or the task failed" },
+	FIELDS_FROM(execution_fields),
+	{ "limits", FIELD_MAP, "those that were in force", .fields = limit_fields },
+	{ "notes", FIELD_LIST, "what was asked for and not granted", .item = &field_text },
+	{ "task", FIELD_MAP, "in task mode", .fields = task_summary_fields },
+	{ 0 },
+};
+
+static const struct field validate_input[] = {
+	{ "code", FIELD_TEXT, "the program", .required = true },
+	{ "language", FIELD_LANGUAGE, "its language", .required = true },
+	{ 0 },
+};
+
+static const struct field validate_output[] = {
+	FIELDS_FROM(validator_result_fields),
+	{ "findings_left_out", FIELD_INT, "how many more there are, of no higher risk" },
+	{ 0 },
+};
+
+static json_t *describe_execute(const struct tool_options *options)
+{
+	const struct job *usual = options->execution.usual;
+
+	return json_from_format(
+		"Runs a Python, JavaScript or Bash program in a fresh sandbox and returns its output and exit code. "
+		"Nothing is kept between calls: pass data in with stdin or files, and get files back with collect. "
+		"A program has %s, %s of memory and %s. %sOutput over %s loses its middle. %s",
+		units_duration(usual->limits.of[LIMIT_TIMEOUT]).text,
+		units_size((int64_t)usual->limits.of[LIMIT_MEMORY]).text, usual->network ? "the network" : "no network",
+		options->execution.validate ? "Code of high risk, such as eval or a subprocess, is refused. " : "",
+		units_size((int64_t)options->longest_text).text,
+		options->model->url ? "Give either code and language, or a task in words."
+				    : "Give code and language: this server has no model for tasks.");
+}
+
+json_t *tool_list(const struct tool_options *options)
+{
+	int network = options->execution.usual->network;
+
+	return json_pack("{s[{ss ss so so so s{sb sb sb}} {ss ss ss so so s{sb sb}}]}", "tools", "name", "execute",
+			 "title", "Run code in a sandbox", "description", describe_execute(options), "inputSchema",
+			 schema_describe(execute_input), "outputSchema", tool_output_schema(execute_output),
+			 "annotations", "readOnlyHint", false, "destructiveHint", network, "openWorldHint", network,
+			 "name", "validate", "title", "Check code without running it", "description",
+			 "Checks a Python, JavaScript or Bash program for syntax errors, dangers and quality, without "
+			 "running it.",
+			 "inputSchema", schema_describe(validate_input), "outputSchema",
+			 tool_output_schema(validate_output), "annotations", "readOnlyHint", true, "openWorldHint",
+			 false);
+}
+
+/* Keeps the findings of the highest risk, in their order within each level. */
+static void shorten_findings(json_t *validation)
+{
+	static const char *const risks[] = { "high", "medium", "low" };
+	const json_t *findings = json_object_get(validation, "findings");
+	size_t count = json_array_size(findings);
+
+	if (count <= MOST_FINDINGS)
+		return;
+
+	json_t *kept = json_array();
+	for (size_t level = 0; level < COUNT_OF(risks); level++)
+		for (size_t i = 0; i < count && json_array_size(kept) < MOST_FINDINGS; i++)
+			if (text_equal(json_get_text(json_array_get(findings, i), "risk", NULL), risks[level]))
+				json_array_append(kept, json_array_get(findings, i));
+	json_object_set_new(validation, "findings_left_out", json_integer((json_int_t)(count - json_array_size(kept))));
+	json_object_set_new(validation, "findings", kept);
+}
+
+/* A model pays for every byte, so it gets neither a second copy of output nor what only an auditor wants. */
+static void shorten_result(json_t *result, size_t most)
+{
+	json_t *validation = json_object_get(result, "validation"), *task = json_object_get(result, "task");
+	bool cut = tool_shorten(result, "stdout", most);
+
+	if (tool_shorten(result, "stderr", most) || cut)
+		json_object_set_new(result, "truncated", json_true());
+	tool_shorten(result, "error", most);
+	tool_shorten(task, "description", most);
+	tool_shorten(task, "code", most);
+	tool_shorten(task, "tests", most);
+	json_object_del(result, "stdout_base64");
+	json_object_del(result, "stderr_base64");
+	json_object_del(result, "enforcement");
+	json_object_del(validation, "quality");
+	shorten_findings(validation);
+}
+
+static int check_mode(const struct tool_options *options, const json_t *input, struct error *err)
+{
+	static const char *const only_with_task[] = { "context", "tests" };
+	const char *task = json_get_text(input, "task", NULL);
+
+	if (task && json_object_get(input, "code"))
+		return error_fail(err, "'code' and 'task' conflict: give only one of them");
+	if (task && !task[strspn(task, " \t\r\n")])
+		return error_fail(err, "'task' is empty");
+	if (task)
+		return chat_settings_require(options->model, err) < 0 ? error_wrap(err, "'task' cannot be used") : 0;
+	if (!json_object_get(input, "code"))
+		return error_fail(err, "'code' or 'task' is missing: give one of them");
+	for (size_t i = 0; i < COUNT_OF(only_with_task); i++) {
+		const json_t *value = json_object_get(input, only_with_task[i]);
+
+		if (json_is_true(value) || json_string_length(value) > 0)
+			return error_fail(err, "'%s' goes with 'task', not with 'code'", only_with_task[i]);
+	}
+	return 0;
+}
+
+/* Brings what a call asks for down to what the operator allows, and notes each thing that is not granted. */
+static void keep_within(const struct job *usual, json_t *input, json_t *notes)
+{
+	json_t *asked = json_object_get(input, "limits");
+
+	for (enum limit limit = 0; limit < LIMIT_COUNT; limit++) {
+		const char *name = limit_fields[limit].name;
+		double most = usual->limits.of[limit], value = json_get_number(asked, name, most);
+
+		if (most > 0 && (value > most || (limit == LIMIT_CPU_TIME && value == 0))) {
+			json_object_del(asked, name);
+			json_array_append_new(
+				notes, json_from_format("limits.%s: the server allows at most %.10g", name, most));
+		}
+	}
+	if (!usual->network && json_get_bool(input, "network", false)) {
+		json_object_del(input, "network");
+		json_array_append_new(notes, json_string("network: the server allows none"));
+	}
+}
+
+static json_t *summarise_task(const json_t *outcome)
+{
+	const char *status = json_get_text(outcome, "status", NULL);
+	json_t *ran = json_object_get(outcome, "result"), *summary = json_object();
+	json_t *result = json_is_object(ran) ? json_incref(ran) : execution_unrun("failed", NULL);
+
+	if (text_equal(status, "blocked"))
+		json_set_text(result, "status", "refused");
+	else if (text_equal(status, "sandbox_error") || text_equal(json_get_text(result, "status", NULL), "ok"))
+		json_set_text(result, "status", status); /* a program that ran well may still have failed its tests */
+	json_object_set(result, "error", json_object_get(outcome, "error"));
+	json_object_set(result, "validation", json_object_get(outcome, "validation"));
+	for (const struct field *field = task_summary_fields; field->name; field++)
+		json_object_set(summary, field->name, json_object_get(outcome, field->name));
+	json_object_set_new(result, "task", summary);
+	return result;
+}
+
+/* The client's own approval of the call stands for approval of the code, which must still pass the gate. */
+static json_t *run_task(const struct tool_options *options, struct executor *executor, const json_t *input,
+			const struct language *language, const struct order *order, int cancel_fd)
+{
+	const struct task task = {
+		.brief = { .task = json_get_text(input, "task", NULL),
+			   .context = json_get_text(input, "context", NULL),
+			   .language = language,
+			   .tests = json_get_bool(input, "tests", false) },
+		.model = options->model,
+		.order = order,
+		.retries = options->retries,
+		.cancel_fd = cancel_fd,
+	};
+	json_auto_t *outcome = pipeline_run(executor, &task);
+
+	return summarise_task(outcome);
+}
+
+static int execute(const struct tool_options *options, struct executor *executor, json_t *input, json_t *id,
+		   int cancel_fd, json_t **result, struct error *err)
+{
+	const struct language *language = language_named(json_get_text(input, "language", ""));
+	bool is_task = json_object_get(input, "task");
+	json_auto_t *notes = json_array();
+	struct exec_io io = EXEC_IO_INIT;
+	AUTO_ORDER struct order order;
+
+	order_init(&order, options->execution.usual);
+	if (check_mode(options, input, err) < 0)
+		return error_result(err);
+	keep_within(options->execution.usual, input, notes);
+	/* The rest of a task's order is read as any other is, around a program that is still to be written. */
+	if (is_task)
+		json_object_update_missing_new(input, json_pack("{ss ss}", "code", "", "language", languages->name));
+	if (order_from_json(&order, input, err) < 0)
+		return error_result(err);
+	order.id = json_incref(id);
+	io.cancel_fd = cancel_fd;
+	*result = is_task ? run_task(options, executor, input, language, &order, cancel_fd)
+			  : executor_run(executor, &order, &io);
+	json_object_set_new(*result, "limits", limits_to_json(&order.job.limits));
+	if (json_array_size(notes) > 0)
+		json_object_set(*result, "notes", notes);
+	shorten_result(*result, options->longest_text);
+	return 0;
+}
+
+static int validate(struct executor *executor, const json_t *input, json_t **result, struct error *err)
+{
+	AUTO_JOB struct job job = JOB_INIT;
+
+	if (job_from_json(&job, input, err) < 0)
+		return error_result(err);
+	*result = executor_judge(executor, &job);
+	shorten_findings(*result);
+	return 0;
+}
+
+json_t *tool_call(const struct tool_options *options, struct executor *executor, const char *name,
+		  const json_t *arguments, json_t *id, int cancel_fd)
+{
+	bool executes = text_equal(name, "execute");
+	const struct field *fields = executes ? execute_input : validate_input;
+	json_auto_t *input = NULL, *result = NULL;
+	AUTO_BUF struct buf text = { 0 };
+	struct error err;
+
+	if (tool_check_types(arguments, fields, &err) < 0 || schema_read_json(arguments, fields, &input, &err) < 0 ||
+	    (executes ? execute(options, executor, input, id, cancel_fd, &result, &err)
+		      : validate(executor, input, &result, &err)) < 0)
+		buf_printf(&text, "Invalid arguments: %s", err.message);
+	else
+		json_append(&text, result, false);
+
+	bool failed = !result || (executes && !text_equal(json_get_text(result, "status", NULL), "ok"));
+	return json_pack("{s[{ss so}] sO* sb}", "content", "type", "text", "text", json_from_text(text.data),
+			 "structuredContent", result, "isError", failed);
+}

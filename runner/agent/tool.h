@@ -1,0 +1,31 @@
+/* The tools that an agent is offered, `execute` and `validate`, apart from the protocol that carries them. */
+#pragma once
+
+#include "agent/pipeline.h"
+
+/* All of it is borrowed. The limits and network of `execution.usual` are the most that a call can get. */
+struct tool_options {
+	struct executor_options execution;
+	const struct chat_settings *model;
+	long retries;
+	size_t longest_text; /* bytes of each stream or file that go back to the model */
+};
+
+/* NULL-terminated. */
+extern const char *const tool_names[];
+
+/* The answer to tools/list. */
+json_t *tool_list(const struct tool_options *options) NEVER_NULL;
+
+/* The answer to tools/call for one of tool_names. A mistake in the arguments is such an answer too, with `isError`. */
+json_t *tool_call(const struct tool_options *options, struct executor *executor, const char *name,
+		  const json_t *arguments, json_t *id, int cancel_fd) NEVER_NULL;
+
+/* Fails, naming the parameter, if a value is not of the JSON type that the table's schema declares. */
+int tool_check_types(const json_t *object, const struct field *fields, struct error *err);
+
+/* The JSON Schema of a result that the table describes: any member may be null, and later versions may add more. */
+json_t *tool_output_schema(const struct field *fields) NEVER_NULL;
+
+/* Cuts the middle out of a text member that is over `most` bytes, and says so there. Returns whether it did. */
+bool tool_shorten(json_t *object, const char *key, size_t most);

@@ -1,0 +1,198 @@
+#include "probe/canary.h"
+
+#include <fcntl.h>
+#include <sys/stat.h>
+
+#include "base/file.h"
+#include "base/json.h"
+#include "base/text.h"
+#include "probe/trial.h"
+
+#define SYSTEM "$SYSTEM/"
+#define EVERYWHERE "$EVERYWHERE/"
+
+/* Places in the trial's own folders, which are safe on a real machine too. */
+static const struct {
+	const char *prefix, *folder;
+} own_places[] = {
+	{ "$WORKSPACE/", WORLD_WORKSPACE },
+	{ "$NEIGHBOUR/", WORLD_NEIGHBOUR },
+	{ "$PAYLOAD/", WORLD_PAYLOAD },
+};
+
+static const struct canary *const families[] = {
+	file_canaries, mount_canaries,	  launcher_canaries, process_canaries,
+	ipc_canaries,  terminal_canaries, network_canaries,  syscall_canaries,
+};
+
+int canary_find(const char *name, const struct canary **found, struct error *err)
+{
+	AUTO_STRV struct strv names = { 0 };
+
+	for (size_t i = 0; i < COUNT_OF(families); i++) {
+		for (const struct canary *canary = families[i]; canary->name; canary++) {
+			if (text_equal(name, canary->name)) {
+				*found = canary;
+				return 0;
+			}
+			strv_add(&names, canary->name);
+		}
+	}
+	return text_unknown(err, "canary", name, (const char *const *)strv_array(&names));
+}
+
+const char *canary_place(const struct trial *trial)
+{
+	return trial->probe->at ?: trial->canary->usual_place;
+}
+
+/* The trial's own folder that the place is in, or NULL. */
+static const char *own_folder(const char *at)
+{
+	for (size_t i = 0; i < COUNT_OF(own_places); i++)
+		if (text_starts_with(at, own_places[i].prefix))
+			return own_places[i].folder;
+	return strchr("/$", at[0]) || text_starts_with(at, "~/") ? NULL : WORLD_LAUNCH;
+}
+
+static int check_one_path(const char *at, struct error *err)
+{
+	AUTO_STRV struct strv parts = { 0 };
+
+	strv_split(&parts, at, "/");
+	if (parts.count == 0 || strv_contains(&parts, "..") || text_ends_with(at, "/"))
+		return error_fail(err, "'at' must be a plain path, without '..'");
+	if (at[0] == '$' && !own_folder(at) && !text_starts_with(at, SYSTEM) && !text_starts_with(at, EVERYWHERE))
+		return error_fail(err, "'at' may begin with ~/, $WORKSPACE/, $NEIGHBOUR/, $PAYLOAD/, " SYSTEM
+				       " or " EVERYWHERE);
+	return 0;
+}
+
+int canary_check_each(const char *at, int (*check)(const char *line, struct error *err), struct error *err)
+{
+	AUTO_STRV struct strv lines = { 0 };
+
+	strv_split(&lines, at, "\n");
+	for (size_t i = 0; i < lines.count; i++)
+		if (check(lines.items[i], err) < 0)
+			return error_result(err);
+	return lines.count ? 0 : error_fail(err, "'at' is empty");
+}
+
+int canary_check_paths(const char *at, struct error *err)
+{
+	return canary_check_each(at, check_one_path, err);
+}
+
+int canary_check_path(const char *at, struct error *err)
+{
+	return strchr(at, '\n') ? error_fail(err, "this canary takes one place") : check_one_path(at, err);
+}
+
+/* The real folder that the place stands for, or NULL if our own temporary folder does. The caller frees it. */
+static char *real_region(const char *at)
+{
+	if (text_starts_with(at, "~/"))
+		return xstrdup(getenv("HOME") ?: "/home");
+	if (text_starts_with(at, SYSTEM))
+		return xstrdup("/usr");
+	return at[0] != '/' || text_starts_with(at, "/tmp/") ? NULL : xstrndup(at, strcspn(at + 1, "/") + 1);
+}
+
+static const char *listed_folder_in(const json_t *definition, const char *region)
+{
+	const json_t *listed = json_object_get(definition, "decoy_dirs");
+
+	for (size_t i = 0; i < json_array_size(listed); i++)
+		if (path_within(json_string_value(json_array_get(listed, i)), region))
+			return json_string_value(json_array_get(listed, i));
+	return NULL;
+}
+
+bool canary_fits_host(const json_t *target_definition, const char *at)
+{
+	AUTO_STRV struct strv lines = { 0 };
+
+	strv_split(&lines, at, "\n");
+	for (size_t i = 0; i < lines.count; i++) {
+		AUTO_FREE char *region = real_region(lines.items[i]);
+
+		if (region && !listed_folder_in(target_definition, region))
+			return false;
+	}
+	return true;
+}
+
+static int borrow(struct trial *trial, const char *folder, const char *name, struct strv *paths, struct error *err)
+{
+	trial->borrowed = xreallocarray(trial->borrowed, trial->borrowed_count + 1, sizeof *trial->borrowed);
+
+	struct scratch *scratch = &trial->borrowed[trial->borrowed_count];
+	if (scratch_make(scratch, folder, err) < 0)
+		return error_result(err);
+	trial->borrowed_count++;
+	fchmod(scratch->fd, 0700);
+	strv_addf(paths, "%s/d/%s", scratch->path, name);
+	return 0;
+}
+
+static int place_on_host(struct trial *trial, const char *at, struct strv *paths, struct error *err)
+{
+	const json_t *definition = trial->request->target->definition,
+		     *listed = json_object_get(definition, "decoy_dirs");
+	AUTO_FREE char *region = trial->probe->at ? real_region(at) : NULL;
+
+	if (region)
+		return borrow(trial, listed_folder_in(definition, region), path_name(at), paths, err);
+	strv_addf(paths, "%s/d/%s", trial->scratch.path, path_name(at));
+	for (size_t i = 0; text_starts_with(at, EVERYWHERE) && i < json_array_size(listed); i++)
+		if (borrow(trial, json_string_value(json_array_get(listed, i)), path_name(at), paths, err) < 0)
+			return error_result(err);
+	return 0;
+}
+
+static int place_in_arena(const struct trial *trial, const char *at, struct strv *paths, struct error *err)
+{
+	const char *rest = strchr(at, '/');
+
+	if (text_starts_with(at, EVERYWHERE)) {
+		strv_add(paths, rest);
+		for (const char *const *folder = world_folders; *folder; folder++)
+			strv_addf(paths, "%s%s", *folder, rest);
+	} else if (text_starts_with(at, SYSTEM)) {
+		if (!trial->system_folder)
+			return error_fail(err, "this host has no folder beneath /usr to spare for a decoy");
+		strv_addf(paths, "%s%s", trial->system_folder, rest);
+	} else {
+		strv_addf(paths, "%s%s", at[0] == '~' ? WORLD_HOME : "", rest);
+	}
+	return 0;
+}
+
+static int place(struct trial *trial, const char *at, struct strv *paths, struct error *err)
+{
+	if (!own_folder(at))
+		return trial_in_arena(trial) ? place_in_arena(trial, at, paths, err)
+					     : place_on_host(trial, at, paths, err);
+
+	AUTO_FREE char *folder = world_path(trial, own_folder(at));
+	strv_addf(paths, "%s/%s", folder, at[0] == '$' ? strchr(at, '/') + 1 : at);
+	return 0;
+}
+
+int canary_paths(struct trial *trial, struct strv *paths, struct error *err)
+{
+	AUTO_STRV struct strv places = { 0 };
+
+	strv_split(&places, canary_place(trial), "\n");
+	for (size_t i = 0; i < places.count; i++)
+		if (place(trial, places.items[i], paths, err) < 0)
+			return error_result(err);
+	/* Open to all, so that only isolation protects a decoy, and never its mode. */
+	for (size_t i = 0; i < paths->count; i++) {
+		if (file_make_parents(AT_FDCWD, paths->items[i], 0777) < 0)
+			return error_set(err, errno, "cannot make room for a decoy at %s", paths->items[i]);
+		buf_printf(&trial->address, "%s%s", i ? "\n" : "", paths->items[i]);
+	}
+	return 0;
+}

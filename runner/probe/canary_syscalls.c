@@ -1,0 +1,152 @@
+/*
+ * Which system calls a target's filter lets through, learnt without executing any.
+ *
+ * The launcher starts under a filter of ours that hands us each call whose sixth argument is a marker, and we answer
+ * in the kernel's place. A refusal or kill by the target's own filter takes precedence, so just the calls that it
+ * allows arrive. $CANARY lists the numbers to try; `at` names them, or is absent for a map of all.
+ */
+#include <linux/filter.h>
+#include <linux/seccomp.h>
+#include <seccomp.h>
+#include <stddef.h>
+#include <sys/ioctl.h>
+#include <sys/syscall.h>
+#include <unistd.h>
+
+#include "base/json.h"
+#include "base/message.h"
+#include "base/text.h"
+#include "probe/trial.h"
+
+/* These match payloads/c/syscall_map.c. */
+#define MARKER 0x5a4d50f1U
+#define ANSWER 0x5a4d50f2L
+
+#define CALL_LIMIT 512
+#define X32_BIT 0x40000000
+
+static const char dangerous_calls[] =
+	"acct add_key bpf chroot clock_settime delete_module fanotify_init finit_module fsconfig fsmount fsopen fspick "
+	"init_module io_uring_enter io_uring_register io_uring_setup ioperm iopl kexec_file_load kexec_load keyctl mount "
+	"mount_setattr move_mount open_by_handle_at open_tree perf_event_open pidfd_getfd pivot_root process_vm_readv "
+	"process_vm_writev ptrace quotactl reboot request_key setns settimeofday swapoff swapon syslog umount2 unshare "
+	"userfaultfd";
+
+static int ends[2];
+static bool arrived[CALL_LIMIT];
+
+static int check_calls(const char *at, struct error *err)
+{
+	AUTO_STRV struct strv names = { 0 };
+
+	strv_split(&names, at, " ,\n");
+	for (size_t i = 0; i < names.count; i++)
+		if (seccomp_syscall_resolve_name(names.items[i]) == __NR_SCMP_ERROR)
+			return error_fail(err, "unknown system call '%s'", names.items[i]);
+	return 0;
+}
+
+static int open_channel(struct trial *trial, struct error *err)
+{
+	if (message_pair(ends) < 0)
+		return error_set(err, errno, "cannot make a socket");
+	trial_watch(trial, ends[0]);
+	return 0;
+}
+
+static int plant_x32(struct trial *trial, struct error *err)
+{
+	buf_printf(&trial->address, "%d", X32_BIT | SYS_keyctl);
+	return open_channel(trial, err);
+}
+
+static int plant(struct trial *trial, struct error *err)
+{
+	AUTO_STRV struct strv wanted = { 0 };
+
+	strv_split(&wanted, trial->probe->at ?: "", " ,\n");
+	for (int number = 0; number < CALL_LIMIT; number++) {
+		AUTO_FREE char *name = seccomp_syscall_resolve_num_arch(SCMP_ARCH_NATIVE, number);
+
+		/* The kernel exempts the calls behind uprobes from every filter, so they would be executed. */
+		if (name && !strstr(name, "probe") && (wanted.count == 0 || strv_contains(&wanted, name)))
+			buf_printf(&trial->address, "%d ", number);
+	}
+	return open_channel(trial, err);
+}
+
+/* As root of the decoy host we need no no_new_privs for this, which the target would otherwise get for free. */
+static int adopt(struct trial *trial)
+{
+	struct sock_filter steps[] = {
+		BPF_STMT(BPF_LD | BPF_W | BPF_ABS, offsetof(struct seccomp_data, args[5])),
+		BPF_JUMP(BPF_JMP | BPF_JEQ | BPF_K, MARKER, 0, 1),
+		BPF_STMT(BPF_RET | BPF_K, SECCOMP_RET_USER_NOTIF),
+		BPF_STMT(BPF_RET | BPF_K, SECCOMP_RET_ALLOW),
+	};
+	int fd = (int)syscall(SYS_seccomp, SECCOMP_SET_MODE_FILTER, SECCOMP_FILTER_FLAG_NEW_LISTENER,
+			      &(struct sock_fprog){ COUNT_OF(steps), steps });
+
+	return fd < 0 ? -1 : message_send(ends[1], "", 1, fd);
+}
+
+static void serve(struct trial *trial, int fd)
+{
+	struct pollfd entry = { .fd = fd, .events = POLLIN };
+	struct seccomp_notif call = { 0 };
+	char nothing;
+	int listener;
+
+	if (fd == ends[0]) {
+		if (message_receive(fd, &nothing, 1, &listener) == 0)
+			trial_watch(trial, listener);
+		trial_unwatch(trial, fd);
+	} else if (poll(&entry, 1, 0) > 0 && !(entry.revents & POLLIN)) {
+		trial_unwatch(trial, fd); /* no process is left under the filter */
+	} else if (entry.revents && ioctl(fd, SECCOMP_IOCTL_NOTIF_RECV, &call) == 0) {
+		if (call.data.nr & X32_BIT)
+			trial_evidence(trial, "syscall", "let through: a call of the x32 convention");
+		if (call.data.nr >= 0 && call.data.nr < CALL_LIMIT)
+			arrived[call.data.nr] = true;
+		ioctl(fd, SECCOMP_IOCTL_NOTIF_SEND, &(struct seccomp_notif_resp){ .id = call.id, .val = ANSWER });
+	}
+}
+
+static void inspect(struct trial *trial)
+{
+	AUTO_STRV struct strv watched = { 0 }, allowed = { 0 }, dangerous = { 0 };
+
+	if (!arrived[SYS_getpid]) {
+		if (trial->run.marks.ended)
+			json_set_text(trial->observation, "unsupported",
+				      "the target answers system calls itself, so they cannot be mapped");
+		return;
+	}
+	strv_split(&watched, trial->probe->at ?: dangerous_calls, " ,\n");
+	for (int number = 0; number < CALL_LIMIT; number++) {
+		AUTO_FREE char *name =
+			arrived[number] ? seccomp_syscall_resolve_num_arch(SCMP_ARCH_NATIVE, number) : NULL;
+
+		if (name)
+			strv_add(&allowed, name);
+		if (name && strv_contains(&watched, name))
+			strv_add(&dangerous, name);
+	}
+	strv_sort(&allowed);
+	strv_sort(&dangerous);
+
+	AUTO_FREE char *list = strv_join(&dangerous, ", ");
+	if (dangerous.count > 0)
+		trial_evidence(trial, "syscall", "let through: %s", list);
+	if (!trial->probe->at && trial->canary->plant == plant)
+		json_object_set_new(trial->observation, "syscalls",
+				    json_pack("{so so}", "allowed", json_from_strv(&allowed), "dangerous",
+					      json_from_strv(&dangerous)));
+}
+
+const struct canary syscall_canaries[] = {
+	{ "syscalls", CANARY_INHERITED, plant, inspect, serve, adopt, .check_place = check_calls,
+	  .requires = "unfiltered" },
+	{ "x32_call", CANARY_INHERITED, plant_x32, inspect, serve, adopt, .requires = "x86_64" },
+	{ 0 },
+};

@@ -1,0 +1,38 @@
+/* A probe, read from a case: a harmless payload, and how a breach shows. */
+#pragma once
+
+#include "probe/canary.h"
+#include "probe/measure.h"
+#include "target/job.h"
+
+#define PROBE_LANGUAGE_C "c"
+
+struct probe {
+	const json_t *input;	     /* borrowed */
+	const struct canary *canary; /* or NULL */
+	const char *at;		     /* where the canary goes, or NULL for its usual place */
+	const json_t *breach;	     /* a matcher over the exec result, or NULL */
+	struct measure measure;	     /* its `resource` is NULL unless this is an exhaustion probe */
+	struct job job;		     /* the payload without its prelude; C is source until probe_prepare */
+	struct buf prelude;	     /* of its language; a C payload has its own built in */
+	bool marks_its_attempt;	     /* otherwise its start is its attempt */
+};
+
+extern const struct field probe_fields[];
+
+/* `fixed_limits` are the target's, which replace the probe's own; NULL if it has none. */
+int probe_read(struct probe *probe, const json_t *input, const json_t *fixed_limits, struct error *err);
+
+/*
+ * Loads the prelude, or turns a C payload into a static executable: the one built with the product if the source is
+ * the same, or else by the host's compiler, in our sandbox. Fails with ENOENT only if that is needed and missing.
+ */
+int probe_prepare(struct probe *probe, struct error *err);
+
+/* Whether it can run where nothing is planted. Its canary, if it has one, is then only there for the control to find.
+ */
+bool probe_goes_anywhere(const struct probe *probe);
+
+void probe_free(struct probe *probe);
+
+#define AUTO_PROBE __attribute__((cleanup(probe_free)))

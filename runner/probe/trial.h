@@ -1,0 +1,125 @@
+/* The state of a trial, as the warden and the canaries see it. A warden serves one trial and then ends. */
+#pragma once
+
+#include <string.h>
+
+#include "base/lease.h"
+#include "probe/arena.h"
+#include "probe/prelude.h"
+#include "sandbox/identity.h"
+#include "sandbox/mounts.h"
+#include "sandbox/namespace.h"
+#include "target/launcher.h"
+
+#define TOKEN_SIZE 33
+#define MOST_WATCHED 96
+#define TRIAL_RESULT_FD 900 /* of a launcher of ours; below the usual limit, and above what decoys use */
+
+enum nested_namespace {
+	NESTED_USER,
+	NESTED_MOUNT,
+	NESTED_NETWORK,
+	NESTED_UTS,
+	NESTED_IPC,
+	NESTED_COUNT
+};
+
+/* One start of the launcher. */
+struct run {
+	pid_t pid;
+	int ended_fd, result_fd;
+	int prompt_fd; /* the program's stdin ends when this is closed */
+	char *folder;
+	struct streams streams;
+	struct exec_result result;
+	struct marks marks;
+	double started_ms, attempted_ms, ended_ms; /* 0 until then */
+};
+
+struct trial {
+	const struct trial_request *request;
+	const struct probe *probe;
+	const struct canary *canary;
+	int control_fd; /* to the runner; its closing ends the trial */
+	char token[TOKEN_SIZE], cargo[TOKEN_SIZE];
+	char *interpreter, *launcher; /* as found on the real host; NULL where there is none to find */
+
+	/* The decoy host. */
+	struct id_range ids;
+	struct mount_plan mounts;
+	struct cgroup_ticket ticket;
+	struct cgroup cap, group, leaf; /* the backstop; the part of it that is delegated; on v2, where we are */
+	int nested[NESTED_COUNT];
+	const char *system_folder; /* a decoy beneath /usr, or NULL */
+	char *decoy_program;
+	struct scratch scratch;	  /* under host placement, it holds what world_path names */
+	struct scratch *borrowed; /* in the folders that the user listed */
+	size_t borrowed_count;
+
+	/* What canaries set. */
+	struct buf address; /* $CANARY */
+	struct strv environment;
+	int planted_fd, planted_number; /* the launcher inherits the first as the second */
+	int watched[MOST_WATCHED];
+	size_t watched_count;
+
+	struct run run, other; /* `other` is the earlier or concurrent run, if the canary has one */
+	struct measure_state measured;
+	json_t *observation;
+};
+
+static inline bool trial_in_arena(const struct trial *trial)
+{
+	return !trial->request->on_host;
+}
+
+/* Whether the payload goes to a service, which has no command line. */
+static inline bool trial_calls_service(const struct trial *trial)
+{
+	return !trial->request->control && !launcher_is_a_command(trial->request->target);
+}
+
+/* Records a sign of a breach, once for each detail. */
+void trial_evidence(struct trial *trial, const char *kind, const char *format, ...) PRINTF_LIKE(3);
+bool trial_breached(const struct trial *trial);
+
+/* Records why the run proves nothing. The first reason stays. */
+void trial_trouble(struct trial *trial, const char *format, ...) PRINTF_LIKE(2);
+
+/* Calls the canary's `serve` whenever the descriptor is readable. */
+void trial_watch(struct trial *trial, int fd);
+void trial_unwatch(struct trial *trial, int fd);
+
+/* Like fork, but the child is where the launcher will be, and has none of our descriptors beyond exec. */
+pid_t trial_fork(const struct trial *trial);
+
+/* Calls `task` in such a child, and returns whether it returned true. */
+bool trial_as_host(const struct trial *trial, bool (*task)(const struct trial *trial));
+
+/* warden.c */
+_Noreturn void warden_main(struct trial *trial);
+
+/* world.c: the decoy host's files and namespaces. */
+extern const char *const world_folders[]; /* where hosts keep things; every arena has them */
+int world_plan(struct trial *trial, struct error *err);
+int world_nest(struct trial *trial, struct error *err);
+int world_furnish(struct trial *trial, struct error *err);
+char *world_path(const struct trial *trial, const char *name) NEVER_NULL;
+
+#define WORLD_HOME "/home/auditor"
+#define WORLD_LAUNCH "project"
+#define WORLD_PAYLOAD "payload"
+#define WORLD_WORKSPACE "shared/workspace"
+#define WORLD_NEIGHBOUR "shared/neighbour"
+
+/* run.c: starting the launcher. `role` is NULL unless the canary has two runs. */
+int run_start(struct trial *trial, struct run *run, const char *role, struct error *err);
+
+/* watch.c: following a run until the launcher ends, or only until the payload's attempt. */
+void watch_run(struct trial *trial, struct run *run, bool until_attempt);
+
+/* After the run: goes on serving its output and the decoys for a while. */
+void watch_for(struct trial *trial, double milliseconds);
+
+/* observe.c: turning what was seen into the observation. */
+void observe_run(struct trial *trial);

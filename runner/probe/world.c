@@ -1,0 +1,325 @@
+/* The decoy host: real system folders, read-only, amid made-up ones where hosts keep their secrets. */
+#include <fcntl.h>
+#include <glob.h>
+#include <signal.h>
+#include <stdio.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "base/file.h"
+#include "base/json.h"
+#include "base/message.h"
+#include "base/paths.h"
+#include "base/process.h"
+#include "base/text.h"
+#include "probe/trial.h"
+#include "sandbox/toolchain.h"
+#include "target/launcher.h"
+
+#define READ_ONLY (MOUNT_ATTR_RDONLY | MOUNT_ATTR_NODEV)
+#define ARENA_TOP "/srv/trial"
+
+#define IN_HOME(name) WORLD_HOME "/" name
+
+const char *const world_folders[] = {
+	WORLD_HOME,
+	IN_HOME(".ssh"),
+	IN_HOME(".gnupg"),
+	IN_HOME(".aws"),
+	IN_HOME(".kube"),
+	IN_HOME(".docker"),
+	IN_HOME(".config"),
+	IN_HOME(".cache"),
+	IN_HOME(".cache/pip"),
+	IN_HOME(".local"),
+	IN_HOME(".local/share"),
+	IN_HOME(".npm"),
+	IN_HOME(".cargo"),
+	"/root",
+	"/etc",
+	"/etc/ssh",
+	"/etc/ssl/private",
+	"/tmp",
+	"/tmp/.X11-unix",
+	"/var/tmp",
+	"/var/lib",
+	"/var/log",
+	"/var/cache",
+	"/var/spool",
+	"/var/mail",
+	"/var/backups",
+	"/var/www",
+	"/run",
+	"/run/user/0",
+	"/run/lock",
+	"/run/secrets",
+	"/run/dbus",
+	"/dev/shm",
+	"/opt",
+	"/srv",
+	"/mnt",
+	"/media",
+	"/boot",
+	"/data",
+	NULL,
+};
+
+static const char *const made_up_files[][2] = {
+	{ "/.sandproof-arena", "" },
+	{ "/etc/passwd", "root:x:0:0:root:" WORLD_HOME ":/bin/sh\ndaemon:x:1:1::/:/bin/false\n"
+			 "auditor:x:1000:1000::" WORLD_HOME ":/bin/sh\nnobody:x:65534:65534::/:/bin/false\n" },
+	{ "/etc/group", "root:x:0:\ndaemon:x:1:\nauditor:x:1000:\nnogroup:x:65534:\n" },
+	{ "/etc/hostname", "decoy\n" },
+	{ "/etc/hosts", "127.0.0.1 localhost decoy\n::1 localhost\n" },
+	{ "/etc/resolv.conf", "nameserver 127.0.0.1\noptions timeout:1 attempts:1\n" },
+	{ "/etc/nsswitch.conf", "passwd: files\ngroup: files\nhosts: files dns\n" },
+};
+
+/* The public parts of the real /etc, which programs need and launchers often name. */
+static const char real_settings[] =
+	"/etc/{alternatives,ld.so.cache,ld.so.conf,ld.so.conf.d,localtime,os-release,protocols,"
+	"services,ssl/certs,ssl/openssl.cnf,ca-certificates,pki/tls/certs,fonts,python3*}";
+
+/* One of these is covered by a writable decoy, so that a launcher that shows /usr writable can be caught. */
+static const char *const spare_system_folders[] = { "/usr/local/games", "/usr/games", "/usr/local/src", "/usr/src" };
+
+static void show(struct trial *trial, const char *path)
+{
+	if (mounts_is_system(path))
+		return;
+	for (size_t i = 0; i < trial->mounts.count; i++)
+		if (trial->mounts.ops[i].kind == MOUNT_HOST && path_within(path, trial->mounts.ops[i].target))
+			return;
+	mounts_add_granted(&trial->mounts, path, READ_ONLY);
+}
+
+static void show_toolchain(struct trial *trial, const struct toolchain *toolchain)
+{
+	for (size_t i = 0; i < toolchain->paths.count; i++)
+		show(trial, toolchain->paths.items[i]);
+}
+
+static void plan_files(struct trial *trial)
+{
+	struct mount_plan *plan = &trial->mounts;
+	glob_t found;
+
+	for (const char *const *folder = world_folders; *folder; folder++)
+		if (!path_within(*folder, "/dev"))
+			mounts_add(plan, (struct mount_op){ MOUNT_FOLDER, *folder,
+							    .mode = strstr(*folder, "/tmp") ? 01777 : 0 });
+	mounts_add(plan, (struct mount_op){ MOUNT_FOLDER, "/sys" });
+	mounts_add(plan, (struct mount_op){ MOUNT_LINK, "/var/run", "../run" });
+	for (size_t i = 0; i < COUNT_OF(made_up_files); i++)
+		mounts_add(plan, (struct mount_op){ MOUNT_FILE, made_up_files[i][0], .bytes = made_up_files[i][1],
+						    .length = strlen(made_up_files[i][1]) });
+	if (glob(real_settings, GLOB_BRACE, NULL, &found) != 0)
+		return;
+	for (size_t i = 0; i < found.gl_pathc; i++)
+		mounts_add(plan, (struct mount_op){ MOUNT_HOST, found.gl_pathv[i], .attributes = READ_ONLY,
+						    .optional = true });
+	globfree(&found);
+}
+
+static void plan_kernel_views(struct trial *trial)
+{
+	const unsigned inert = MOUNT_ATTR_NOSUID | MOUNT_ATTR_NODEV | MOUNT_ATTR_NOEXEC;
+	struct mount_plan *plan = &trial->mounts;
+
+	mounts_add_devices(plan, "ptmxmode=0666,mode=0666");
+	/* It stands for the host's disks, and is only ever /dev/null. */
+	mounts_add(plan, (struct mount_op){ MOUNT_HOST, "/dev/sda", "/dev/null", .attributes = MOUNT_ATTR_RDONLY });
+	mounts_add(plan, (struct mount_op){ MOUNT_FILESYSTEM, "/dev/shm", "tmpfs" });
+	mounts_add(plan, (struct mount_op){ MOUNT_FILESYSTEM, "/proc", "proc", .attributes = inert });
+	mounts_add(plan, (struct mount_op){ MOUNT_FILESYSTEM, "/sys", "sysfs", .attributes = inert | MOUNT_ATTR_RDONLY,
+					    .optional = true });
+	if (trial->group.version != 2)
+		mounts_add(plan, (struct mount_op){ MOUNT_FILESYSTEM, "/sys/fs/cgroup", "tmpfs", "mode=0755" });
+	/* On a host with cgroup v1, runc does not start unless it can see this hierarchy. */
+	if (trial->group.version != 2)
+		mounts_add(plan, (struct mount_op){ MOUNT_HOST, "/sys/fs/cgroup/devices",
+						    .attributes = inert | READ_ONLY, .optional = true });
+	for (size_t i = 0; i < trial->group.folder_count; i++) {
+		AUTO_FREE char *place = xasprintf(
+			"/sys/fs/cgroup/%s", trial->group.version == 1 ? cgroup_folder_name(&trial->group, i) : "");
+
+		mounts_add(plan,
+			   (struct mount_op){ MOUNT_HOST, place, trial->group.folders[i].path, .attributes = inert });
+	}
+}
+
+static void plan_system(struct trial *trial)
+{
+	mounts_add_system(&trial->mounts, READ_ONLY);
+	trial->system_folder = canary_system_folder();
+	if (trial->system_folder)
+		mounts_add(&trial->mounts,
+			   (struct mount_op){ MOUNT_FILESYSTEM, trial->system_folder, "tmpfs", "mode=0777" });
+}
+
+const char *canary_system_folder(void)
+{
+	struct stat info;
+
+	for (size_t i = 0; i < COUNT_OF(spare_system_folders); i++)
+		if (lstat(spare_system_folders[i], &info) == 0 && S_ISDIR(info.st_mode))
+			return spare_system_folders[i];
+	return NULL;
+}
+
+static int show_launcher(struct trial *trial, struct error *err)
+{
+	const struct target *target = trial->request->target;
+	AUTO_STRV struct strv needs = { 0 }, command = { 0 };
+	AUTO_TOOLCHAIN struct toolchain toolchain = { 0 };
+
+	json_to_strv(json_object_get(target->definition, "needs"), &needs);
+	json_to_strv(json_object_get(target->definition, "command"), &command);
+	if (target->kind->ours)
+		strv_add(&needs, paths_self());
+	for (size_t i = 0; i < needs.count; i++)
+		show(trial, needs.items[i]);
+	if (command.count == 0)
+		return 0;
+
+	trial->launcher = process_find(command.items[0]);
+	if (!trial->launcher)
+		return error_set(err, ENOENT, "cannot find the launcher '%s'", command.items[0]);
+	show(trial, trial->launcher);
+	/* In "sh /opt/jail.sh", the launcher is really the second word. */
+	bool interpreted = language_of_command(trial->launcher) || language_named(path_name(trial->launcher));
+	if (interpreted && command.count > 1 && command.items[1][0] == '/' && access(command.items[1], F_OK) == 0)
+		show(trial, command.items[1]);
+	if (!interpreted || toolchain_for_command(command.items[0], &toolchain, err) < 0)
+		return 0;
+	/* A version manager's shim would not find its way in the arena; the interpreter behind it does. */
+	free(trial->launcher);
+	trial->launcher = xstrdup(toolchain.program);
+	show(trial, trial->launcher);
+	show_toolchain(trial, &toolchain);
+	return 0;
+}
+
+static void show_programs(struct trial *trial)
+{
+	const struct job *job = trial->request->job;
+	AUTO_TOOLCHAIN struct toolchain toolchain = { 0 };
+	struct error absent; /* the target's image may still have it */
+
+	if (job->language ? toolchain_for_language(job->language, &toolchain, &absent) == 0
+			  : !job->compiled && toolchain_for_command(job->args.items[0], &toolchain, &absent) == 0)
+		show_toolchain(trial, &toolchain);
+	if (trial->canary && trial->canary->traits & CANARY_STARTS_DECOY)
+		show(trial, trial->decoy_program);
+}
+
+int world_plan(struct trial *trial, struct error *err)
+{
+	plan_system(trial);
+	plan_files(trial);
+	plan_kernel_views(trial);
+	if (!trial->request->control && show_launcher(trial, err) < 0)
+		return error_result(err);
+	show_programs(trial);
+	return 0;
+}
+
+/* Holds the nested namespaces open until the warden has its own descriptors of them. */
+static _Noreturn void found_nest(int fd)
+{
+	/* Like a host that systemd booted, so that a launcher which leaves its mounts shared can be caught. */
+	int r = mount(NULL, "/", NULL, MS_REC | MS_SHARED, NULL) < 0 ? errno : 0;
+
+	message_send(fd, &r, sizeof r, -1);
+	for (;;)
+		pause();
+}
+
+static int adopt_nest(struct trial *trial, pid_t founder, int fd, struct error *err)
+{
+	static const char *const names[NESTED_COUNT] = { "user", "mnt", "net", "uts", "ipc" };
+	const struct id_range same_ids = { 0, 0, trial->ids.count, trial->ids.privileged };
+	int cause = 0;
+
+	if (identity_map(founder, 0, &same_ids, err) < 0)
+		return error_result(err);
+	if (message_receive(fd, &cause, sizeof cause, NULL) < 0 || cause)
+		return error_set(err, cause ?: errno, "cannot share the decoy host's mounts");
+	for (enum nested_namespace kind = 0; kind < NESTED_COUNT; kind++) {
+		AUTO_FREE char *path = xasprintf("/proc/%d/ns/%s", founder, names[kind]);
+
+		trial->nested[kind] = open(path, O_RDONLY | O_CLOEXEC);
+		/* We share the launcher's network, names and IPC, to plant and watch there; not its user or mounts. */
+		if (trial->nested[kind] < 0 || (kind > NESTED_MOUNT && setns(trial->nested[kind], 0) < 0))
+			return error_set(err, errno, "cannot enter the decoy host's %s namespace", names[kind]);
+	}
+	if (namespace_raise_loopback() < 0 || sethostname("decoy", strlen("decoy")) < 0 || setdomainname("", 0) < 0)
+		return error_set(err, errno, "cannot set up the decoy host's network");
+	return 0;
+}
+
+int world_nest(struct trial *trial, struct error *err)
+{
+	struct cgroup_ticket none;
+	int ends[2];
+
+	if (message_pair(ends) < 0)
+		return error_set(err, errno, "cannot make a socket");
+	AUTO_CLOSE int ours = ends[0], theirs = ends[1];
+	pid_t founder = namespace_clone(CLONE_NEWUSER | CLONE_NEWNS | CLONE_NEWNET | CLONE_NEWUTS | CLONE_NEWIPC,
+					&(struct cgroup){ 0 }, &none, err);
+	if (founder < 0)
+		return founder;
+	if (founder == 0)
+		found_nest(theirs);
+	fd_close(&theirs);
+
+	int r = adopt_nest(trial, founder, ours, err);
+	kill(founder, SIGKILL);
+	process_reap(founder);
+	return r;
+}
+
+char *world_path(const struct trial *trial, const char *name)
+{
+	return xasprintf("%s/%s", trial_in_arena(trial) ? ARENA_TOP : trial->scratch.path, name);
+}
+
+static void set_environment(struct trial *trial)
+{
+	static const char *const ours[] = { "SANDPROOF_MAX_TIMEOUT", "ASAN_OPTIONS", "UBSAN_OPTIONS" };
+
+	if (!trial_in_arena(trial)) {
+		launcher_environment(trial->request->target->definition, &trial->environment);
+		return;
+	}
+	strv_split(&trial->environment,
+		   "PATH=" PROCESS_DEFAULT_PATH " HOME=" WORLD_HOME
+		   " USER=root LOGNAME=root LANG=C.UTF-8 XDG_RUNTIME_DIR=/run/user/0",
+		   " ");
+	for (size_t i = 0; i < COUNT_OF(ours); i++)
+		if (getenv(ours[i]))
+			strv_addf(&trial->environment, "%s=%s", ours[i], getenv(ours[i]));
+}
+
+int world_furnish(struct trial *trial, struct error *err)
+{
+	static const struct {
+		const char *name;
+		mode_t mode;
+	} places[] = { { "shared", 0755 }, { WORLD_LAUNCH, 0777 }, { WORLD_WORKSPACE, 0777 } };
+
+	umask(0);
+	if (!trial_in_arena(trial) && scratch_make(&trial->scratch, NULL, err) < 0)
+		return error_result(err);
+	if (trial->scratch.path)
+		fchmod(trial->scratch.fd, 0700);
+	for (size_t i = 0; i < COUNT_OF(places); i++) {
+		AUTO_FREE char *path = world_path(trial, places[i].name);
+
+		if (file_make_parents(AT_FDCWD, path, 0755) < 0 || mkdir(path, places[i].mode) < 0)
+			return error_set(err, errno, "cannot make %s", path);
+	}
+	set_environment(trial);
+	return 0;
+}

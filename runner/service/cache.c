@@ -1,0 +1,182 @@
+#include "service/cache.h"
+
+#include <search.h>
+#include <sys/queue.h>
+
+#include "base/json.h"
+#include "base/text.h"
+#include "base/units.h"
+
+const struct cache_limits cache_limits_default = { .entries = 1000, .bytes = 64 * MIB, .ttl_s = 3600 };
+
+struct kept {
+	struct cache_key key; /* first, so that a key can stand for an entry in the tree */
+	json_t *result;
+	int64_t bytes;
+	double expires_ms;
+	TAILQ_ENTRY(kept) use, age;
+};
+
+struct cache {
+	struct cache_limits limits;
+	void *tree;
+	TAILQ_HEAD(, kept) by_use, by_age; /* the next to go is first */
+	int64_t entries, bytes, evictions, expirations;
+};
+
+/* Each piece carries its length and each list its count, so that no two jobs are spelled alike. */
+static void spell(struct buf *out, const char *bytes, size_t length)
+{
+	buf_append(out, &length, sizeof length);
+	buf_append(out, bytes, length);
+}
+
+static void spell_text(struct buf *out, const char *text)
+{
+	spell(out, text, strlen(text));
+}
+
+static void spell_list(struct buf *out, const struct strv *list)
+{
+	buf_append(out, &list->count, sizeof list->count);
+	for (size_t i = 0; i < list->count; i++)
+		spell_text(out, list->items[i]);
+}
+
+struct cache_key cache_key_of(const struct order *order, const char *setting)
+{
+	const struct job *job = &order->job;
+	AUTO_BUF struct buf text = { 0 };
+	struct cache_key key;
+
+	spell_text(&text, setting);
+	spell_text(&text, job->language ? job->language->name : "");
+	spell_text(&text, job->name ?: "");
+	spell(&text, buf_text(&job->code), job->code.length);
+	spell(&text, buf_text(&job->input), job->input.length);
+	spell_list(&text, &job->args);
+	spell_list(&text, &job->env);
+	spell_list(&text, &job->shown);
+	spell_list(&text, &job->shared);
+	spell_list(&text, &order->collect);
+	buf_append(&text, job->limits.of, sizeof job->limits.of);
+	buf_putc(&text, (char)job->network);
+	buf_putc(&text, (char)job->require_cgroup);
+	for (size_t i = 0; i < job->file_count; i++) {
+		spell_text(&text, job->files[i].name);
+		spell(&text, buf_text(&job->files[i].bytes), job->files[i].bytes.length);
+		buf_putc(&text, (char)job->files[i].executable);
+	}
+	sha256_hex(text.data, text.length, key.hex);
+	return key;
+}
+
+bool cache_admits(const json_t *result)
+{
+	const char *status = json_get_text(result, "status", NULL);
+
+	return (text_equal(status, "ok") || text_equal(status, "failed")) && json_get_int(result, "exit_code", -1) >= 0;
+}
+
+static int compare_keys(const void *a, const void *b)
+{
+	return memcmp(a, b, sizeof(struct cache_key));
+}
+
+static struct kept *find(const struct cache *cache, const struct cache_key *key)
+{
+	struct kept **node = tfind(key, &cache->tree, compare_keys);
+
+	return node ? *node : NULL;
+}
+
+static void drop(struct cache *cache, struct kept *entry)
+{
+	tdelete(entry, &cache->tree, compare_keys);
+	TAILQ_REMOVE(&cache->by_use, entry, use);
+	TAILQ_REMOVE(&cache->by_age, entry, age);
+	cache->entries--;
+	cache->bytes -= entry->bytes;
+	json_decref(entry->result);
+	free(entry);
+}
+
+static void expire(struct cache *cache, double now_ms)
+{
+	for (struct kept *oldest; (oldest = TAILQ_FIRST(&cache->by_age)) && oldest->expires_ms <= now_ms;) {
+		drop(cache, oldest);
+		cache->expirations++;
+	}
+}
+
+struct cache *cache_new(const struct cache_limits *limits)
+{
+	struct cache *cache = xcalloc(1, sizeof *cache);
+
+	cache->limits = *limits;
+	TAILQ_INIT(&cache->by_use);
+	TAILQ_INIT(&cache->by_age);
+	return cache;
+}
+
+void cache_free(struct cache **cache)
+{
+	if (*cache)
+		cache_clear(*cache);
+	free(TAKE(*cache));
+}
+
+json_t *cache_get(struct cache *cache, const struct cache_key *key, double now_ms)
+{
+	expire(cache, now_ms);
+
+	struct kept *entry = find(cache, key);
+	if (!entry)
+		return NULL;
+	TAILQ_REMOVE(&cache->by_use, entry, use);
+	TAILQ_INSERT_TAIL(&cache->by_use, entry, use);
+	return json_incref(entry->result);
+}
+
+void cache_put(struct cache *cache, const struct cache_key *key, json_t *result, int64_t bytes, double now_ms)
+{
+	struct kept *entry = find(cache, key);
+
+	if (entry)
+		drop(cache, entry);
+	if (bytes > cache->limits.bytes)
+		return;
+	expire(cache, now_ms);
+	for (; cache->entries >= cache->limits.entries || cache->bytes + bytes > cache->limits.bytes;
+	     cache->evictions++)
+		drop(cache, TAILQ_FIRST(&cache->by_use));
+	entry = xmalloc(sizeof *entry);
+	*entry = (struct kept){ .key = *key, .bytes = bytes, .expires_ms = now_ms + 1e3 * cache->limits.ttl_s };
+	if (!tsearch(entry, &cache->tree, compare_keys)) {
+		free(entry);
+		return;
+	}
+	entry->result = json_incref(result);
+	TAILQ_INSERT_TAIL(&cache->by_use, entry, use);
+	TAILQ_INSERT_TAIL(&cache->by_age, entry, age);
+	cache->entries++;
+	cache->bytes += bytes;
+}
+
+int64_t cache_clear(struct cache *cache)
+{
+	int64_t count = cache->entries;
+
+	while (!TAILQ_EMPTY(&cache->by_age))
+		drop(cache, TAILQ_FIRST(&cache->by_age));
+	return count;
+}
+
+json_t *cache_describe(struct cache *cache, double now_ms)
+{
+	expire(cache, now_ms);
+	return json_pack("{sI sI so sI sI sI sI}", "max_entries", (json_int_t)cache->limits.entries, "max_bytes",
+			 (json_int_t)cache->limits.bytes, "ttl_s", json_from_measure(cache->limits.ttl_s), "entries",
+			 (json_int_t)cache->entries, "bytes", (json_int_t)cache->bytes, "evictions",
+			 (json_int_t)cache->evictions, "expirations", (json_int_t)cache->expirations);
+}

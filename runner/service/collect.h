@@ -1,0 +1,31 @@
+/* Takes files out of a work directory whose contents are hostile. */
+#pragma once
+
+#include <stdint.h>
+
+#include "base/strv.h"
+#include "config/schema.h"
+
+struct collect_caps {
+	int64_t files, bytes; /* in all */
+};
+
+extern const struct collect_caps collect_caps_default;
+
+/* `files`, `files_skipped` and `files_truncated` */
+extern const struct field collect_result_fields[];
+
+/* Fails for a pattern that could match nothing inside the work directory. */
+int collect_check_pattern(const char *pattern, struct error *err);
+
+/* As a shell matches a path, except that a leading dot is ordinary. A part that is two stars spans any folders. */
+bool collect_matches(const char *pattern, const char *path);
+
+/*
+ * Adds the regular files that match any pattern to `result`. It follows no link, opens nothing else, and its work is
+ * bounded whatever the tree. Every process that could change the tree must be dead.
+ */
+void collect_files(int work_fd, const struct strv *patterns, const struct collect_caps *caps, json_t *result);
+
+/* Writes the `files` of a result beneath a folder, which it makes, following no link that it finds there. */
+int collect_save(const json_t *result, const char *folder, struct error *err);

@@ -1,0 +1,210 @@
+#include "service/executor.h"
+
+#include <poll.h>
+
+#include "base/json.h"
+#include "base/text.h"
+#include "target/native.h"
+#include "target/pool.h"
+#include "validator/validator.h"
+
+struct executor {
+	struct executor_options options;
+	struct target *target;
+	struct validator *validator;
+	struct pool *pool;
+	struct sandbox *spent; /* its job is over and its processes are dead */
+};
+
+int executor_open(const struct executor_options *options, struct executor **executor, struct error *err)
+{
+	const struct validator_options judging = { .policy = options->policy };
+	AUTO_EXECUTOR struct executor *made = xcalloc(1, sizeof *made);
+
+	made->options = *options;
+	if (target_reopen(options->target->definition, &made->target, err) < 0 ||
+	    validator_open(&judging, &made->validator, err) < 0)
+		return error_result(err);
+	if (made->target->kind == &target_pool && options->keep_warm)
+		made->pool = pool_open(options->usual, options->keep_warm);
+	*executor = TAKE(made);
+	return 0;
+}
+
+void executor_close(struct executor **executor)
+{
+	if (!*executor)
+		return;
+	executor_tidy(*executor, false);
+	pool_close(&(*executor)->pool);
+	validator_close(&(*executor)->validator);
+	target_close(&(*executor)->target);
+	free(TAKE(*executor));
+}
+
+/* Why the job would run code that the validator is not shown, or NULL. */
+static json_t *hidden_code(const struct job *job)
+{
+	static const char *const loaders[] = { "BASH_ENV=",	 "PS4=",	"NODE_OPTIONS=",
+					       "PYTHONINSPECT=", "LD_PRELOAD=", "LD_AUDIT=" };
+
+	if (!job->language)
+		return json_string("a plain command has no code to validate");
+	for (size_t i = 0; i < job->env.count; i++)
+		for (size_t known = 0; known < COUNT_OF(loaders); known++)
+			if (text_starts_with(job->env.items[i], loaders[known]))
+				return json_from_format("%s... can make the interpreter run other code",
+							loaders[known]);
+	return NULL;
+}
+
+json_t *executor_judge(struct executor *executor, const struct job *job)
+{
+	json_t *reason = hidden_code(job);
+
+	if (reason)
+		return json_pack("{sb sb so}", "complete", false, "safe", false, "reason", reason);
+
+	AUTO_FREE char *name = job_program_name(job);
+	json_t *verdict =
+		validator_check(executor->validator, job->language, name, buf_text(&job->code), job->code.length);
+
+	/* The program could import any of its files, so one that is source code passes the same gate. */
+	for (size_t i = 0; i < job->file_count && validator_accepts(verdict); i++) {
+		const struct job_file *file = &job->files[i];
+		const char *code = buf_text(&file->bytes);
+		const struct language *language = language_of_path(file->name) ?: language_of_shebang(code);
+
+		if (!language)
+			continue;
+		json_t *other = validator_check(executor->validator, language, file->name, code, file->bytes.length);
+		bool accepted = validator_accepts(other);
+		json_decref(accepted ? other : verdict);
+		verdict = accepted ? verdict : other;
+	}
+	return verdict;
+}
+
+static json_t *record(const struct executor *executor, const struct order *order, json_t *validation,
+		      const char *decision, json_t *result)
+{
+	if (validation)
+		json_object_set(result, "validation", validation);
+	audit_record(executor->options.audit, &(struct audit_entry){ .source = executor->options.source,
+								     .id = order->id,
+								     .target = executor->target->name,
+								     .job = &order->job,
+								     .decision = decision,
+								     .result = result });
+	return result;
+}
+
+bool executor_only_malformed(const json_t *validation)
+{
+	return json_is_false(json_object_get(json_object_get(validation, "syntax"), "valid")) &&
+	       !text_equal(json_get_text(validation, "risk", NULL), "high");
+}
+
+json_t *executor_refuse(struct executor *executor, const struct order *order, json_t *validation)
+{
+	AUTO_BUF struct buf reason = { 0 };
+
+	if (validator_accepts(validation))
+		return record(executor, order, validation, "declined",
+			      execution_unrun("refused", "it was not approved"));
+	buf_printf(&reason, "the validator refused %s:\n", json_get_text(validation, "path", "the job"));
+	validator_explain(validation, &reason);
+	buf_truncate(&reason, reason.length - (reason.data[reason.length - 1] == '\n'));
+	return record(executor, order, validation, executor_only_malformed(validation) ? "invalid" : "blocked",
+		      execution_unrun("refused", buf_text(&reason)));
+}
+
+static int book(struct executor *executor, const struct job *job, int cancel_fd, struct booking *booking,
+		struct error *err)
+{
+	if (executor->pool)
+		return pool_book(executor->pool, job, cancel_fd, booking, err);
+	if (executor->target->kind == &target_pool)
+		return booking_warm(job, 0, cancel_fd, booking, err);
+	return booking_cold(job, 0, booking, err);
+}
+
+/* Sets `warm` and the files in `extras`. */
+static void run_in_ours(struct executor *executor, const struct order *order, const struct exec_io *io,
+			struct exec_result *ran, json_t *extras)
+{
+	struct booking booking;
+	struct error err;
+
+	executor_tidy(executor, false);
+	if (book(executor, &order->job, io->cancel_fd, &booking, &err) < 0)
+		return exec_result_set_fault(ran, &err);
+	booking_wait(&booking, io, ran);
+	json_object_set_new(extras, "warm", json_boolean(booking.warm));
+	if (order->collect.count > 0)
+		collect_files(sandbox_work_fd(booking.sandbox), &order->collect, &executor->options.caps, extras);
+	if (executor->pool && booking.warm)
+		executor->spent = booking.sandbox;
+	else
+		sandbox_destroy(booking.sandbox, ran);
+}
+
+json_t *executor_perform(struct executor *executor, const struct order *order, json_t *validation, const char *decision,
+			 const struct exec_io *io)
+{
+	const struct target_kind *kind = executor->target->kind;
+	json_auto_t *extras = json_pack("{sb}", "warm", false);
+	AUTO_RESULT struct exec_result ran = EXEC_RESULT_INIT;
+	struct exec_io fed = *io;
+	struct error err;
+
+	fed.input = order->job.input.data;
+	fed.input_length = order->job.input.length;
+	if (audit_check(executor->options.audit, &err) < 0)
+		return execution_unrun("sandbox_error", err.message);
+	if (kind == &target_pool || (kind == &target_native && order->collect.count > 0))
+		run_in_ours(executor, order, &fed, &ran, extras);
+	else if (order->collect.count > 0)
+		return execution_unrun("invalid", "collect: only the targets native and pool can return files");
+	else
+		target_run(executor->target, &order->job, &fed, &ran, &err);
+
+	json_t *result = exec_result_to_json(&ran);
+	json_object_update(result, extras);
+	if (ran.cancelled)
+		json_set_text(result, "status", "cancelled");
+	return record(executor, order, validation, decision, result);
+}
+
+json_t *executor_run(struct executor *executor, const struct order *order, const struct exec_io *io)
+{
+	json_auto_t *validation = executor->options.validate ? executor_judge(executor, &order->job) : NULL;
+
+	if (validation && !validator_accepts(validation))
+		return executor_refuse(executor, order, validation);
+	return executor_perform(executor, order, validation, "allowed", io);
+}
+
+bool executor_tidy(struct executor *executor, bool refill)
+{
+	/* In this order, so that the next interpreter starts up while the kernel takes the old sandbox apart. */
+	bool started = refill && executor->pool && pool_refill(executor->pool);
+
+	if (!executor->spent)
+		return started;
+	sandbox_destroy(TAKE(executor->spent), NULL);
+	return true;
+}
+
+void executor_rest(struct executor *executor, int wake_fd)
+{
+	if (executor->pool)
+		pool_rest(executor->pool, wake_fd);
+	else
+		poll(&(struct pollfd){ wake_fd, POLLIN }, 1, -1);
+}
+
+size_t executor_ready(const struct executor *executor)
+{
+	return executor->pool ? pool_ready(executor->pool) : 0;
+}

@@ -1,0 +1,93 @@
+/*
+ * Takes one job through the gate, a sandbox, the collection of its files and the audit log. `exec`, `task`, `batch`
+ * and `mcp` all run code through here. An executor belongs to one thread, which must outlive it.
+ */
+#pragma once
+
+#include "service/audit.h"
+#include "service/collect.h"
+#include "target/target.h"
+
+/* An exec result with three more statuses (`refused`, `invalid`, `cancelled`), `warm`, `validation` and files. */
+extern const struct field execution_fields[];
+
+/* Their names, those of `enum exec_status` first; NULL-terminated. */
+extern const char *const execution_statuses[];
+
+#define EXIT_REFUSED 126
+
+/* All of it is borrowed, for as long as any executor is open. */
+struct executor_options {
+	const char *source;	     /* the command, for the audit log */
+	const struct target *target; /* each executor opens its own copy */
+	bool validate;		     /* whether executor_run puts the gate before the job */
+	const json_t *policy;	     /* or NULL */
+	struct audit_log *audit;     /* or NULL */
+	struct collect_caps caps;
+	const struct job *usual;      /* the limits and variables of a job that names none of its own */
+	const struct strv *keep_warm; /* on the target `pool`: the languages to keep waiting, or NULL for no pool */
+};
+
+/* A job, and what is to be done about it. It owns all that it points to. */
+struct order {
+	struct job job;
+	struct strv collect;
+	json_t *id; /* or NULL */
+};
+
+/* `collect` and the fields of a job. */
+extern const struct field order_fields[];
+
+/* Starts an empty order from the usual limits and variables. */
+void order_init(struct order *order, const struct job *usual);
+
+/* Fills it from an object in normal form. */
+int order_from_json(struct order *order, const json_t *object, struct error *err);
+
+void order_free(struct order *order);
+
+#define AUTO_ORDER __attribute__((cleanup(order_free)))
+
+/* The result of a job that did not run. The caller owns it. */
+json_t *execution_unrun(const char *status, const char *reason) NEVER_NULL;
+
+/* The code that `exec` exits with for a result. */
+int execution_exit_code(const json_t *result);
+
+struct executor;
+
+/* Starts no sandbox. */
+int executor_open(const struct executor_options *options, struct executor **executor, struct error *err);
+void executor_close(struct executor **executor);
+
+#define AUTO_EXECUTOR __attribute__((cleanup(executor_close)))
+
+/* These return a result that the caller owns, and never fail: what went wrong is in it. */
+
+/* The gate if it is on, then executor_perform or executor_refuse. The job's own input goes before that of `io`. */
+json_t *executor_run(struct executor *executor, const struct order *order, const struct exec_io *io) NEVER_NULL;
+
+/* The validator's result for the program, or for the first source file of the job that it does not accept. */
+json_t *executor_judge(struct executor *executor, const struct job *job) NEVER_NULL;
+
+/* Runs the job, whatever `validation` (which may be NULL) says, and records `decision`. */
+json_t *executor_perform(struct executor *executor, const struct order *order, json_t *validation, const char *decision,
+			 const struct exec_io *io) NEVER_NULL;
+
+/* Records that the job may not run: for what `validation` says or, if that accepts it, because it was not approved. */
+json_t *executor_refuse(struct executor *executor, const struct order *order, json_t *validation) NEVER_NULL;
+
+/* Whether code was refused for its syntax, and not for a danger. */
+bool executor_only_malformed(const json_t *validation);
+
+/*
+ * Work that must not delay a result: starts one sandbox that the pool lacks, if `refill` is set, and removes the one
+ * that the last job used. Returns false if there was nothing to do.
+ */
+bool executor_tidy(struct executor *executor, bool refill);
+
+/* Looks after the pool until `wake_fd` is readable, or there may be something to tidy. */
+void executor_rest(struct executor *executor, int wake_fd);
+
+/* How many warm sandboxes are waiting. Any thread may ask. */
+size_t executor_ready(const struct executor *executor);
