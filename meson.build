@@ -48,7 +48,7 @@ includes = include_directories('.', 'runner')
 core_sources = []
 core_deps = []
 if get_option('standalone')
-  subdir('ci/support')
+  subdir('runner/standalone')
 endif
 subdir('runner')
 

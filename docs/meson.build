@@ -9,7 +9,6 @@ foreach source, destination : {
   'runner/target/presets': data_dir / 'presets',
   'runner/target/adapters': data_dir / 'adapters',
   'docs': doc_dir / 'docs',
-  'ci/examples': doc_dir / 'ci/examples',
 }
   if fs.is_dir(top / source)
     generated = run_command('find', top / source, '(', '-name', 'node_modules', '-o', '-name', '__pycache__', ')',

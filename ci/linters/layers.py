@@ -4,8 +4,8 @@ import sys
 from collections.abc import Iterator
 from pathlib import Path
 
-LAYERS = ["cli", "report", "engine", "bench", "probe", "suite", "agent", "service", "validator", "target", "host",
-          "sandbox", "http", "config", "language", "base"]
+LAYERS = ["standalone", "cli", "report", "engine", "bench", "probe", "suite", "agent", "service", "validator",
+          "target", "host", "sandbox", "http", "config", "language", "base"]
 INCLUDE = re.compile(r'\s*#\s*include "(\w+)/')
 PRINTS_OR_EXITS = re.compile(r"(?<![\w.>\"])(?:printf|puts|perror|exit)\(|\bfprintf\(std(?:out|err)\b")
 

@@ -137,7 +137,7 @@ def test_prometheus_file_agrees_with_the_json_and_has_what_the_rules_use():
     assert samples['sandproof_jobs_total{status="ok"}'] == 2 and samples["sandproof_cache_hits_total"] == 1
     assert samples["sandproof_job_latency_seconds_sum"] == pytest.approx(metrics["latency_ms"]["sum"] / 1000)
     assert sum(samples[f'sandproof_worker_jobs_total{{worker="{n}"}}'] for n in (1, 2)) == 2
-    used = set(re.findall(r"(?<![:\w])sandproof_\w+", (ROOT / "ci/prometheus/rules.yml").read_text()))
+    used = set(re.findall(r"(?<![:\w])sandproof_\w+", (ROOT / "docs/examples/prometheus.yml").read_text()))
     assert used and used <= {name.split("{")[0] for name in samples}
 
 

@@ -67,7 +67,7 @@ def scripts(value):
 ])
 def test_each_pipeline_example_gates_on_all_its_shards(example, variables):
     write("my suite.yaml", SUITE)
-    shard, gate = scripts(list(yaml.safe_load_all((ROOT / f"ci/examples/{example}.yml").read_text())))
+    shard, gate = scripts(list(yaml.safe_load_all((ROOT / f"docs/examples/{example}.yml").read_text())))
     for number in range(4):
         assert shell(gate).returncode == 2
         shell(shard, **variables(number))

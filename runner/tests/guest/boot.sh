@@ -22,8 +22,8 @@ pack_initramfs() {
 	local top=$1/initramfs setting
 	rm -rf "$top"
 	mkdir -p "$top/etc"
-	cp -r "$2/bin/busybox" ci/support/guest/init "$1/kernel/modules" "$top/"
-	for setting in "$2"/etc/{alternatives,ld.so.cache,os-release,python3*} ci/support/guest/etc/*; do
+	cp -r "$2/bin/busybox" runner/tests/guest/init "$1/kernel/modules" "$top/"
+	for setting in "$2"/etc/{alternatives,ld.so.cache,os-release,python3*} runner/tests/guest/etc/*; do
 		[ ! -e "$setting" ] || cp -a "$setting" "$top/etc/"
 	done
 	printf '%s\n' "${modules[@]}" >"$top/modules/order"

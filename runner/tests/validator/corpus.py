@@ -17,9 +17,9 @@ from functools import cache
 from pathlib import Path
 from typing import Any
 
-ROOT = Path(__file__).resolve().parents[2]
+ROOT = Path(__file__).resolve().parents[3]
 BINARY = os.environ.get("SANDPROOF", str(ROOT / "build/sandproof"))
-ESLINT = ROOT / "ci/linters/node_modules/.bin/eslint"
+ESLINT = ROOT / ".ci/eslint/node_modules/.bin/eslint"
 ENVIRONMENT = {**os.environ, "SANDPROOF_PYTHON": sys.executable}
 MUTANTS = {"python": 1500, "javascript": 300, "bash": 1000}
 EXTENSIONS = {"python": ".py", "javascript": ".js", "bash": ".sh"}
