@@ -7,8 +7,8 @@
 #include <iconv.h>
 #include <nss.h>
 
-#include "http/curl_functions.h"
 #include "base/text.h"
+#include "http/curl_functions.h"
 #include "report/xml_functions.h"
 
 #define ENTRY(function) { #function, (void *)(function) },
