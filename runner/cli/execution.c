@@ -8,6 +8,7 @@
 #include "base/text.h"
 #include "base/units.h"
 #include "config/settings.h"
+#include "sandbox/toolchain.h"
 #include "target/pool.h"
 #include "validator/validator.h"
 
@@ -73,7 +74,10 @@ static int add_shown(struct job *job, const char *path, struct error *err)
 
 static int add_shared(struct job *job, const char *path, struct error *err)
 {
-	return add_grant(&job->shared, path, err);
+	if (add_grant(&job->shared, path, err) < 0)
+		return error_result(err);
+	toolchain_distrust(job->shared.items[job->shared.count - 1]);
+	return 0;
 }
 
 static int add_requirement(struct job *job, const char *name, struct error *err)

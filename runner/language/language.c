@@ -17,7 +17,7 @@ const struct language languages[] = {
 		.variable = "SANDPROOF_PYTHON",
 		.syntax_check =
 			WORDS("-I", "-c", "import sys; compile(open(sys.argv[1], 'rb').read(), sys.argv[1], 'exec')"),
-		.locate = WORDS("-c", "import sys; print(sys.executable)"),
+		.locate = WORDS("-I", "-S", "-c", "import sys; print(sys.executable)"),
 	},
 	{
 		.name = "javascript",

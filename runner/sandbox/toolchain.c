@@ -13,6 +13,13 @@
 
 #define MOST_LINKS 16
 
+static struct strv distrusted;
+
+void toolchain_distrust(const char *folder)
+{
+	strv_add(&distrusted, folder);
+}
+
 static void show(struct toolchain *toolchain, const char *path)
 {
 	if (root_shows(path) || access(path, F_OK) < 0)
@@ -23,7 +30,25 @@ static void show(struct toolchain *toolchain, const char *path)
 	strv_add(&toolchain->paths, path);
 }
 
-/* An interpreter needs the libraries installed beside it. A home directory is not an installation, whatever it holds.
+static bool is_home(const char *resolved)
+{
+	AUTO_FREE char *home = realpath(getenv("HOME") ?: "/", NULL);
+
+	return text_equal(resolved, home);
+}
+
+/* Such as lib64 to lib, or cert.pem to cacert.pem beside it. */
+static bool leads_to_a_part(const char *real, const char *real_prefix, const char *part)
+{
+	AUTO_FREE char *own = xasprintf("%s/%s", real_prefix, part), *lib = xasprintf("%s/lib", real_prefix);
+	AUTO_FREE char *certificates = xasprintf("%s/ssl/cacert.pem", real_prefix);
+
+	return text_equal(real, own) || path_within(real, lib) || text_equal(real, certificates) || root_shows(real);
+}
+
+/*
+ * An interpreter needs the libraries installed beside it. A home directory is not an installation, whatever it holds.
+ * An installation may be a download, so a part that is a link out of it is left out: `lib` could lead anywhere.
  */
 static void show_installation(struct toolchain *toolchain, const char *program)
 {
@@ -31,13 +56,17 @@ static void show_installation(struct toolchain *toolchain, const char *program)
 	static const char *const parts[] = { "bin", "lib", "lib64", "pyvenv.cfg", "share/zoneinfo", "ssl/cert.pem" };
 	AUTO_FREE char *bin = path_folder(program);
 	AUTO_FREE char *prefix = path_folder(bin);
+	AUTO_FREE char *real_prefix = realpath(prefix, NULL);
 
-	if (!language_of_command(program) || !text_equal(path_name(bin), "bin") || text_equal(prefix, getenv("HOME")))
+	if (!language_of_command(program) || !text_equal(path_name(bin), "bin") || !real_prefix ||
+	    text_equal(real_prefix, "/") || is_home(real_prefix))
 		return;
 	for (size_t i = 0; i < COUNT_OF(parts); i++) {
 		AUTO_FREE char *path = xasprintf("%s/%s", prefix, parts[i]);
+		AUTO_FREE char *real = realpath(path, NULL);
 
-		show(toolchain, path);
+		if (real && leads_to_a_part(real, real_prefix, parts[i]))
+			show(toolchain, path);
 	}
 }
 
@@ -81,7 +110,7 @@ static void adopt(struct toolchain *toolchain, const char *path)
 		AUTO_FREE char *settled = settle(next);
 
 		/* The link is followed as it is spelled, so a folder that is itself a link must be there too. */
-		if (link[0] == '/' && !text_equal(next, settled) && !root_shows(next)) {
+		if (link[0] == '/' && !text_equal(next, settled) && !strstr(next, "/..") && !root_shows(next)) {
 			show_installation(toolchain, next);
 			show(toolchain, next);
 		}
@@ -100,13 +129,40 @@ static bool is_shim(const char *path)
 	return file_peek(AT_FDCWD, path, start, sizeof start) == 2 && text_equal(start, "#!");
 }
 
+/* No version manager lives in one, and one often comes with a download. */
+static bool is_in_virtual_environment(const char *path)
+{
+	AUTO_FREE char *bin = path_folder(path), *sign = xasprintf("%s/../pyvenv.cfg", bin);
+
+	return access(sign, F_OK) == 0;
+}
+
+/* Whether a sandboxed program could have chosen the file: by writing it, or a link on the way to it. */
+static bool is_distrusted(const char *path)
+{
+	AUTO_FREE char *folder = path[0] == '/' ? NULL : getcwd(NULL, 0);
+	AUTO_FREE char *whole = xasprintf("%s/%s", folder ?: "", path);
+
+	for (char *slash = whole + strlen(whole); slash; slash = strrchr(whole, '/')) {
+		*slash = '\0';
+		AUTO_FREE char *real = realpath(whole, NULL);
+
+		for (size_t i = 0; real && i < distrusted.count; i++)
+			if (path_within(real, distrusted.items[i]))
+				return true;
+	}
+	return false;
+}
+
+/* This is the only place that runs anything on the host, so `path` must never be one that a job named. */
 static int adopt_interpreter(const struct language *language, const char *path, struct toolchain *toolchain,
 			     struct error *err)
 {
 	AUTO_STRV struct strv argv = { 0 };
 	AUTO_BUF struct buf answer = { 0 };
 
-	if (!is_shim(path)) {
+	/* A script that we will not ask is run as the interpreter, inside the sandbox. */
+	if (!is_shim(path) || is_distrusted(path) || is_in_virtual_environment(path)) {
 		adopt(toolchain, path);
 		return 0;
 	}
@@ -115,6 +171,8 @@ static int adopt_interpreter(const struct language *language, const char *path, 
 	if (process_ask(strv_array(&argv), &answer, err) < 0)
 		return error_wrap(err, "cannot learn which interpreter %s stands for", path);
 	buf_truncate(&answer, strcspn(buf_text(&answer), "\n"));
+	if (buf_text(&answer)[0] != '/')
+		return error_fail(err, "%s did not say which interpreter it stands for", path);
 	adopt(toolchain, buf_text(&answer));
 	return 0;
 }
@@ -156,8 +214,9 @@ int toolchain_for_command(const char *command, struct toolchain *toolchain, stru
 
 	if (!path)
 		return error_set(err, ENOENT, "cannot find the program '%.200s'", command);
-	if (language)
-		return adopt_interpreter(language, path, toolchain, err);
+	/* A shim cannot work inside. Its plain name means the language, whose interpreter is the caller's choice. */
+	if (language && text_in(command, language->commands) && is_shim(path))
+		return toolchain_for_language(language, toolchain, err);
 	adopt(toolchain, path);
 	return 0;
 }

@@ -9,11 +9,18 @@ struct toolchain {
 	struct strv paths; /* for `read_only`; empty for a program under /usr */
 };
 
-/* The language's interpreter: the one that its variable names, or else the first on PATH. Fails with ENOENT. */
+/*
+ * The language's interpreter: the one that its variable names, or else the first on PATH. If that is a version
+ * manager's shim, it is run on the host, to learn what it stands for. Fails with ENOENT.
+ */
 int toolchain_for_language(const struct language *language, struct toolchain *toolchain, struct error *err);
 
-/* Any command, by path or on PATH. Fails with ENOENT. */
+/* Any command that a job names, by path or on PATH. It is never run here. Fails with ENOENT. */
 int toolchain_for_command(const char *command, struct toolchain *toolchain, struct error *err);
+
+/* Sandboxes can write to this resolved path, so no shim in it is ever run on the host. Call it before any thread
+ * starts. */
+void toolchain_distrust(const char *folder);
 
 void toolchain_free(struct toolchain *toolchain);
 
