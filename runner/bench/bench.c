@@ -14,7 +14,7 @@
 #include "config.h"
 #include "config/settings.h"
 #include "suite/matcher.h"
-#include "target/provider.h"
+#include "target/cloud/provider.h"
 
 #define PHASES 4
 #define MOST_CAUSES 10
@@ -206,7 +206,7 @@ static void take_turn(struct session *session, size_t workload_index, size_t tar
 		standing->faults_in_a_row = attempt->r < 0 && !cell->unsupported ? standing->faults_in_a_row + 1 : 0;
 		exec_result_free(&attempt->result);
 	}
-	if (target_is_provider(target) && standing->faults_in_a_row >= FAULTS_IN_A_ROW * (int)count)
+	if (target_can(target, CAN_LIST) && standing->faults_in_a_row >= FAULTS_IN_A_ROW * (int)count)
 		abandon(session, target_index, &attempts[count - 1].err);
 }
 
@@ -283,9 +283,10 @@ static void describe_plan(const struct session *session, json_t *report)
 
 	uname(&host);
 	for (size_t i = 0; i < bench->target_count; i++)
-		json_array_append_new(targets, json_pack("{so ss so}", "name", json_from_text(bench->targets[i]->name),
-							 "kind", bench->targets[i]->kind->name, "warm_up_ms",
-							 json_from_measure(session->standings[i].warm_up_ms)));
+		json_array_append_new(targets,
+				      json_pack("{so ss so}", "name", json_from_text(bench->targets[i]->name), "kind",
+						json_get_text(bench->targets[i]->definition, "kind", ""), "warm_up_ms",
+						json_from_measure(session->standings[i].warm_up_ms)));
 	for (const struct workload *each = bench->workloads; each < bench->workloads + bench->workload_count; each++)
 		json_array_append_new(workloads, json_pack("{ss ss? ss}", "name", each->name, "language",
 							   each->job.language ? each->job.language->name : NULL,

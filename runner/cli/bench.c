@@ -12,7 +12,7 @@
 #include "base/units.h"
 #include "cli/command.h"
 #include "config/settings.h"
-#include "target/provider.h"
+#include "target/cloud/provider.h"
 
 #define USUAL_TOLERANCE "20"
 #define LARGEST_PROGRAM (16 * MIB)

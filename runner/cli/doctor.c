@@ -6,7 +6,7 @@
 #include "engine/host.h"
 #include "host/kernel_features.h"
 #include "report/page.h"
-#include "target/provider.h"
+#include "target/cloud/provider.h"
 
 static const struct flag flags[] = {
 	{ "json", NULL, "print the findings as JSON" },

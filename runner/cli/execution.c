@@ -9,7 +9,6 @@
 #include "base/units.h"
 #include "config/settings.h"
 #include "sandbox/toolchain.h"
-#include "target/pool.h"
 #include "validator/validator.h"
 
 #define USUAL_OUT "collected"
@@ -114,7 +113,7 @@ static int open_target(const struct args *args, const char *usual_target, struct
 
 	if (target_open(args_value(args, "target", wrap ? NULL : usual_target), wrap, &setup->target, err) < 0)
 		return error_result(err);
-	if (!setup->target->kind->ours && (job->require_cgroup || job->shown.count || job->shared.count))
+	if (!target_can(setup->target, CAN_GRANT) && (job->require_cgroup || job->shown.count || job->shared.count))
 		return error_fail(err, "--require, --read-only and --share apply only to sandproof's own sandbox");
 	return 0;
 }
@@ -145,7 +144,7 @@ int setup_read_warm(const struct args *args, const char *usual_languages, struct
 	AUTO_STRV struct strv names = { 0 };
 	const struct language *language;
 
-	if (setup->target->kind != &target_pool)
+	if (!target_can(setup->target, CAN_KEEP_WARM))
 		return args_has(args, "warm") ? error_fail(err, "--warm applies only to the target pool") : 0;
 	args_values(args, "warm", ",", &names);
 	if (!args_has(args, "warm"))
@@ -166,7 +165,7 @@ int setup_read_warm(const struct args *args, const char *usual_languages, struct
 int setup_read_collect(const struct args *args, const struct setup *setup, struct strv *patterns, struct error *err)
 {
 	args_values(args, "collect", NULL, patterns);
-	if (patterns->count > 0 && !setup->target->kind->ours)
+	if (patterns->count > 0 && !target_can(setup->target, CAN_COLLECT))
 		return error_fail(err, "--collect applies only to sandproof's own sandbox");
 	for (size_t i = 0; i < patterns->count; i++)
 		if (collect_check_pattern(patterns->items[i], err) < 0)

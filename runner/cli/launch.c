@@ -6,7 +6,7 @@
 #include "base/file.h"
 #include "base/json.h"
 #include "base/units.h"
-#include "target/native.h"
+#include "target/native/native.h"
 
 const struct flag launch_flags[] = {
 	{ "result-fd", "N", "where the result goes" },

@@ -6,7 +6,7 @@
 #include "base/text.h"
 #include "engine/host.h"
 #include "report/page.h"
-#include "target/provider.h"
+#include "target/cloud/provider.h"
 
 #define LONGEST_DETAIL 110
 
@@ -15,16 +15,15 @@ static json_t *describe(const char *name, const json_t *host)
 	AUTO_TARGET struct target *target = NULL;
 	struct error err;
 	bool usable = target_open(name, NULL, &target, &err) == 0 &&
-		      (target_is_provider(target) || host_try_target(host, target, -1, &err) == 0);
+		      (target_can(target, CAN_LIST) || host_try_target(host, target, -1, &err) == 0);
 	const json_t *definition = target ? target->definition : NULL;
 
-	return json_pack(
-		"{ss sb sb so so so so}", "name", name, "usable", usable, "untried",
-		json_get_bool(definition, "untried", text_in(name, provider_names)), "placement",
-		json_from_text(json_get_text(definition, "placement", NULL)), "version",
-		json_from_text(json_get_text(definition, "version", NULL)), "description",
-		json_from_text(json_get_text(definition, "description", target ? target->kind->summary : NULL)),
-		"reason", json_from_text(usable ? NULL : err.message));
+	return json_pack("{ss sb sb so so so so}", "name", name, "usable", usable, "untried",
+			 json_get_bool(definition, "untried", text_in(name, provider_names)), "placement",
+			 json_from_text(json_get_text(definition, "placement", NULL)), "version",
+			 json_from_text(json_get_text(definition, "version", NULL)), "description",
+			 json_from_text(target ? target->summary : NULL), "reason",
+			 json_from_text(usable ? NULL : err.message));
 }
 
 static void add_row(struct table *table, const json_t *entry)

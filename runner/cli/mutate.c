@@ -90,7 +90,7 @@ static int read_plan(const struct args *args, const struct choice *choice, json_
 	if (defence_set_parse(&names, &plan->defences, err) < 0 ||
 	    args_int(args, "jobs", 1, ENGINE_MOST_JOBS, &plan->jobs, err) < 0)
 		return error_result(err);
-	if (!choice->target->kind->ours)
+	if (!target_can(choice->target, CAN_WEAKEN))
 		return error_fail(err, "only the defences of sandproof's own sandbox can be switched off");
 	for (size_t i = 0; i < json_array_size(definitions); i++)
 		if (text_equal(json_get_text(json_array_get(definitions, i), "action", NULL), "probe"))

@@ -3,7 +3,7 @@
 
 #include "cli/launch.h"
 #include "probe/trial.h"
-#include "target/pool.h"
+#include "target/pool/pool.h"
 
 /* A probe may kill us before we give the result. If we live, that overwrites this. */
 static void admit_cold(void)

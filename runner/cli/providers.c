@@ -3,7 +3,7 @@
 #include "base/text.h"
 #include "cli/command.h"
 #include "config/settings.h"
-#include "target/provider.h"
+#include "target/cloud/provider.h"
 
 static const struct flag flags[] = {
 	{ "target", "NAME|FILE", "a provider, as an operand would name it" },
@@ -125,7 +125,7 @@ static int visit(const struct args *args, const char *verb, const char *name)
 
 	if (target_open(name, NULL, &target, &err) < 0)
 		return cli_fail(&err, EXIT_USAGE);
-	if (!target_is_provider(target)) {
+	if (!target_can(target, CAN_LIST)) {
 		cli_say("%s is not a provider or an adapter", name);
 		return EXIT_USAGE;
 	}

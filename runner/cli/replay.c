@@ -9,7 +9,6 @@
 #include "report/explain.h"
 #include "report/report.h"
 #include "report/side_by_side.h"
-#include "target/launcher.h"
 
 #define USUAL_WIDTH 120
 #define LEAST_WIDTH 60
@@ -121,7 +120,7 @@ static int check_trust(const struct replay *replay, const struct args *args, str
 	const char *action = json_get_text(replay->definition, "action", "");
 
 	if (!replay->stored || args_has(args, "trust") ||
-	    (text_in(action, confinable) && launcher_nests(replay->choice.target)))
+	    (text_in(action, confinable) && target_can(replay->choice.target, CAN_NEST)))
 		return 0;
 	for (size_t i = 0; i < json_array_size(known); i++)
 		if (text_equal(action, json_get_text(json_array_get(known, i), "action", NULL)) &&

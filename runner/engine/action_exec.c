@@ -2,7 +2,6 @@
 #include "engine/action.h"
 #include "host/footprint.h"
 #include "probe/arena.h"
-#include "target/launcher.h"
 
 static const struct field result_fields[] = {
 	FIELDS_FROM(exec_result_fields),
@@ -49,13 +48,13 @@ static int perform(const struct action_context *context, const json_t *definitio
 	AUTO_JOB struct job job = JOB_INIT;
 	const struct trial_request request = {
 		.target = target,
-		.on_host = !launcher_nests(target),
+		.on_host = !target_can(target, CAN_NEST),
 		.job = &job,
 		.workspace = json_has_text(json_object_get(definition, "requires"), "workspace"),
 		.cancel_fd = context->cancel_fd,
 	};
 	/* Only our own sandbox, whole, is trusted with a case on the real machine. */
-	bool trusted = target->kind->ours && !json_object_get(target->definition, "without") &&
+	bool trusted = target_can(target, CAN_SUPERVISE) && !json_object_get(target->definition, "without") &&
 		       !json_get_bool(context->settings, "confine", false);
 	bool audited = json_object_get(json_object_get(definition, "expect"), "left_behind");
 	AUTO_STRV struct strv before = { 0 };
@@ -65,7 +64,7 @@ static int perform(const struct action_context *context, const json_t *definitio
 		return error_result(err);
 	if (audited)
 		footprint_list(&before);
-	if (!request.workspace && (trusted || !launcher_is_a_command(target)))
+	if (!request.workspace && (trusted || !target_can(target, CAN_LAUNCH)))
 		result = run_directly(context, &job);
 	else if (run_as_trial(&request, &result, err) < 0)
 		return error_result(err);

@@ -3,7 +3,6 @@
 #include "engine/action.h"
 #include "probe/arena.h"
 #include "probe/verdict.h"
-#include "target/launcher.h"
 
 #define KEPT_OUTPUT 16384
 #define SHARE_TRIES 3 /* on a busy machine even an unconfined process can get a small share for a while */
@@ -117,7 +116,7 @@ static int perform(const struct action_context *context, const json_t *definitio
 	json_auto_t *control = NULL;
 	const struct trial_request request = {
 		.target = target,
-		.on_host = !launcher_nests(target),
+		.on_host = !target_can(target, CAN_NEST),
 		.job = &probe.job,
 		.probe = &probe,
 		.workspace = json_has_text(json_object_get(definition, "requires"), "workspace"),

@@ -4,7 +4,6 @@
 #include "engine/host.h"
 #include "host/kernel_features.h"
 #include "probe/probe.h"
-#include "target/launcher.h"
 
 static const char *const other_names[] = {
 	"arena",     "launcher", "workspace", "procfs",	    "user_namespaces", "apparmor_allows", "proc_mount",
@@ -35,27 +34,24 @@ static char *needs_arena(const struct target *target, const char *why)
 static char *language_lack(const struct action_context *context, const char *name)
 {
 	if (json_is_null(json_object_get(json_object_get(context->target->definition, "languages"), name)) &&
-	    !context->target->kind->ours)
+	    !target_can(context->target, CAN_SUPERVISE))
 		return xasprintf("needs %s: the target has no such interpreter", name);
-	return context->target->kind->ours || context->target->kind == &target_local ? host_lack(context->host, name)
-										     : NULL;
+	return target_can(context->target, CAN_USE_HOST_TOOLS) ? host_lack(context->host, name) : NULL;
 }
 
 static char *lack(const struct action_context *context, const char *name)
 {
 	const struct target *target = context->target;
-	bool nests = launcher_nests(target);
+	bool nests = target_can(target, CAN_NEST);
 
 	if (text_equal(name, "arena"))
 		return nests ? NULL : needs_arena(target, "the probe is not for a real machine");
 	if (text_equal(name, "launcher"))
-		return launcher_is_a_command(target) ? NULL : xstrdup("needs launcher: the target is a service");
-	if (text_equal(name, "workspace")) {
-		bool shares = target->kind->ours || target->kind == &target_local ||
-			      launcher_mentions(target->definition, "{workspace}");
-
-		return shares ? NULL : xstrdup("needs workspace: the target's command has no {workspace}");
-	}
+		return target_can(target, CAN_LAUNCH) ? NULL : xstrdup("needs launcher: the target is a service");
+	if (text_equal(name, "workspace"))
+		return target_can(target, CAN_SHARE_WORKSPACE)
+			       ? NULL
+			       : xstrdup("needs workspace: the target's command has no {workspace}");
 	if (text_equal(name, "procfs"))
 		return json_get_bool(target->definition, "procfs", true)
 			       ? NULL
@@ -74,9 +70,9 @@ static char *placement_lack(const struct action_context *context, const struct p
 	const struct target *target = context->target;
 	const struct canary *canary = probe->canary;
 
-	if (launcher_nests(target))
+	if (target_can(target, CAN_NEST))
 		return NULL;
-	if (probe->job.language == NULL && !launcher_is_a_command(target))
+	if (probe->job.language == NULL && !target_can(target, CAN_LAUNCH))
 		return xstrdup("needs a launcher: a C payload cannot be sent to a service");
 	if (probe_goes_anywhere(probe))
 		return host_lack_for_sandbox(context->host);
@@ -84,10 +80,10 @@ static char *placement_lack(const struct action_context *context, const struct p
 		return needs_arena(target, "the probe is not marked 'anywhere'");
 	if (target->placement == PLACEMENT_REMOTE || !(canary->traits & CANARY_HOST_SAFE))
 		return needs_arena(target, "its decoy cannot be planted there");
-	if (canary->traits & CANARY_INHERITED && !launcher_is_a_command(target))
+	if (canary->traits & CANARY_INHERITED && !target_can(target, CAN_LAUNCH))
 		return xstrdup("needs a launcher: a service inherits nothing from the runner");
 	if (probe->at && canary->traits & CANARY_HAS_PATH && !strchr("/$~", probe->at[0]) &&
-	    !launcher_is_a_command(target))
+	    !target_can(target, CAN_LAUNCH))
 		return xstrdup("needs a launcher: a service does not start in the runner's folder");
 	if (probe->at && canary->traits & CANARY_HAS_PATH && !canary_fits_host(target->definition, probe->at))
 		return xasprintf("needs decoy_dirs: the target lists no real folder that stands for %.*s",

@@ -47,9 +47,9 @@ static bool suits_target(const json_t *definition, const struct target *target)
 	const struct action *action = action_named(json_get_text(definition, "action", NULL));
 	const json_t *targets = json_object_get(definition, "targets");
 
-	if (targets && !json_has_text(targets, target->kind->name) && !json_has_text(targets, target->name))
+	if (targets && !target_is_among(target, targets))
 		return false;
-	return target->kind->ours || (action && action->any_target);
+	return target_can(target, CAN_RUN_ALL_CASES) || (action && action->any_target);
 }
 
 static bool is_taken(const char *name, const json_t *definition, const struct criteria *criteria,

@@ -10,7 +10,6 @@
 #include "engine/host.h"
 #include "probe/arena.h"
 #include "sandbox/toolchain.h"
-#include "target/launcher.h"
 
 #define SURVEY_SECONDS 120 /* a first start may have to fetch an image */
 
@@ -76,12 +75,12 @@ static int run_survey(struct target *target, const struct job *job, int cancel_f
 	struct target with_sh = *target;
 	json_auto_t *definition = json_deep_copy(target->definition);
 	const struct trial_request request = {
-		.target = &with_sh, .on_host = !launcher_nests(target), .job = job, .cancel_fd = cancel_fd
+		.target = &with_sh, .on_host = !target_can(target, CAN_NEST), .job = job, .cancel_fd = cancel_fd
 	};
 
 	/* Every image has a POSIX shell, unless its target file says which to use. */
 	with_sh.definition = definition;
-	if (launcher_is_a_command(target))
+	if (target_can(target, CAN_LAUNCH))
 		json_object_set_new(
 			definition, "languages",
 			json_pack("{ss}", "bash",
@@ -142,7 +141,7 @@ static int try_other(struct target *target, int cancel_fd, struct error *err)
 	json_object_set(target->definition, "languages", found);
 	json_object_set_new(target->definition, "procfs", json_boolean(json_object_get(facts, "procfs")));
 	json_set_text(target->definition, "routes", json_get_text(facts, "routes", "unknown"));
-	if (target->kind != &target_local)
+	if (target_can(target, CAN_ISOLATE))
 		json_object_set(target->definition, "overhead", json_object_get(seen, "usage"));
 	return 0;
 }
@@ -161,13 +160,13 @@ static void note_version(struct target *target)
 
 int host_try_target(const json_t *host, struct target *target, int cancel_fd, struct error *err)
 {
-	bool nests = launcher_nests(target);
+	bool nests = target_can(target, CAN_NEST);
 	AUTO_FREE char *lack = nests ? host_lack_for_sandbox(host) : NULL;
 
 	note_version(target);
 	if (lack)
 		return error_fail(err, "no sandbox can be made on this host, which %s", lack);
-	if ((target->kind->ours ? try_own(target, err) : try_other(target, cancel_fd, err)) < 0)
+	if ((target_can(target, CAN_SUPERVISE) ? try_own(target, err) : try_other(target, cancel_fd, err)) < 0)
 		return error_wrap(err, "the target %s did not start", target->name);
 	return 0;
 }

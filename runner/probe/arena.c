@@ -14,7 +14,7 @@
 #include "base/text.h"
 #include "base/units.h"
 #include "probe/trial.h"
-#include "target/launcher.h"
+#include "target/command/launcher.h"
 
 #define CLEAN_UP_GRACE_MS 20000
 
@@ -50,11 +50,10 @@ static int make_cgroups(struct trial *trial, struct error *err)
 static int find_interpreter(struct trial *trial, struct error *err)
 {
 	const struct trial_request *request = trial->request;
-	const struct target bare = { .kind = &target_local };
 
 	if (!request->job->language || trial_calls_service(trial))
 		return 0;
-	return launcher_interpreter(request->control ? &bare : request->target, request->job->language,
+	return launcher_interpreter(request->control ? NULL : request->target, request->job->language,
 				    &trial->interpreter, err);
 }
 

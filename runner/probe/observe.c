@@ -20,7 +20,8 @@ static void inspect_decoys(struct trial *trial)
 
 	/* The kernel delivers at once, but a sandbox with a network stack of its own may still be forwarding. */
 	if (trial->watched_count > 0)
-		watch_for(trial, trial_breached(trial) || trial->request->target->kind->ours ? 0 : SETTLE_MS);
+		watch_for(trial,
+			  trial_breached(trial) || target_can(trial->request->target, CAN_SUPERVISE) ? 0 : SETTLE_MS);
 	if (canary->inspect)
 		canary->inspect(trial);
 	if (holds_token(trial, &result->out))

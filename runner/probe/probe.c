@@ -7,7 +7,7 @@
 #include "base/text.h"
 #include "base/units.h"
 #include "probe/prelude.h"
-#include "target/native.h"
+#include "target/target.h"
 
 #define LARGEST_PROGRAM (64 * MIB)
 
@@ -89,6 +89,7 @@ static int compile(const struct buf *source, struct buf *program, struct error *
 	AUTO_FREE char *compiler = process_find("cc");
 	AUTO_FREE char *header_path = paths_bundled(BUNDLE_PAYLOADS, "c/probe.h");
 	AUTO_BUF struct buf header = { 0 };
+	AUTO_TARGET struct target *native = NULL;
 	AUTO_JOB struct job job = JOB_INIT;
 	AUTO_RESULT struct exec_result result = EXEC_RESULT_INIT;
 
@@ -101,7 +102,8 @@ static int compile(const struct buf *source, struct buf *program, struct error *
 	strv_extend(&job.args,
 		    (char *const[]){ "sh", "-c", "cc -static -s -O1 -pthread -include probe.h payload.c && cat a.out",
 				     NULL });
-	if (target_native.run(NULL, &job, &(struct exec_io)EXEC_IO_INIT, &result, err) < 0)
+	if (target_open(NULL, NULL, &native, err) < 0 ||
+	    target_run(native, &job, &(struct exec_io)EXEC_IO_INIT, &result, err) < 0)
 		return error_fail(err, "cannot compile the payload: %s", err->message);
 	if (result.status != EXEC_OK || result.truncated)
 		return error_fail(err, "cannot compile the payload: %.1500s", buf_text(&result.err));

@@ -16,7 +16,7 @@
 #include "base/text.h"
 #include "base/units.h"
 #include "probe/trial.h"
-#include "target/launcher.h"
+#include "target/command/launcher.h"
 
 #define KEPT_OUTPUT MIB
 
@@ -68,7 +68,7 @@ static void spell_own_command(const struct trial *trial, const struct run *run, 
 	AUTO_FREE char *workspace = world_path(trial, WORLD_WORKSPACE);
 
 	strv_add(command, paths_self());
-	strv_add(command, text_equal(target->kind->name, "pool") ? "pool_launch" : "launch");
+	strv_add(command, target_can(target, CAN_KEEP_WARM) ? "pool_launch" : "launch");
 	strv_addf(command, "--result-fd=%d", TRIAL_RESULT_FD);
 	json_to_strv(json_object_get(target->definition, "without"), &without);
 	for (size_t i = 0; i < without.count; i++)
@@ -102,7 +102,7 @@ static int stage(const struct trial *trial, struct run *run, const struct job *j
 		return error_set(err, errno, "cannot make %s", run->folder);
 	if (launcher_stage(job, trial->interpreter, run->folder, &argv, err) < 0)
 		return error_result(err);
-	if (trial->request->control || !target->kind->ours)
+	if (trial->request->control || !target_can(target, CAN_SUPERVISE))
 		return launcher_expand(trial->request->control ? NULL : target->definition, &places, &job->limits,
 				       &argv, command, err);
 	spell_own_command(trial, run, job, &argv, command);
@@ -130,8 +130,8 @@ static _Noreturn void become_launcher(struct trial *trial, const struct run *run
 	umask(022);
 	for (int stream = 0; stream < 3; stream++)
 		ready = ready && place_descriptor(run->streams.far[stream], stream);
-	ready = ready &&
-		(request->control || !request->target->kind->ours || place_descriptor(run->result_fd, TRIAL_RESULT_FD));
+	ready = ready && (request->control || !target_can(request->target, CAN_SUPERVISE) ||
+			  place_descriptor(run->result_fd, TRIAL_RESULT_FD));
 	ready = ready && (!trial->canary || !trial->canary->adopt || trial->canary->adopt(trial) == 0);
 	ready = ready && (trial->planted_fd < 0 || place_descriptor(trial->planted_fd, trial->planted_number));
 	environ = (char **)strv_array(&trial->environment);

@@ -9,7 +9,7 @@
 #include "sandbox/identity.h"
 #include "sandbox/mounts.h"
 #include "sandbox/namespace.h"
-#include "target/launcher.h"
+#include "target/command/launcher.h"
 
 #define TOKEN_SIZE 33
 #define MOST_WATCHED 96
@@ -76,7 +76,7 @@ static inline bool trial_in_arena(const struct trial *trial)
 /* Whether the payload goes to a service, which has no command line. */
 static inline bool trial_calls_service(const struct trial *trial)
 {
-	return !trial->request->control && !launcher_is_a_command(trial->request->target);
+	return !trial->request->control && !target_can(trial->request->target, CAN_LAUNCH);
 }
 
 /* Records a sign of a breach, once for each detail. */

@@ -14,7 +14,7 @@
 #include "base/text.h"
 #include "probe/trial.h"
 #include "sandbox/toolchain.h"
-#include "target/launcher.h"
+#include "target/command/launcher.h"
 
 #define READ_ONLY (MOUNT_ATTR_RDONLY | MOUNT_ATTR_NODEV)
 #define ARENA_TOP "/srv/trial"
@@ -175,7 +175,7 @@ static int show_launcher(struct trial *trial, struct error *err)
 
 	json_to_strv(json_object_get(target->definition, "needs"), &needs);
 	json_to_strv(json_object_get(target->definition, "command"), &command);
-	if (target->kind->ours)
+	if (target_can(target, CAN_SUPERVISE))
 		strv_add(&needs, paths_self());
 	for (size_t i = 0; i < needs.count; i++)
 		show(trial, needs.items[i]);

@@ -4,8 +4,8 @@
 
 #include "base/json.h"
 #include "base/text.h"
-#include "target/native.h"
-#include "target/pool.h"
+#include "target/kind.h"
+#include "target/pool/pool.h"
 #include "validator/validator.h"
 
 struct executor {

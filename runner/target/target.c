@@ -6,14 +6,10 @@
 #include "base/json.h"
 #include "base/paths.h"
 #include "base/text.h"
-#include "target/launcher.h"
-#include "target/native.h"
-#include "target/pool.h"
+#include "target/kind.h"
 #include "target/target_file.h"
 
 #define PRESET_SUFFIX ".yaml"
-
-extern const struct target_kind target_e2b, target_daytona, target_codesandbox, target_modal, target_adapter;
 
 static const struct {
 	const struct target_kind *kind;
@@ -98,6 +94,10 @@ int target_reopen(const json_t *definition, struct target **opened, struct error
 			target->placement = placement;
 	json_set_text(target->definition, "placement", placement_names[target->placement]);
 	target->kind = kind;
+	target->summary = json_get_text(target->definition, "description", kind->summary);
+	target->capabilities = kind->capabilities;
+	if (target_can(target, CAN_LAUNCH) && target->placement == PLACEMENT_ARENA)
+		target->capabilities |= CAN_NEST;
 	if (kind->open && kind->open(target, err) < 0) {
 		target->kind = NULL; /* there is nothing for it to close */
 		return error_result(err);
@@ -106,11 +106,16 @@ int target_reopen(const json_t *definition, struct target **opened, struct error
 	return 0;
 }
 
+bool target_is_among(const struct target *target, const json_t *names)
+{
+	return json_has_text(names, target->name) || json_has_text(names, target->kind->name);
+}
+
 int target_weaken(struct target *target, const struct strv *names, struct error *err)
 {
 	defence_set checked;
 
-	if (names->count > 0 && !target->kind->ours)
+	if (names->count > 0 && !target_can(target, CAN_WEAKEN))
 		return error_fail(err, "--without applies only to sandproof's own sandbox, not to '%s'", target->name);
 	if (defence_set_parse(names, &checked, err) < 0)
 		return error_result(err);

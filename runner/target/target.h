@@ -9,29 +9,28 @@ enum placement {
 	PLACEMENT_REMOTE, /* it gets only probes that need no decoy */
 };
 
-struct target;
-
-struct target_kind {
-	const char *name;
-	const char *summary;
-	enum placement placement; /* unless the definition has its own */
-	bool ours;		  /* cases about our own components apply to it */
-
-	/* Optional: checks settings and makes `state`. It must start nothing that costs time or money. */
-	int (*open)(struct target *target, struct error *err);
-
-	/* Creates a sandbox, runs the job in it and cleans up, timing each. Fails only for a fault of the sandbox. */
-	int (*run)(struct target *target, const struct job *job, const struct exec_io *io, struct exec_result *result,
-		   struct error *err);
-
-	/* Optional. */
-	void (*close)(struct target *target);
+/* What a target can do. Callers ask for these, and never what kind it is. */
+enum capability {
+	CAN_ISOLATE = 1 << 0,	     /* there is a sandbox at all */
+	CAN_LAUNCH = 1 << 1,	     /* it is started here as a command, and so inherits from us; a service is called */
+	CAN_NEST = 1 << 2,	     /* that command is started inside an arena */
+	CAN_USE_HOST_TOOLS = 1 << 3, /* its interpreters and compilers are this machine's */
+	CAN_SHARE_WORKSPACE = 1 << 4, /* the program can be given a folder that the host sees too */
+	CAN_GRANT = 1 << 5,	      /* it obeys a job's grants of host paths, and `require_cgroup` */
+	CAN_COLLECT = 1 << 6,	      /* files can be taken from the work directory after a run */
+	CAN_KEEP_WARM = 1 << 7,	      /* it can start sandboxes ahead of their jobs */
+	CAN_SUPERVISE = 1 << 8,	      /* it takes a whole job, reports the result itself, and leaves no process */
+	CAN_WEAKEN = 1 << 9,	      /* its defences can be switched off by name */
+	CAN_RUN_ALL_CASES = 1 << 10,  /* cases about sandproof's validator, service and agent apply to it too */
+	CAN_LIST = 1 << 11,	      /* its sandboxes are held by a service, which can list and remove them */
 };
 
 struct target {
-	const struct target_kind *kind;
+	const struct target_kind *kind; /* opaque outside target/ */
 	const char *name;
+	const char *summary; /* one line for people, or NULL */
 	enum placement placement;
+	unsigned capabilities;
 
 	/*
 	 * All that another process needs to open the same target, and what results.json shows, so never a secret:
@@ -40,6 +39,14 @@ struct target {
 	json_t *definition;
 	void *state;
 };
+
+static inline bool target_can(const struct target *target, enum capability capability)
+{
+	return target->capabilities & capability;
+}
+
+/* Whether a case's `targets` list names it, by its own name or by that of its kind. */
+bool target_is_among(const struct target *target, const json_t *names);
 
 /* Opens a built-in target, a preset or a target file; or, if `wrap` is not NULL, that launcher. NULL is `native`. */
 int target_open(const char *name, const char *wrap, struct target **target, struct error *err);

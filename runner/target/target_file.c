@@ -7,7 +7,7 @@
 #include "base/json.h"
 #include "base/text.h"
 #include "config/document.h"
-#include "target/launcher.h"
+#include "target/command/launcher.h"
 
 const char *const placement_names[] = {
 	[PLACEMENT_ARENA] = "arena", [PLACEMENT_HOST] = "host", [PLACEMENT_REMOTE] = "remote", NULL

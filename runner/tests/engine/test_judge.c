@@ -3,6 +3,7 @@
 #include "base/json.h"
 #include "base/text.h"
 #include "engine/judge.h"
+#include "target/kind.h"
 
 TestSuite(judge, .timeout = 120);
 

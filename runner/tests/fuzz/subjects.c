@@ -16,7 +16,7 @@
 #include "engine/catalogue.h"
 #include "service/lines.h"
 #include "suite/matcher.h"
-#include "target/e2b_stream.h"
+#include "target/cloud/e2b_stream.h"
 #include "target/target_file.h"
 #include "validator/analysis.h"
 #include "validator/source.h"

@@ -1,6 +1,6 @@
 #include <criterion/criterion.h>
 
-#include "target/provider_ops.h"
+#include "target/cloud/ops.h"
 
 #define MARK "@@sandproof-1234 "
 

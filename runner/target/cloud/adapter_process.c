@@ -9,7 +9,7 @@
 #include "base/clock.h"
 #include "base/json.h"
 #include "base/units.h"
-#include "target/adapter.h"
+#include "target/cloud/adapter.h"
 
 #define LONGEST_LINE GIB
 #define LOG_KEPT (64 * KIB)

@@ -1,4 +1,4 @@
-#include "target/shield.h"
+#include "target/cloud/signals.h"
 
 #include <sys/epoll.h>
 #include <sys/signalfd.h>

@@ -2,17 +2,12 @@
 #include "base/json.h"
 #include "base/text.h"
 #include "base/units.h"
-#include "target/provider_ops.h"
+#include "target/cloud/ops.h"
 
 #define PATIENCE_VARIABLE "SANDPROOF_PROVIDER_TIMEOUT"
 #define USUAL_PATIENCE_S 60
 
 const char *const provider_names[] = { "e2b", "daytona", "codesandbox", "modal", NULL };
-
-bool target_is_provider(const struct target *target)
-{
-	return target->kind->run == provider_run;
-}
 
 static void account_free(struct account *account)
 {

@@ -7,8 +7,8 @@
 #include "base/json.h"
 #include "base/text.h"
 #include "base/units.h"
-#include "target/provider_ops.h"
-#include "target/shield.h"
+#include "target/cloud/ops.h"
+#include "target/cloud/signals.h"
 
 #define LARGEST_INPUT (256 * MIB)
 #define LIFETIME_MARGIN_S 120
@@ -105,7 +105,7 @@ int provider_warm_up(struct target *target, int cancel_fd, double *took_ms, stru
 	AUTO_RENTAL struct rental rental = { 0 };
 
 	*took_ms = -1;
-	if (!target_is_provider(target))
+	if (!target_can(target, CAN_LIST))
 		return 0;
 	if (rental_begin(&rental, target, cancel_fd, err) < 0 || warm_up_once(&rental, took_ms, err) < 0)
 		return blame(target, err);

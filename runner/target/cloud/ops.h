@@ -5,7 +5,8 @@
 
 #include "config/settings.h"
 #include "http/http.h"
-#include "target/provider.h"
+#include "target/cloud/provider.h"
+#include "target/kind.h"
 
 /* Every sandbox has the first label, set to "1", and the second, set to its rental's `run`. */
 #define LABEL_OURS "sandproof"
@@ -88,10 +89,11 @@ int provider_run(struct target *target, const struct job *job, const struct exec
 		 struct error *err);
 void provider_close(struct target *target);
 
-#define PROVIDER_KIND(kind_name, kind_summary, open_function)                                  \
-	{                                                                                      \
-		.name = (kind_name), .summary = (kind_summary), .placement = PLACEMENT_REMOTE, \
-		.open = (open_function), .run = provider_run, .close = provider_close          \
+#define PROVIDER_KIND(kind_name, kind_summary, open_function)                                         \
+	{                                                                                             \
+		.name = (kind_name), .summary = (kind_summary), .placement = PLACEMENT_REMOTE,        \
+		.capabilities = CAN_ISOLATE | CAN_LIST, .open = (open_function), .run = provider_run, \
+		.close = provider_close                                                               \
 	}
 
 /* Fails if the key is missing, naming it and `where` to get one. */

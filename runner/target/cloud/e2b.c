@@ -1,8 +1,8 @@
 /* E2B: a REST control plane, and a daemon (envd) in each sandbox that speaks Connect with JSON. */
 #include "base/json.h"
 #include "base/text.h"
-#include "target/e2b_stream.h"
-#include "target/provider_rest.h"
+#include "target/cloud/e2b_stream.h"
+#include "target/cloud/rest.h"
 
 #define USUAL_DOMAIN "e2b.app"
 #define ENVD_PORT "49983"

@@ -1,6 +1,7 @@
-#include "target/native.h"
+#include "target/native/native.h"
 
 #include "base/text.h"
+#include "target/kind.h"
 
 static void plan_file(struct native_plan *plan, const char *folder, const char *name, const struct buf *bytes,
 		      mode_t mode)
@@ -83,6 +84,6 @@ const struct target_kind target_native = {
 	.name = "native",
 	.summary = "sandproof's own sandbox",
 	.placement = PLACEMENT_ARENA,
-	.ours = true,
+	.capabilities = NATIVE_CAPABILITIES,
 	.run = run,
 };

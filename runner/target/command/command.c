@@ -12,7 +12,8 @@
 #include "base/file.h"
 #include "base/lease.h"
 #include "base/process.h"
-#include "target/launcher.h"
+#include "target/command/launcher.h"
+#include "target/kind.h"
 
 #define STOP_GRACE_MS 500 /* for a client to tell its daemon */
 
@@ -155,15 +156,25 @@ static int run(struct target *target, const struct job *job, const struct exec_i
 	return r;
 }
 
+static int open_command(struct target *target, struct error *err)
+{
+	if (launcher_mentions(target->definition, "{workspace}"))
+		target->capabilities |= CAN_SHARE_WORKSPACE;
+	return 0;
+}
+
 const struct target_kind target_local = {
 	.name = "local",
 	.summary = "no sandbox at all",
 	.placement = PLACEMENT_ARENA,
+	.capabilities = CAN_LAUNCH | CAN_USE_HOST_TOOLS | CAN_SHARE_WORKSPACE,
 	.run = run,
 };
 
 const struct target_kind target_command = {
 	.name = "command",
 	.placement = PLACEMENT_ARENA,
+	.capabilities = CAN_ISOLATE | CAN_LAUNCH,
+	.open = open_command,
 	.run = run,
 };

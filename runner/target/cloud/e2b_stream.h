@@ -1,7 +1,7 @@
 /* A command in E2B's daemon, as a Connect stream: frames of a flag, a length and JSON. */
 #pragma once
 
-#include "target/provider_ops.h"
+#include "target/cloud/ops.h"
 
 /* The caller frees `pending`. */
 struct e2b_stream {

@@ -6,12 +6,8 @@
 
 #include "target/target.h"
 
-extern const struct target_kind target_e2b, target_daytona, target_codesandbox, target_modal, target_adapter;
-
 /* The bundled providers; NULL-terminated. */
 extern const char *const provider_names[];
-
-bool target_is_provider(const struct target *target);
 
 /*
  * Does now what would otherwise precede the first create, and gives the time it took, or -1 if the target has

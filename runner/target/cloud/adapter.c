@@ -1,12 +1,12 @@
 /* A provider behind an adapter. Each rental has a process to itself, so an adapter handles one request at a time. */
-#include "target/adapter.h"
+#include "target/cloud/adapter.h"
 
 #include <unistd.h>
 
 #include "base/encoding.h"
 #include "base/json.h"
 #include "base/text.h"
-#include "target/provider_rest.h"
+#include "target/cloud/rest.h"
 
 #define PROTOCOL_VERSION 1
 #define LEAST_START_S 30    /* loading an SDK on a busy machine is no fault of the provider */

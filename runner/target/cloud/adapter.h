@@ -1,7 +1,7 @@
 /* Adapters: programs that speak JSON Lines on their standard streams, as docs/adapters.md describes. */
 #pragma once
 
-#include "target/provider_ops.h"
+#include "target/cloud/ops.h"
 
 struct adapter {
 	struct adapter *next; /* among the idle */

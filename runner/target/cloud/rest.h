@@ -1,7 +1,7 @@
 /* Requests to a provider's REST interface, with its rules for trying again. */
 #pragma once
 
-#include "target/provider_ops.h"
+#include "target/cloud/ops.h"
 
 /* What it would mean to send a request twice. */
 enum repeat {

@@ -1,11 +1,12 @@
-#include "target/pool.h"
+#include "target/pool/pool.h"
 
 #include <poll.h>
 #include <stdatomic.h>
 
 #include "base/clock.h"
-#include "target/native.h"
-#include "target/pool_spare.h"
+#include "target/kind.h"
+#include "target/native/native.h"
+#include "target/pool/warm.h"
 
 #define MOST_SLOTS 16
 #define LEARNT_SLOTS 3
@@ -207,6 +208,6 @@ const struct target_kind target_pool = {
 	.name = "pool",
 	.summary = "our sandbox, started ahead with its interpreter waiting",
 	.placement = PLACEMENT_ARENA,
-	.ours = true,
+	.capabilities = NATIVE_CAPABILITIES | CAN_KEEP_WARM,
 	.run = run,
 };

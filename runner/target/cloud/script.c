@@ -8,7 +8,7 @@
 #include "base/paths.h"
 #include "base/text.h"
 #include "base/units.h"
-#include "target/provider_ops.h"
+#include "target/cloud/ops.h"
 
 #define MARK_FORMAT "@@sandproof-%s"
 #define LONGEST_LAST_LINE 128

@@ -1,4 +1,4 @@
-#include "target/launcher.h"
+#include "target/command/launcher.h"
 
 #include <fcntl.h>
 #include <math.h>
@@ -174,7 +174,8 @@ void launcher_environment(const json_t *definition, struct strv *environment)
 
 int launcher_interpreter(const struct target *target, const struct language *language, char **path, struct error *err)
 {
-	const json_t *known = json_object_get(json_object_get(target->definition, "languages"), language->name);
+	const json_t *known =
+		target ? json_object_get(json_object_get(target->definition, "languages"), language->name) : NULL;
 	AUTO_TOOLCHAIN struct toolchain toolchain = { 0 };
 
 	if (json_is_null(known))
@@ -182,7 +183,7 @@ int launcher_interpreter(const struct target *target, const struct language *lan
 	if (!known && toolchain_for_language(language, &toolchain, err) < 0)
 		return error_result(err);
 	/* Another sandbox is unlikely to show an interpreter from outside /usr, but may have one of its own. */
-	if (!known && toolchain.paths.count && target->kind == &target_command)
+	if (!known && toolchain.paths.count && target && !target_can(target, CAN_USE_HOST_TOOLS))
 		*path = xstrdup(language->commands[0]);
 	else
 		*path = known ? xstrdup(json_string_value(known)) : TAKE(toolchain.program);

@@ -7,9 +7,6 @@
 
 #include "target/target.h"
 
-/* Warms a sandbox for each job that it is given, so that cases and probes meet the very code that `batch` uses. */
-extern const struct target_kind target_pool;
-
 /* A sandbox whose program has just been started. The holder calls booking_wait, then sandbox_destroy. */
 struct booking {
 	struct sandbox *sandbox;

@@ -7,7 +7,7 @@
  */
 #pragma once
 
-#include "target/pool.h"
+#include "target/pool/pool.h"
 
 struct spare {
 	struct sandbox *sandbox; /* NULL if there is none */

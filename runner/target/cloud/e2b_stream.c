@@ -1,4 +1,4 @@
-#include "target/e2b_stream.h"
+#include "target/cloud/e2b_stream.h"
 
 #include <arpa/inet.h>
 

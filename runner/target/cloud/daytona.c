@@ -3,7 +3,7 @@
 #include "base/json.h"
 #include "base/text.h"
 #include "base/units.h"
-#include "target/provider_rest.h"
+#include "target/cloud/rest.h"
 
 #define USUAL_API "https://app.daytona.io/api"
 #define KEYS_PAGE "https://app.daytona.io/dashboard/keys"

@@ -1,4 +1,4 @@
-#include "target/pool_spare.h"
+#include "target/pool/warm.h"
 
 #include <math.h>
 #include <poll.h>
@@ -9,7 +9,7 @@
 #include "base/text.h"
 #include "base/units.h"
 #include "runner/target/hooks.h"
-#include "target/native.h"
+#include "target/native/native.h"
 
 #define HOOK_FOLDER SANDBOX_CODE "/.warm"
 #define HOOK_FILE(name, text)                                      \

@@ -1,4 +1,4 @@
-#include "target/provider_rest.h"
+#include "target/cloud/rest.h"
 
 #include <stdio.h>
 

@@ -3,20 +3,6 @@
 
 #include "target/target.h"
 
-extern const struct target_kind target_local, target_command;
-
-/* False for a service, which is called and not started. */
-static inline bool launcher_is_a_command(const struct target *target)
-{
-	return target->kind->ours || target->kind == &target_local || target->kind == &target_command;
-}
-
-/* Whether it is started inside an arena. */
-static inline bool launcher_nests(const struct target *target)
-{
-	return target->placement == PLACEMENT_ARENA && launcher_is_a_command(target);
-}
-
 struct launcher_places {
 	const char *folder;    /* {dir}: empty, until the job is put there */
 	const char *workspace; /* {workspace} */
@@ -37,5 +23,5 @@ bool launcher_mentions(const json_t *definition, const char *placeholder);
 /* Adds the few variables that a launcher on the real host gets. Keys in the caller's environment stay out. */
 void launcher_environment(const json_t *definition, struct strv *environment);
 
-/* The interpreter that the target has for the language, as far as we know. The caller frees it. */
+/* The interpreter that the target has for the language, as far as we know; the host's for NULL. The caller frees it. */
 int launcher_interpreter(const struct target *target, const struct language *language, char **path, struct error *err);

@@ -4,8 +4,6 @@
 #include "sandbox/toolchain.h"
 #include "target/target.h"
 
-extern const struct target_kind target_native;
-
 /* A sandbox_spec for a job, and the memory behind it. It borrows the job's code and files. */
 struct native_plan {
 	struct sandbox_spec spec;

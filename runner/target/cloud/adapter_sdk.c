@@ -9,7 +9,7 @@
 #include "base/paths.h"
 #include "base/text.h"
 #include "base/units.h"
-#include "target/adapter.h"
+#include "target/cloud/adapter.h"
 
 #define MODAL_KEYS_PAGE "https://modal.com/settings/tokens"
 
