@@ -15,18 +15,18 @@ struct block {
 };
 
 /* Markdown, as far as we need it. */
-struct page {
+struct markdown {
 	struct block blocks[MOST_BLOCKS];
 	size_t count;
 	struct buf prose; /* the first line outside the blocks */
 	bool unclosed;
 };
 
-static void page_free(struct page *page)
+static void markdown_free(struct markdown *markdown)
 {
-	for (size_t i = 0; i < page->count; i++)
-		buf_free(&page->blocks[i].body);
-	buf_free(&page->prose);
+	for (size_t i = 0; i < markdown->count; i++)
+		buf_free(&markdown->blocks[i].body);
+	buf_free(&markdown->prose);
 }
 
 static const char *next_line(const char *line)
@@ -91,16 +91,16 @@ static const char *opening_fence(const char *line)
 	return tag > fence && !memchr(tag, '`', (size_t)(end - tag)) ? fence : NULL;
 }
 
-static void read_page(const char *text, struct page *page)
+static void read_markdown(const char *text, struct markdown *markdown)
 {
-	for (const char *line = text; line && *line && page->count < MOST_BLOCKS;) {
+	for (const char *line = text; line && *line && markdown->count < MOST_BLOCKS;) {
 		size_t indent = strspn(line, " \t");
 		const char *start = line + indent, *fence = opening_fence(line);
 
-		if (!page->prose.length)
-			buf_append(&page->prose, start, fence ? (size_t)(fence - start) : strcspn(start, "\r\n"));
-		line = fence ? read_block(fence, indent, &page->blocks[page->count++]) : next_line(line);
-		page->unclosed = !line;
+		if (!markdown->prose.length)
+			buf_append(&markdown->prose, start, fence ? (size_t)(fence - start) : strcspn(start, "\r\n"));
+		line = fence ? read_block(fence, indent, &markdown->blocks[markdown->count++]) : next_line(line);
+		markdown->unclosed = !line;
 	}
 }
 
@@ -152,14 +152,14 @@ static json_t *object_amid_prose(const char *text)
 
 static void take_member(const json_t *object, const char *const *keys, struct buf *out)
 {
-	__attribute__((cleanup(page_free))) struct page page = { 0 };
+	__attribute__((cleanup(markdown_free))) struct markdown markdown = { 0 };
 	const char *text = NULL;
 
 	for (; *keys && !text; keys++)
 		text = json_get_text(object, *keys, NULL);
 	if (text && fence_length(text + strspn(text, SPACE)))
-		read_page(text, &page);
-	buf_puts(out, page.count ? buf_text(&page.blocks[0].body) : text ?: "");
+		read_markdown(text, &markdown);
+	buf_puts(out, markdown.count ? buf_text(&markdown.blocks[0].body) : text ?: "");
 }
 
 static int from_object(const json_t *object, struct draft *draft, struct error *err)
@@ -181,29 +181,30 @@ static bool block_is(const struct block *block, const struct language *language)
 }
 
 /* Other blocks may show how to install or call the program, or what it prints, so the language's own comes first. */
-static const struct block *choose_block(const struct page *page, const struct language *asked)
+static const struct block *choose_block(const struct markdown *markdown, const struct language *asked)
 {
-	const struct block *end = page->blocks + page->count;
+	const struct block *end = markdown->blocks + markdown->count;
 
-	for (const struct block *block = page->blocks; block < end; block++)
+	for (const struct block *block = markdown->blocks; block < end; block++)
 		if (block_is(block, asked ?: languages))
 			return block;
-	for (const struct block *block = page->blocks; block < end; block++)
+	for (const struct block *block = markdown->blocks; block < end; block++)
 		if (!*block->tag || language_named(block->tag))
 			return block;
 	return NULL;
 }
 
-static int from_blocks(const struct page *page, const struct language *asked, struct draft *draft, struct error *err)
+static int from_blocks(const struct markdown *markdown, const struct language *asked, struct draft *draft,
+		       struct error *err)
 {
-	const struct block *chosen = choose_block(page, asked);
+	const struct block *chosen = choose_block(markdown, asked);
 
 	if (!chosen)
 		return error_fail(err, "the reply holds no block of code in a language that can be run here");
 	draft->language = language_named(chosen->tag);
 	buf_puts(&draft->code, buf_text(&chosen->body));
-	buf_puts(&draft->description, buf_text(&page->prose));
-	for (const struct block *block = chosen + 1; block < page->blocks + page->count && !draft->tests.length;
+	buf_puts(&draft->description, buf_text(&markdown->prose));
+	for (const struct block *block = chosen + 1; block < markdown->blocks + markdown->count && !draft->tests.length;
 	     block++)
 		if (block_is(block, draft->language))
 			buf_puts(&draft->tests, buf_text(&block->body));
@@ -212,21 +213,21 @@ static int from_blocks(const struct page *page, const struct language *asked, st
 
 static int find_program(const char *text, const struct language *asked, struct draft *draft, struct error *err)
 {
-	__attribute__((cleanup(page_free))) struct page page = { 0 };
+	__attribute__((cleanup(markdown_free))) struct markdown markdown = { 0 };
 	json_auto_t *object = leading_object(text);
 
 	if (!object)
-		read_page(text, &page);
-	for (size_t i = 0; i < page.count && !object && !language_named(page.blocks[i].tag); i++)
-		object = leading_object(buf_text(&page.blocks[i].body));
-	if (!object && page.count == 0)
+		read_markdown(text, &markdown);
+	for (size_t i = 0; i < markdown.count && !object && !language_named(markdown.blocks[i].tag); i++)
+		object = leading_object(buf_text(&markdown.blocks[i].body));
+	if (!object && markdown.count == 0)
 		object = object_amid_prose(text);
 	if (object)
 		return from_object(object, draft, err);
-	if (page.unclosed)
+	if (markdown.unclosed)
 		return error_fail(err, "the reply ends inside a block of code, so it may have been cut off");
-	if (page.count > 0)
-		return from_blocks(&page, asked, draft, err);
+	if (markdown.count > 0)
+		return from_blocks(&markdown, asked, draft, err);
 	/* As Python, such an object would be a valid program that does nothing. */
 	if (*text == '{' && strchr("\"'}", text[1 + strspn(text + 1, SPACE)]))
 		return error_fail(err, "the reply is not a valid JSON object with the program in \"code\"");

@@ -1,9 +1,6 @@
-#include "base/json.h"
-#include "base/text.h"
 #include "cli/choice.h"
 #include "cli/list_targets.h"
-
-#define WIDEST_NAME 60
+#include "report/record.h"
 
 static const struct flag flags[] = {
 	{ "json", NULL, "print each case's definition as a line of JSON" },
@@ -11,30 +8,13 @@ static const struct flag flags[] = {
 	{ 0 },
 };
 
-static int name_width(const json_t *definitions)
+static void add_row(struct table *table, const json_t *definition)
 {
-	size_t widest = 0;
+	static const char *const columns[] = { "category", "action", "property", "severity", "title" };
 
-	for (size_t i = 0; i < json_array_size(definitions); i++) {
-		AUTO_FREE char *name = suite_case_name(json_array_get(definitions, i));
-
-		if (strlen(name) > widest && strlen(name) <= WIDEST_NAME)
-			widest = strlen(name);
-	}
-	return (int)widest;
-}
-
-static void append_row(struct buf *out, const json_t *definition, int width)
-{
-	AUTO_FREE char *name = suite_case_name(definition);
-	AUTO_BUF struct buf row = { 0 };
-
-	buf_printf(&row, "%-*s  %-12s  %-8s  %-4s  %-8s  %s", width, name, json_get_text(definition, "category", ""),
-		   json_get_text(definition, "action", ""), json_get_text(definition, "property", ""),
-		   json_get_text(definition, "severity", ""), json_get_text(definition, "title", ""));
-	while (row.data[row.length - 1] == ' ')
-		buf_truncate(&row, row.length - 1);
-	text_append_inert(out, row.data, row.length);
+	table_add_case(table, definition);
+	for (size_t i = 0; i < COUNT_OF(columns); i++)
+		table_add(table, TONE_PLAIN, json_get_text(definition, columns[i], ""));
 }
 
 static int run(const struct args *args)
@@ -48,18 +28,22 @@ static int run(const struct args *args)
 	if (code != EXIT_PASSED)
 		return code;
 
-	const json_t *definitions = choice.selection.definitions;
-	int width = name_width(definitions);
-	for (size_t i = 0; i < json_array_size(definitions) && !cli_output_error(); i++) {
-		AUTO_BUF struct buf line = { 0 };
+	AUTO_TABLE struct table table = { .columns = 6 };
+	AUTO_BUF struct buf text = { 0 };
+	struct page page = { &page_text, &text, .flush = true };
+	const json_t *definition;
 
-		if (args_has(args, "json"))
-			json_append(&line, json_array_get(definitions, i), false);
-		else
-			append_row(&line, json_array_get(definitions, i), width);
-		buf_putc(&line, '\n');
-		cli_print(line.data);
+	FOR_EACH_ITEM (definition, choice.selection.definitions) {
+		if (args_has(args, "json")) {
+			json_append(&text, definition, false);
+			buf_putc(&text, '\n');
+		} else {
+			add_row(&table, definition);
+		}
 	}
+	page_table(&page, &table);
+	page_finish(&page);
+	cli_print(buf_text(&text));
 	return EXIT_PASSED;
 }
 

@@ -5,13 +5,13 @@
 #include "base/file.h"
 #include "base/text.h"
 #include "cli/command.h"
+#include "report/compare/diff.h"
+#include "report/compare/matrix.h"
 #include "report/console.h"
-#include "report/diff.h"
-#include "report/matrix.h"
 #include "report/merge.h"
 #include "report/record.h"
 #include "report/redact.h"
-#include "report/sections.h"
+#include "report/sections/sections.h"
 
 static const struct flag flags[] = {
 	{ "out", "DIR", "where to write (default: beside a lone results.json; else only print)", 'o' },

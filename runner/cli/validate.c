@@ -5,7 +5,7 @@
 #include "base/json.h"
 #include "base/text.h"
 #include "cli/command.h"
-#include "report/validator_sarif.h"
+#include "report/formats/validator_sarif.h"
 #include "validator/messages.h"
 #include "validator/policy.h"
 

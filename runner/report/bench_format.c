@@ -2,141 +2,71 @@
 
 #include "base/json.h"
 #include "base/text.h"
+#include "report/record.h"
 
-#define NAME_COLUMNS 2 /* the workload and the target, which are aligned left */
-#define MOST_COLUMNS 12
-
-struct page {
-	struct buf *out;
-	bool markdown;
-};
-
-/* Cells row by row, the heading first. */
-struct grid {
-	struct strv cells;
-	size_t columns;
-};
-
-static char *escape(const struct page *page, const char *text)
+static void begin_row(struct table *table, const json_t *row)
 {
-	AUTO_BUF struct buf inert = { 0 };
-	struct buf escaped = { 0 };
-
-	text_append_inert(&inert, text, strlen(text));
-	for (const char *at = buf_text(&inert); *at; at++) {
-		if (page->markdown && strchr("\\`*_[]<>|&~$@#!:", *at) && !(*at == ':' && at[1] == ' '))
-			buf_putc(&escaped, '\\');
-		buf_putc(&escaped, *at);
-	}
-	return buf_take(&escaped);
+	table_add(table, TONE_PLAIN, json_get_text(row, "workload", ""));
+	table_add(table, TONE_PLAIN, json_get_text(row, "target", ""));
 }
 
-static size_t width_of(const char *text)
-{
-	size_t width = 0;
-
-	for (; *text; text++)
-		width += (*text & 0xc0) != 0x80;
-	return width;
-}
-
-static void write_row(const struct page *page, char *const *cells, const size_t *widths, size_t columns)
-{
-	for (size_t column = 0; column < columns; column++) {
-		int gap = (int)(widths[column] - width_of(cells[column]));
-		bool left = column < NAME_COLUMNS;
-
-		buf_puts(page->out, page->markdown ? (column ? " | " : "| ") : (column ? "  " : ""));
-		buf_printf(page->out, "%*s%s%*s", left ? 0 : gap, "", cells[column], left ? gap : 0, "");
-	}
-	buf_puts(page->out, page->markdown ? " |\n" : "\n");
-}
-
-static void grid_begin(struct grid *grid, const char *headings)
-{
-	*grid = (struct grid){ 0 };
-	strv_split(&grid->cells, headings, "|");
-	grid->columns = grid->cells.count;
-}
-
-static void grid_begin_row(const struct page *page, struct grid *grid, const json_t *row)
-{
-	strv_add_owned(&grid->cells, escape(page, json_get_text(row, "workload", "")));
-	strv_add_owned(&grid->cells, escape(page, json_get_text(row, "target", "")));
-}
-
-static void grid_end(const struct page *page, struct grid *grid, const char *title)
-{
-	size_t widths[MOST_COLUMNS] = { 0 };
-
-	for (size_t i = 0; i < grid->cells.count; i++)
-		if (width_of(grid->cells.items[i]) > widths[i % grid->columns])
-			widths[i % grid->columns] = width_of(grid->cells.items[i]);
-	buf_printf(page->out, page->markdown ? "\n## %s\n\n" : "\n%s\n", title);
-	for (size_t i = 0; i < grid->cells.count; i += grid->columns) {
-		write_row(page, grid->cells.items + i, widths, grid->columns);
-		for (size_t column = 0; page->markdown && i == 0 && column < grid->columns; column++)
-			buf_printf(page->out, "|---%s%s", column < NAME_COLUMNS ? "" : ":",
-				   column + 1 < grid->columns ? "" : "|\n");
-	}
-	strv_free(&grid->cells);
-}
-
-static void add_time(struct grid *grid, double ms)
+static void add_time(struct table *table, double ms)
 {
 	if (ms < 0)
-		strv_add(&grid->cells, "-");
+		table_add(table, TONE_PLAIN, "-");
 	else
-		strv_addf(&grid->cells, "%.*f", ms < 100 ? 2 : 0, ms);
+		table_addf(table, TONE_PLAIN, "%.*f", ms < 100 ? 2 : 0, ms);
 }
 
-static void add_ratio(struct grid *grid, const json_t *figures)
+static void add_ratio(struct table *table, const json_t *figures)
 {
 	double ratio = json_get_number(figures, "ratio", -1), low = json_get_number(figures, "ratio_low", -1);
 	double high = json_get_number(figures, "ratio_high", -1);
 
 	if (ratio < 0)
-		strv_add(&grid->cells, "-");
+		table_add(table, TONE_PLAIN, "-");
 	else if (low < 0 || low == high)
-		strv_addf(&grid->cells, "%.2f", ratio);
+		table_addf(table, TONE_PLAIN, "%.2f", ratio);
 	else
-		strv_addf(&grid->cells, "%.2f (%.2f-%.2f)", ratio, low, high);
+		table_addf(table, TONE_PLAIN, "%.2f (%.2f-%.2f)", ratio, low, high);
 }
 
-static void write_phase(const struct page *page, const json_t *results, const char *phase)
+static void write_phase(struct page *page, const json_t *results, const char *phase)
 {
 	static const char *const times[] = { "median_ms", "p95_ms", "p99_ms", "iqr_ms" };
 	static const char *const counts[] = { "ok", "failures", "retried" };
-	AUTO_FREE char *title = xasprintf("%c%s, ms", phase[0] - 'a' + 'A', phase + 1);
 	bool total = text_equal(phase, "total");
-	struct grid grid;
+	AUTO_TABLE struct table table =
+		table_headed(total ? "workload|target|median|p95|p99|IQR|ratio (95% CI)|ok|failed|retried"
+				   : "workload|target|median|p95|p99|IQR|ratio (95% CI)");
+	const json_t *result;
 
-	grid_begin(&grid, total ? "workload|target|median|p95|p99|IQR|ratio (95% CI)|ok|failed|retried"
-				: "workload|target|median|p95|p99|IQR|ratio (95% CI)");
-	for (size_t i = 0; i < json_array_size(results); i++) {
-		const json_t *result = json_array_get(results, i), *figures = json_object_get(result, phase);
+	FOR_EACH_ITEM (result, results) {
+		const json_t *figures = json_object_get(result, phase);
 
-		grid_begin_row(page, &grid, result);
+		begin_row(&table, result);
 		for (size_t k = 0; k < COUNT_OF(times); k++)
-			add_time(&grid, json_get_number(figures, times[k], -1));
-		add_ratio(&grid, figures);
+			add_time(&table, json_get_number(figures, times[k], -1));
+		add_ratio(&table, figures);
 		for (size_t k = 0; total && k < COUNT_OF(counts); k++)
-			strv_addf(&grid.cells, "%lld", json_get_int(result, counts[k], 0));
+			table_addf(&table, TONE_PLAIN, "%lld", json_get_int(result, counts[k], 0));
 	}
-	grid_end(page, &grid, title);
+	page_heading(page, 2, "%c%s, ms", phase[0] - 'a' + 'A', phase + 1);
+	page_table(page, &table);
 }
 
-static void write_comparison(const struct page *page, const json_t *rows)
+static void write_comparison(struct page *page, const json_t *rows)
 {
-	struct grid grid;
+	AUTO_TABLE struct table table = table_headed("workload|target|now over before (99% CI)|verdict");
+	const json_t *row;
 
-	grid_begin(&grid, "workload|target|now over before (99% CI)|verdict");
-	for (size_t i = 0; i < json_array_size(rows); i++) {
-		grid_begin_row(page, &grid, json_array_get(rows, i));
-		add_ratio(&grid, json_array_get(rows, i));
-		strv_add(&grid.cells, json_get_text(json_array_get(rows, i), "verdict", ""));
+	FOR_EACH_ITEM (row, rows) {
+		begin_row(&table, row);
+		add_ratio(&table, row);
+		table_add(&table, TONE_PLAIN, json_get_text(row, "verdict", ""));
 	}
-	grid_end(page, &grid, "Comparison of total times");
+	page_heading(page, 2, "Comparison of total times");
+	page_table(page, &table);
 }
 
 /* The bars stand on zero, so that noise looks flat. */
@@ -156,27 +86,31 @@ static char *sparkline(const json_t *medians)
 	return buf_take(&line);
 }
 
-static void write_trend(const struct page *page, const json_t *rows)
+static void write_trend(struct page *page, const json_t *rows)
 {
-	struct grid grid;
+	AUTO_TABLE struct table table = table_headed("workload|target|runs|first|previous|latest|change|trend");
+	const json_t *row;
 
-	grid_begin(&grid, "workload|target|runs|first|previous|latest|change|trend");
-	for (size_t i = 0; i < json_array_size(rows); i++) {
-		const json_t *medians = json_object_get(json_array_get(rows, i), "medians_ms");
+	FOR_EACH_ITEM (row, rows) {
+		const json_t *medians = json_object_get(row, "medians_ms");
 		size_t count = json_array_size(medians);
 		double previous = count > 1 ? json_number_value(json_array_get(medians, count - 2)) : -1;
 		double latest = count ? json_number_value(json_array_get(medians, count - 1)) : -1;
+		AUTO_FREE char *trend = sparkline(medians);
 
-		grid_begin_row(page, &grid, json_array_get(rows, i));
-		strv_addf(&grid.cells, "%zu", count);
-		add_time(&grid, count ? json_number_value(json_array_get(medians, 0)) : -1);
-		add_time(&grid, previous);
-		add_time(&grid, latest);
-		strv_add_owned(&grid.cells,
-			       previous > 0 ? xasprintf("%+.0f%%", 100 * (latest / previous - 1)) : xstrdup("-"));
-		strv_add_owned(&grid.cells, sparkline(medians));
+		begin_row(&table, row);
+		table_addf(&table, TONE_PLAIN, "%zu", count);
+		add_time(&table, count ? json_number_value(json_array_get(medians, 0)) : -1);
+		add_time(&table, previous);
+		add_time(&table, latest);
+		if (previous > 0)
+			table_addf(&table, TONE_PLAIN, "%+.0f%%", 100 * (latest / previous - 1));
+		else
+			table_add(&table, TONE_PLAIN, "-");
+		table_add(&table, TONE_PLAIN, trend);
 	}
-	grid_end(page, &grid, "Trend of the median total, ms");
+	page_heading(page, 2, "Trend of the median total, ms");
+	page_table(page, &table);
 }
 
 static void collect_notes(const json_t *report, struct strv *notes)
@@ -208,15 +142,15 @@ static void collect_notes(const json_t *report, struct strv *notes)
 		strv_add(notes, "the benchmark was interrupted");
 }
 
-static void write_page(const struct page *page, const json_t *report)
+static void write_page(struct page *page, const json_t *report)
 {
 	const json_t *settings = json_object_get(report, "settings");
-	AUTO_FREE char *baseline = escape(page, json_get_text(settings, "baseline", ""));
+	AUTO_TABLE struct table items = TABLE_OF_ITEMS;
 	AUTO_STRV struct strv notes = { 0 };
 
-	buf_printf(page->out, "%sRuns: %lld, after %lld to warm up, %lld at a time. Ratios are of medians, to %s.\n",
-		   page->markdown ? "# Benchmark\n\n" : "", json_get_int(settings, "runs", 0),
-		   json_get_int(settings, "warmup", 0), json_get_int(settings, "concurrency", 0), baseline);
+	page_paragraph(page, "Runs: %lld, after %lld to warm up, %lld at a time. Ratios are of medians, to %s.",
+		       json_get_int(settings, "runs", 0), json_get_int(settings, "warmup", 0),
+		       json_get_int(settings, "concurrency", 0), json_get_text(settings, "baseline", ""));
 	for (const char *const *phase = bench_phases; *phase; phase++)
 		write_phase(page, json_object_get(report, "results"), *phase);
 	if (json_object_get(report, "trend"))
@@ -224,21 +158,23 @@ static void write_page(const struct page *page, const json_t *report)
 	if (json_object_get(report, "comparison"))
 		write_comparison(page, json_object_get(report, "comparison"));
 	collect_notes(report, &notes);
-	for (size_t i = 0; i < notes.count; i++) {
-		AUTO_FREE char *note = escape(page, notes.items[i]);
-
-		buf_printf(page->out, "%s- %s\n", i ? "" : "\n", note);
-	}
+	for (size_t i = 0; i < notes.count; i++)
+		table_add(&items, TONE_PLAIN, notes.items[i]);
+	page_list(page, &items);
+	page_finish(page);
 }
 
 void bench_write_table(struct buf *out, const json_t *report)
 {
-	write_page(&(struct page){ out, false }, report);
+	write_page(&(struct page){ &page_text, out, .flush = true }, report);
 }
 
 void bench_write_markdown(struct buf *out, const json_t *report)
 {
-	write_page(&(struct page){ out, true }, report);
+	struct page page = { &page_markdown, out };
+
+	page_heading(&page, 1, "Benchmark");
+	write_page(&page, report);
 }
 
 /* A spreadsheet would evaluate a name that begins like a formula. */

@@ -2,7 +2,7 @@
 
 #include "base/text.h"
 #include "report/explain.h"
-#include "report/sections.h"
+#include "report/sections/sections.h"
 #include "report/shown.h"
 #include "report/summary.h"
 

@@ -99,7 +99,7 @@ bool table_column_is_figures(const struct table *table, size_t column)
 		const struct cell *cell = &table->cells[at];
 
 		if (cell->tone >= TONE_CODE || strlen(cell->text) > LONGEST_FIGURE ||
-		    !(isdigit((unsigned char)cell->text[0]) || text_equal(cell->text, "-")))
+		    !(isdigit((unsigned char)cell->text[strspn(cell->text, "+-")]) || text_equal(cell->text, "-")))
 			return false;
 	}
 	return table->headed && column > 0;
@@ -139,4 +139,10 @@ void page_table(struct page *page, const struct table *table)
 {
 	if (table_rows(table) > 0)
 		page->format->table(page, table);
+}
+
+void page_finish(struct page *page)
+{
+	if (text_ends_with(buf_text(page->out), "\n\n"))
+		buf_truncate(page->out, page->out->length - 1);
 }

@@ -74,6 +74,7 @@ struct page {
 	const struct page_format *format;
 	struct buf *out;
 	bool colour; /* for plain text */
+	bool flush;  /* likewise: tables and lists start at the left edge */
 };
 
 void page_heading(struct page *page, int level, const char *format, ...) PRINTF_LIKE(3);
@@ -82,6 +83,9 @@ void page_paragraph(struct page *page, const char *format, ...) PRINTF_LIKE(2);
 /* These add nothing if there are no rows. Each cell of `items` is an item. */
 void page_list(struct page *page, const struct table *items);
 void page_table(struct page *page, const struct table *table);
+
+/* Every block of plain text or Markdown ends with an empty line. This drops the last one. */
+void page_finish(struct page *page);
 
 /* Appends text for a terminal, in the tone's colour if `colour`. */
 void page_text_paint(struct buf *out, bool colour, enum tone tone, const char *text);

@@ -54,6 +54,14 @@ void page_text_facts(struct buf *out, const char *indent, const struct table *fa
 	}
 }
 
+/* A row whose last cells are empty would end in their padding. */
+static void end_row(struct buf *out)
+{
+	while (out->length > 0 && out->data[out->length - 1] == ' ')
+		buf_truncate(out, out->length - 1);
+	buf_putc(out, '\n');
+}
+
 static void set_table(struct page *page, const struct table *table)
 {
 	AUTO_FREE int *widths = xcalloc(table->columns, sizeof *widths);
@@ -68,11 +76,11 @@ static void set_table(struct page *page, const struct table *table)
 		size_t column = at % table->columns;
 		int room = widths[column] - width_of(cell->text);
 
-		pad(page->out, 2 + (figures[column] && room > 0 ? room : 0));
+		pad(page->out, (column == 0 && page->flush ? 0 : 2) + (figures[column] && room > 0 ? room : 0));
 		page_text_paint(page->out, page->colour, table->headed && at < table->columns ? TONE_QUIET : cell->tone,
 				cell->text);
 		if (column + 1 == table->columns)
-			buf_putc(page->out, '\n');
+			end_row(page->out);
 		else if (!figures[column])
 			pad(page->out, room);
 	}
@@ -93,7 +101,7 @@ static void set_paragraph(struct page *page, const char *text)
 static void set_list(struct page *page, const struct table *items)
 {
 	for (size_t i = 0; i < items->count; i++)
-		buf_printf(page->out, "  - %s\n", items->cells[i].text);
+		buf_printf(page->out, "%s- %s\n", page->flush ? "" : "  ", items->cells[i].text);
 	buf_putc(page->out, '\n');
 }
 

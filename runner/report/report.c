@@ -3,9 +3,9 @@
 #include <unistd.h>
 
 #include "base/file.h"
+#include "report/compare/matrix.h"
 #include "report/coverage.h"
-#include "report/formats.h"
-#include "report/matrix.h"
+#include "report/formats/formats.h"
 
 struct file {
 	const char *name;

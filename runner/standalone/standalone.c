@@ -9,7 +9,7 @@
 
 #include "base/text.h"
 #include "http/curl_functions.h"
-#include "report/xml_functions.h"
+#include "report/formats/xml_functions.h"
 
 #define ENTRY(function) { #function, (void *)(function) },
 

@@ -80,7 +80,7 @@ def test_a_name_stays_text_in_every_format():
     write("mine.yaml", json.dumps({"workloads": [{"name": '=1,"2"|<b>\x1b[2J', "argv": ["true"]}]}))
     assert "\x1b" not in sandproof("bench", "mine.yaml", *QUICK, "--out=out").stdout
     assert list(csv.reader(open("out/bench.csv")))[1][0] == '\'=1,"2"|<b>\x1b[2J'
-    assert "\\|\\<b\\>" in Path("out/bench.md").read_text()
+    assert "\\|&lt;b&gt;" in Path("out/bench.md").read_text()
 
 
 def stored(report, samples):

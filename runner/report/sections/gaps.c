@@ -1,7 +1,7 @@
 /* What a run leaves open, even a green one. */
 #include "base/text.h"
 #include "report/explain.h"
-#include "report/sections.h"
+#include "report/sections/sections.h"
 #include "report/shown.h"
 #include "report/summary.h"
 

@@ -2,7 +2,7 @@
 #include "base/text.h"
 #include "report/excerpt.h"
 #include "report/explain.h"
-#include "report/html.h"
+#include "report/formats/html.h"
 #include "report/shown.h"
 #include "report/summary.h"
 

@@ -1,4 +1,4 @@
-#include "report/diff.h"
+#include "report/compare/diff.h"
 
 #include "report/record.h"
 #include "report/shown.h"

@@ -1,4 +1,4 @@
-#include "report/plot.h"
+#include "report/sections/plot.h"
 
 #include <math.h>
 

@@ -1,11 +1,11 @@
 /* report.html: one file that needs no network, and reads whole without its script. */
-#include "report/html.h"
+#include "report/formats/html.h"
 
 #include "base/encoding.h"
 #include "base/text.h"
+#include "report/compare/matrix.h"
 #include "report/coverage.h"
-#include "report/matrix.h"
-#include "report/sections.h"
+#include "report/sections/sections.h"
 #include "report/shown.h"
 #include "report/summary.h"
 #include "runner/report/assets.h"

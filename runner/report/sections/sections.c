@@ -1,5 +1,5 @@
 /* What a run found. */
-#include "report/sections.h"
+#include "report/sections/sections.h"
 
 #include "base/text.h"
 #include "report/explain.h"

@@ -1,4 +1,4 @@
-#include "report/sarif_log.h"
+#include "report/formats/sarif_log.h"
 
 #include <ctype.h>
 

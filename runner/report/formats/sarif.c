@@ -1,8 +1,8 @@
 /* SARIF 2.1.0, within what GitHub's code scanning accepts. A case's name is its rule's id. */
 #include "base/text.h"
 #include "report/explain.h"
-#include "report/formats.h"
-#include "report/sarif_log.h"
+#include "report/formats/formats.h"
+#include "report/formats/sarif_log.h"
 #include "report/shown.h"
 #include "report/summary.h"
 

@@ -1,9 +1,9 @@
-#include "report/validator_sarif.h"
+#include "report/formats/validator_sarif.h"
 
 #include "base/json.h"
 #include "base/text.h"
 #include "config.h"
-#include "report/sarif_log.h"
+#include "report/formats/sarif_log.h"
 #include "validator/rules.h"
 
 static const struct {

@@ -3,9 +3,9 @@
 #include <math.h>
 
 #include "base/text.h"
-#include "report/plot.h"
 #include "report/record.h"
-#include "report/sections.h"
+#include "report/sections/plot.h"
+#include "report/sections/sections.h"
 #include "report/shown.h"
 
 /* The walk over a case's `expect` and its result together. */

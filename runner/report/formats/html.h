@@ -1,7 +1,7 @@
 /* The parts of report.html that only it has. */
 #pragma once
 
-#include "report/formats.h"
+#include "report/formats/formats.h"
 #include "report/page.h"
 
 /* What needs attention, each linked to its case. */

@@ -2,11 +2,11 @@
 #include "base/dynlib.h"
 #include "base/text.h"
 #include "report/explain.h"
-#include "report/formats.h"
+#include "report/formats/formats.h"
+#include "report/formats/xml_functions.h"
 #include "report/provenance.h"
 #include "report/shown.h"
 #include "report/summary.h"
-#include "report/xml_functions.h"
 
 /* GitLab refuses a file over 30 MB, and escaping can make six bytes of one. */
 #define OUTPUT_OF_ALL_CASES ((size_t)3 * MIB)

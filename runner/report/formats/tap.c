@@ -1,7 +1,7 @@
 /* The Test Anything Protocol, version 13. */
 #include "base/text.h"
 #include "report/explain.h"
-#include "report/formats.h"
+#include "report/formats/formats.h"
 #include "report/provenance.h"
 #include "report/summary.h"
 

@@ -1,7 +1,7 @@
 /* The parts that report.md and report.html share. Each adds a heading and its contents, or nothing if it has none. */
 #pragma once
 
-#include "report/formats.h"
+#include "report/formats/formats.h"
 #include "report/page.h"
 
 /* sections.c */

@@ -1,11 +1,11 @@
-#include "report/matrix.h"
+#include "report/compare/matrix.h"
 
 #include <ctype.h>
 
 #include "base/text.h"
 #include "report/coverage.h"
 #include "report/explain.h"
-#include "report/sections.h"
+#include "report/sections/sections.h"
 #include "report/shown.h"
 #include "report/summary.h"
 

@@ -1,8 +1,8 @@
 /* report.md, and the short summary.md for a pull request or a job's page. */
+#include "report/compare/matrix.h"
 #include "report/explain.h"
-#include "report/matrix.h"
 #include "report/provenance.h"
-#include "report/sections.h"
+#include "report/sections/sections.h"
 #include "report/shown.h"
 #include "report/summary.h"
 
@@ -51,12 +51,6 @@ static void add_attention(struct page *page, const json_t *results)
 	}
 }
 
-/* Every block ends with an empty line, which the last does not need. */
-static void trim_end(struct buf *out)
-{
-	buf_truncate(out, out->length - 1);
-}
-
 void format_markdown(struct buf *out, const struct report *report)
 {
 	static void (*const sections[])(struct page * page, const struct report *report) = {
@@ -69,7 +63,7 @@ void format_markdown(struct buf *out, const struct report *report)
 	add_attention(&page, report->results);
 	for (size_t i = 0; i < COUNT_OF(sections); i++)
 		sections[i](&page, report);
-	trim_end(out);
+	page_finish(&page);
 }
 
 void format_markdown_summary(struct buf *out, const struct report *report)
@@ -103,5 +97,5 @@ void format_markdown_comparison(struct buf *out, const struct report *report)
 	section_bench(&page, report);
 	for (size_t i = 0; i < names.count; i++)
 		section_run(&page, names.items[i], json_array_get(report->extras.compared, i));
-	trim_end(out);
+	page_finish(&page);
 }
