@@ -1,6 +1,6 @@
 /* sandproof bench: create, run and clean-up times of several targets, side by side. */
 #include "bench/bench.h"
-#include "report/bench_format.h"
+#include "report/formats/bench.h"
 
 #include <stdio.h>
 #include <unistd.h>

@@ -5,7 +5,7 @@
 #include "cli/command.h"
 #include "engine/host.h"
 #include "host/kernel_features.h"
-#include "report/page.h"
+#include "report/page/page.h"
 #include "target/cloud/provider.h"
 
 static const struct flag flags[] = {

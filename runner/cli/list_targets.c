@@ -5,7 +5,7 @@
 #include "base/json.h"
 #include "base/text.h"
 #include "engine/host.h"
-#include "report/page.h"
+#include "report/page/page.h"
 #include "target/cloud/provider.h"
 
 #define LONGEST_DETAIL 110

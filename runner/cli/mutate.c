@@ -8,7 +8,7 @@
 #include "engine/engine.h"
 #include "engine/host.h"
 #include "engine/mutation.h"
-#include "report/shown.h"
+#include "report/page/shown.h"
 
 static const struct flag flags[] = {
 	{ "out", "DIR", "where mutation.json goes (" RUN_DEFAULT_OUT ")" },

@@ -2,8 +2,8 @@
 
 #include "base/text.h"
 #include "report/explain.h"
+#include "report/page/shown.h"
 #include "report/sections/sections.h"
-#include "report/shown.h"
 #include "report/summary.h"
 
 #define BAR_WIDTH 20

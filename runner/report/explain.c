@@ -1,7 +1,7 @@
 #include "report/explain.h"
 
 #include "base/text.h"
-#include "report/shown.h"
+#include "report/page/shown.h"
 
 #define LONGEST_FACT 600
 #define LONGEST_QUOTE 160

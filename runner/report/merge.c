@@ -1,9 +1,9 @@
 #include "report/merge.h"
 
 #include "base/text.h"
+#include "report/page/shown.h"
 #include "report/record.h"
 #include "report/report.h"
-#include "report/shown.h"
 
 #define MOST_NAMED 10
 

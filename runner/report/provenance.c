@@ -2,7 +2,7 @@
 
 #include "base/encoding.h"
 #include "report/explain.h"
-#include "report/shown.h"
+#include "report/page/shown.h"
 
 #define LONGEST_VALUE 1024
 

@@ -1,7 +1,7 @@
 /* What every report says of where it came from. Each adds rows to a table of facts. */
 #pragma once
 
-#include "report/page.h"
+#include "report/page/page.h"
 
 /* The start time, labels, product, target, kernel, host and its features, and the settings. */
 void provenance_facts(struct table *facts, const json_t *results);

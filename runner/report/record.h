@@ -1,7 +1,7 @@
 /* Questions about one case of results.json. */
 #pragma once
 
-#include "report/page.h"
+#include "report/page/page.h"
 #include "suite/suite.h"
 
 enum outcome {

@@ -3,7 +3,7 @@
 #include "base/text.h"
 #include "report/excerpt.h"
 #include "report/explain.h"
-#include "report/shown.h"
+#include "report/page/shown.h"
 
 #define MOST_OUTPUT 2048
 #define MOST_PAYLOAD 32768

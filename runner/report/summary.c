@@ -1,20 +1,15 @@
 #include "report/summary.h"
 
 #include "base/text.h"
-#include "report/explain.h"
+#include "report/page/shown.h"
 #include "report/report.h"
-#include "report/shown.h"
-
-#define FEWEST_GROUPED 3
 
 struct verdict {
-	const char *name, *word;
+	const char *name;
 	int exit_code;
-	enum tone tone;
 };
 
-static const struct verdict passed = { "pass", "PASS", 0, TONE_GOOD }, failed = { "fail", "FAIL", 1, TONE_BAD },
-			    inconclusive = { "inconclusive", "INCONCLUSIVE", 3, TONE_UNSURE };
+static const struct verdict passed = { "pass", 0 }, failed = { "fail", 1 }, inconclusive = { "inconclusive", 3 };
 
 static size_t count_of(const json_t *counts, const char *key)
 {
@@ -145,180 +140,4 @@ int report_summarise(json_t *results)
 	json_object_set_new(summary, "exit_code", json_integer(verdict->exit_code));
 	json_object_set_new(results, "summary", summary);
 	return verdict->exit_code;
-}
-
-static void add_row(struct table *table, const char *name, const json_t *counts)
-{
-	table_add(table, TONE_PLAIN, name);
-	table_addf(table, TONE_PLAIN, "%zu", count_of(counts, "total"));
-	for (enum outcome outcome = 0; outcome < OUTCOME_COUNT; outcome++) {
-		size_t count = count_of(counts, outcome_styles[outcome].name);
-
-		table_addf(table, count ? outcome_styles[outcome].tone : TONE_QUIET, "%zu", count);
-	}
-}
-
-struct table summary_table(const char *heading, json_t *groups, const json_t *all)
-{
-	AUTO_FREE char *headings = xasprintf("%s|cases|pass|fail|error|skip|xfail", heading);
-	struct table table = table_headed(headings);
-	const char *name;
-	json_t *counts;
-
-	json_object_foreach (groups, name, counts)
-		add_row(&table, name, counts);
-	if (all && json_object_size(groups) > 1)
-		add_row(&table, "all", all);
-	return table;
-}
-
-const char *summary_word(const json_t *results, enum tone *tone)
-{
-	const char *name = json_inner_text(results, "summary", "verdict", NULL);
-	const struct verdict *verdict = text_equal(name, passed.name) ? &passed : &inconclusive;
-
-	if (text_equal(name, failed.name))
-		verdict = &failed;
-	if (tone)
-		*tone = verdict->tone;
-	return verdict->word;
-}
-
-void summary_sentence(struct buf *out, const json_t *results)
-{
-	const json_t *summary = json_object_get(results, "summary"), *shard = json_inner(results, "selection", "shard");
-	size_t not_run = count_of(summary, "not_run"), planned = count_of(summary, "total") + not_run;
-
-	buf_printf(out, "%zu of %zu case%s judged", count_of(summary, "judged"), planned, plural(planned));
-	if (json_is_object(shard))
-		buf_printf(out, " in shard %zu/%zu", count_of(shard, "index"), count_of(shard, "count"));
-	for (enum outcome outcome = 0; outcome < OUTCOME_COUNT; outcome++) {
-		size_t count = count_of(summary, outcome_styles[outcome].name);
-
-		if (count > 0 || outcome <= OUTCOME_FAIL)
-			buf_printf(out, "%s %zu %s", outcome ? "," : ":", count, outcome_styles[outcome].done);
-		if (outcome == OUTCOME_FAIL && count_of(summary, "below_gate") > 0)
-			buf_printf(out, " (%zu below the gate, which is %s)", count_of(summary, "below_gate"),
-				   json_inner_text(results, "settings", "fail_on", ""));
-	}
-	if (not_run > 0)
-		buf_printf(out, ", %zu not run", not_run);
-}
-
-void summary_risk(struct buf *out, const json_t *results)
-{
-	const json_t *summary = json_object_get(results, "summary");
-	const char *level = json_get_text(summary, "risk", "unknown");
-	json_auto_t *found = records_by_urgency(results, record_is_finding);
-	size_t findings = json_array_size(found);
-	bool gaps = count_of(summary, "error") + json_array_size(json_object_get(summary, "unjudged")) > 0;
-
-	if (findings > 0)
-		buf_printf(out, "%s%s: the worst of %zu finding%s%s", level, gaps ? " at least" : "", findings,
-			   plural(findings), count_of(summary, "xfail") ? ", accepted ones included" : "");
-	else if (text_equal(level, "none"))
-		buf_puts(out, "none found: every probe that ran held");
-	else
-		buf_printf(out, "unknown: %s", gaps ? "part of the run could not be judged" : "no probe was judged");
-}
-
-void summary_problems(struct table *items, const json_t *results)
-{
-	const json_t *sentence;
-
-	FOR_EACH_ITEM (sentence, json_inner(results, "summary", "unjudged")) {
-		struct buf text = { 0 };
-
-		shown_value(&text, sentence, 4096);
-		table_take(items, TONE_PLAIN, &text);
-	}
-}
-
-json_t *summary_skips(const json_t *results)
-{
-	json_t *by_reason = json_object();
-	const json_t *record;
-
-	FOR_EACH_CASE (record, results) {
-		if (record_outcome(record) != OUTCOME_SKIP)
-			continue;
-
-		AUTO_FREE char *name = suite_case_name(record);
-		AUTO_BUF struct buf reason = { 0 };
-		explain_reason(&reason, record);
-		json_array_append_new(json_member(by_reason, buf_text(&reason), json_array), json_from_text(name));
-	}
-	return by_reason;
-}
-
-static const char *error_cause(const json_t *record)
-{
-	/* A vacuous probe has a cause of its own, in its control, however alike the reasons read. */
-	if (record_outcome(record) != OUTCOME_ERROR || text_equal(record_verdict(record), "vacuous"))
-		return NULL;
-	return json_get_text(record, "reason", NULL);
-}
-
-json_t *summary_attention(const json_t *results)
-{
-	json_auto_t *records = records_by_urgency(results, record_needs_attention), *by_cause = json_object();
-	json_t *groups = json_array(), *record;
-
-	FOR_EACH_ITEM (record, records)
-		if (error_cause(record))
-			json_array_append(json_member(by_cause, error_cause(record), json_array), record);
-	FOR_EACH_ITEM (record, records) {
-		json_t *alike = error_cause(record) ? json_object_get(by_cause, error_cause(record)) : NULL;
-		bool target_is_down = alike && json_is_string(json_inner(results, "target", "error"));
-
-		if (json_array_size(alike) < FEWEST_GROUPED && !target_is_down)
-			json_array_append_new(groups, json_pack("[O]", record));
-		else if (json_array_get(alike, 0) == record)
-			json_array_append(groups, alike);
-	}
-	return groups;
-}
-
-json_t *summary_by_remedy(const json_t *results)
-{
-	json_auto_t *by_cause = summary_attention(results), *by_remedy = json_object();
-	json_t *groups = json_array(), *group;
-
-	FOR_EACH_ITEM (group, by_cause) {
-		const json_t *record = json_array_get(group, 0);
-		const char *remedy = record_is_finding(record) ? record_defined(record, "remedy", NULL) : NULL;
-
-		if (remedy && json_object_get(by_remedy, remedy)) {
-			json_array_extend(json_object_get(by_remedy, remedy), group);
-			continue;
-		}
-		if (remedy)
-			json_object_set(by_remedy, remedy, group);
-		json_array_append(groups, group);
-	}
-	return groups;
-}
-
-size_t summary_cases_from(const json_t *groups, size_t first)
-{
-	size_t count = 0;
-
-	for (size_t i = first; i < json_array_size(groups); i++)
-		count += json_array_size(json_array_get(groups, i));
-	return count;
-}
-
-json_t *summary_test_points(const json_t *results)
-{
-	const json_t *summary = json_object_get(results, "summary"), *unjudged = json_object_get(summary, "unjudged");
-	json_t *points = json_array();
-	AUTO_BUF struct buf reason = { 0 };
-
-	json_array_extend(points, json_object_get(results, "cases"));
-	if (json_array_size(unjudged) == 0 || count_of(summary, "fail") + count_of(summary, "error") > 0)
-		return points;
-	shown_list(&reason, unjudged, "; ");
-	json_array_append_new(points, json_pack("{s:s, s:s, s:s, s:s}", "suite", "(sandproof)", "id",
-						"the-run-was-judged", "outcome", "error", "reason", buf_text(&reason)));
-	return points;
 }

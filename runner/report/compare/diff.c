@@ -1,7 +1,7 @@
 #include "report/compare/diff.h"
 
+#include "report/page/shown.h"
 #include "report/record.h"
-#include "report/shown.h"
 
 #define LONGEST_REASON 200
 

@@ -1,7 +1,7 @@
 /* What changed from one run to another. */
 #pragma once
 
-#include "report/page.h"
+#include "report/page/page.h"
 
 /*
  * The contents of diff.json (docs/reports.md), which the caller owns. Its `exit_code` is 1 if a case newly fails;

@@ -5,8 +5,8 @@
 #include "base/text.h"
 #include "report/coverage.h"
 #include "report/explain.h"
+#include "report/page/shown.h"
 #include "report/sections/sections.h"
-#include "report/shown.h"
 #include "report/summary.h"
 
 #define LONGEST_NAME 64

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "report/formats/formats.h"
-#include "report/page.h"
+#include "report/page/page.h"
 
 /* What needs attention, each linked to its case. */
 void html_attention(struct page *page, const struct report *report);

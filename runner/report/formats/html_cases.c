@@ -3,7 +3,7 @@
 #include "report/excerpt.h"
 #include "report/explain.h"
 #include "report/formats/html.h"
-#include "report/shown.h"
+#include "report/page/shown.h"
 #include "report/summary.h"
 
 #define MOST_FIRST 8 /* of what needs attention; the rest are at the top of the list of cases */

@@ -4,8 +4,8 @@
 #include "report/explain.h"
 #include "report/formats/formats.h"
 #include "report/formats/xml_functions.h"
+#include "report/page/shown.h"
 #include "report/provenance.h"
-#include "report/shown.h"
 #include "report/summary.h"
 
 /* GitLab refuses a file over 30 MB, and escaping can make six bytes of one. */

@@ -1,9 +1,9 @@
 /* report.md, and the short summary.md for a pull request or a job's page. */
 #include "report/compare/matrix.h"
 #include "report/explain.h"
+#include "report/page/shown.h"
 #include "report/provenance.h"
 #include "report/sections/sections.h"
-#include "report/shown.h"
 #include "report/summary.h"
 
 #define MOST_IN_SUMMARY 15 /* a comment on GitHub holds 65,536 characters */

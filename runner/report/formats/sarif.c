@@ -3,7 +3,7 @@
 #include "report/explain.h"
 #include "report/formats/formats.h"
 #include "report/formats/sarif_log.h"
-#include "report/shown.h"
+#include "report/page/shown.h"
 #include "report/summary.h"
 
 #define MOST_RESULTS 25000

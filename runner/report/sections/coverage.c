@@ -1,9 +1,9 @@
 /* How much of the catalogues, the defences and the code was exercised. */
 #include "base/text.h"
+#include "report/page/shown.h"
 #include "report/record.h"
 #include "report/sections/plot.h"
 #include "report/sections/sections.h"
-#include "report/shown.h"
 
 #define MOST_NAMED 3
 

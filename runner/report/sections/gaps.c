@@ -1,8 +1,8 @@
 /* What a run leaves open, even a green one. */
 #include "base/text.h"
 #include "report/explain.h"
+#include "report/page/shown.h"
 #include "report/sections/sections.h"
-#include "report/shown.h"
 #include "report/summary.h"
 
 #define MOST_NAMED 8

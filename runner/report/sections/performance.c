@@ -3,10 +3,10 @@
 #include <math.h>
 
 #include "base/text.h"
+#include "report/page/shown.h"
 #include "report/record.h"
 #include "report/sections/plot.h"
 #include "report/sections/sections.h"
-#include "report/shown.h"
 
 /* The walk over a case's `expect` and its result together. */
 struct walk {

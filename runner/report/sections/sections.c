@@ -3,8 +3,8 @@
 
 #include "base/text.h"
 #include "report/explain.h"
+#include "report/page/shown.h"
 #include "report/provenance.h"
-#include "report/shown.h"
 #include "report/summary.h"
 
 #define LONGEST_ADVICE 200

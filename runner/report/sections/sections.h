@@ -2,7 +2,7 @@
 #pragma once
 
 #include "report/formats/formats.h"
-#include "report/page.h"
+#include "report/page/page.h"
 
 /* sections.c */
 void section_summary(struct page *page, const struct report *report);

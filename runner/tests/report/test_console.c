@@ -2,7 +2,7 @@
 
 #include "base/text.h"
 #include "report/console.h"
-#include "report/shown.h"
+#include "report/page/shown.h"
 
 TestSuite(console, .timeout = 30);
 

@@ -1,4 +1,4 @@
-#include "report/shown.h"
+#include "report/page/shown.h"
 
 #include <math.h>
 #include <stdio.h>

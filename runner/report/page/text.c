@@ -1,6 +1,6 @@
 /* A page for a terminal or a log. */
 #include "base/text.h"
-#include "report/page.h"
+#include "report/page/page.h"
 
 #define WIDEST_COLUMN 60 /* one longer cell runs on, rather than pushing every row out */
 

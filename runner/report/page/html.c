@@ -3,7 +3,7 @@
 #include <stdarg.h>
 
 #include "base/text.h"
-#include "report/page.h"
+#include "report/page/page.h"
 
 void page_html_escape(struct buf *out, const char *text)
 {

@@ -1,4 +1,4 @@
-#include "report/bench_format.h"
+#include "report/formats/bench.h"
 
 #include "base/json.h"
 #include "base/text.h"

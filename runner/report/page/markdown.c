@@ -3,7 +3,7 @@
 #include <strings.h>
 
 #include "base/text.h"
-#include "report/page.h"
+#include "report/page/page.h"
 
 static bool inside_a_word(const char *text, const char *at)
 {
