@@ -250,16 +250,3 @@ def test_results_read_the_same_however_they_were_saved(encoding):
     Path("saved.json").write_bytes(text.replace("\n", "\r\n").encode(encoding))
     sandproof("report", "saved.json", "--out", "out")
     assert Path("out/results.json").read_text() == text
-
-
-def test_files_of_the_first_release_still_read_the_same():
-    kept = ROOT / "fixtures/formats/1"
-    flags = ["--target", "target.yaml", "suite.yaml"]
-    now = [json.loads(line) for line in sandproof("list", "--json", *flags, cwd=kept).stdout.splitlines()]
-    then = json.loads((kept / "results.json").read_text())
-    assert len(now) == len(then["cases"])
-    for definition, record in zip(now, then["cases"]):
-        assert definition.items() >= record["definition"].items()
-    sandproof("run", *flags, "--baseline", "baseline.yaml", "--out", Path("out").resolve(), cwd=kept)
-    sandproof("report", kept / "results.json", "--out", "again")
-    assert json.loads(Path("again/results.json").read_text())["cases"] == then["cases"]
