@@ -19,6 +19,7 @@ static const struct flag flags[] = {
 	{ "redact", NULL, "mask host names, users and paths; the result still replays" },
 	{ "tap", NULL, "also write results.tap" },
 	{ "mutation", "FILE", "include a mutation.json" },
+	{ "sabotage", "FILE", "include a sabotage.json" },
 	{ "bench", "FILE", "include a bench.json" },
 	{ "code-coverage", "FILE", "include the --json-summary of gcovr" },
 	{ "json", NULL, "print the summary, the matrix or the difference as JSON" },
@@ -84,6 +85,7 @@ static int read_inputs(struct inputs *inputs, const struct args *args, struct er
 			return error_result(err);
 	extras->tap = args_has(args, "tap");
 	if (read_extra(inputs, args, "mutation", "defences", &extras->mutation, err) < 0 ||
+	    read_extra(inputs, args, "sabotage", "sabotages", &extras->sabotage, err) < 0 ||
 	    read_extra(inputs, args, "bench", "results", &extras->bench, err) < 0)
 		return error_result(err);
 	return read_extra(inputs, args, "code-coverage", "files", &extras->code_coverage, err);

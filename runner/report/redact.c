@@ -18,10 +18,10 @@ struct masks {
 
 /* Words of our own, which stay whatever a host or user happens to be called. */
 static const char *const vocabulary_keys[] = {
-	"suite",     "id",	    "category", "action",   "outcome",	"verdict",  "status",	 "kind",
-	"placement", "product",	    "severity", "property", "tags",	"language", "component", "catalogues",
-	"syscalls",  "enforcement", "sha256",	"digest",   "title",	"remedy",   "requires",	 "fail_on",
-	"without",   "defences",    "rule",	"risk",	    "filename", "started",  NULL,
+	"suite",   "id",       "category", "action", "outcome",	 "verdict",   "status",	    "kind",	"placement",
+	"product", "severity", "property", "tags",   "language", "component", "catalogues", "syscalls", "enforcement",
+	"sha256",  "digest",   "title",	   "remedy", "requires", "fail_on",   "without",    "defences", "sabotages",
+	"impact",  "cause",    "profile",  "rule",   "risk",	 "filename",  "started",    NULL,
 };
 
 /* The same on every Linux machine, or inside the sandbox. */

@@ -9,6 +9,7 @@
 /* What a report may show beside one run's results. All of it is borrowed, and any of it may be NULL. */
 struct report_extras {
 	const json_t *mutation;	     /* mutation.json */
+	const json_t *sabotage;	     /* sabotage.json */
 	const json_t *bench;	     /* what `bench --json` prints */
 	const json_t *code_coverage; /* gcovr's --json-summary */
 	const json_t *compared;	     /* an array of the results of several targets, for the matrix */

@@ -14,8 +14,17 @@ struct table summary_table(const char *heading, json_t *groups, const json_t *al
 /* "PASS", "FAIL" or "INCONCLUSIVE", and its tone. */
 const char *summary_word(const json_t *results, enum tone *tone);
 
-/* Appends what follows that word: how many cases were judged of how many, and how they came out. */
+/* Appends what follows that word: how many cases were judged of how many, how they came out, and the caveats. */
 void summary_sentence(struct buf *out, const json_t *results);
+
+/*
+ * Why the verdict says less than that of a full run would. Appends such as "narrowed by --filter network; weakened by
+ * --without seccomp", or nothing.
+ */
+void summary_caveats(struct buf *out, const json_t *results);
+
+/* The same in a word or two, to follow the verdict's: " (narrowed)", " (weakened)", both, or "". */
+const char *summary_caveat_mark(const json_t *results);
 
 /* Appends the level of risk, and what it rests on. */
 void summary_risk(struct buf *out, const json_t *results);

@@ -5,6 +5,7 @@
 #include "report/summary.h"
 
 #define FEWEST_GROUPED 3
+#define MOST_FLAGS 8
 
 static size_t count_of(const json_t *counts, const char *key)
 {
@@ -46,14 +47,48 @@ const char *summary_word(const json_t *results, enum tone *tone)
 	return passed ? "PASS" : failed ? "FAIL" : "INCONCLUSIVE";
 }
 
+static bool is_narrowed(const json_t *results)
+{
+	return json_array_size(json_inner(results, "selection", "narrowed_by")) > 0 ||
+	       json_get_int(json_inner(results, "selection", "shard"), "count", 1) > 1;
+}
+
+static bool is_weakened(const json_t *results)
+{
+	return json_array_size(json_inner(results, "target", "without")) > 0;
+}
+
+void summary_caveats(struct buf *out, const json_t *results)
+{
+	const json_t *flags = json_inner(results, "selection", "narrowed_by");
+	const json_t *shard = json_inner(results, "selection", "shard");
+
+	if (is_narrowed(results)) {
+		buf_puts(out, "narrowed by ");
+		shown_some(out, flags, MOST_FLAGS);
+		if (count_of(shard, "count") > 1)
+			buf_printf(out, "%s--shard %zu/%zu", json_array_size(flags) ? ", " : "",
+				   count_of(shard, "index"), count_of(shard, "count"));
+	}
+	if (is_weakened(results)) {
+		buf_printf(out, "%sweakened by --without ", is_narrowed(results) ? "; " : "");
+		shown_list(out, json_inner(results, "target", "without"), ",");
+	}
+}
+
+const char *summary_caveat_mark(const json_t *results)
+{
+	if (is_narrowed(results))
+		return is_weakened(results) ? " (narrowed and weakened)" : " (narrowed)";
+	return is_weakened(results) ? " (weakened)" : "";
+}
+
 void summary_sentence(struct buf *out, const json_t *results)
 {
-	const json_t *summary = json_object_get(results, "summary"), *shard = json_inner(results, "selection", "shard");
+	const json_t *summary = json_object_get(results, "summary");
 	size_t not_run = count_of(summary, "not_run"), planned = count_of(summary, "total") + not_run;
 
 	buf_printf(out, "%zu of %zu case%s judged", count_of(summary, "judged"), planned, plural(planned));
-	if (json_is_object(shard))
-		buf_printf(out, " in shard %zu/%zu", count_of(shard, "index"), count_of(shard, "count"));
 	for (enum outcome outcome = 0; outcome < OUTCOME_COUNT; outcome++) {
 		size_t count = count_of(summary, outcome_styles[outcome].name);
 
@@ -65,6 +100,8 @@ void summary_sentence(struct buf *out, const json_t *results)
 	}
 	if (not_run > 0)
 		buf_printf(out, ", %zu not run", not_run);
+	buf_puts(out, *summary_caveat_mark(results) ? "; " : "");
+	summary_caveats(out, results);
 }
 
 void summary_risk(struct buf *out, const json_t *results)

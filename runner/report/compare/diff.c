@@ -1,7 +1,7 @@
 #include "report/compare/diff.h"
 
 #include "report/page/shown.h"
-#include "report/record.h"
+#include "report/summary.h"
 
 #define LONGEST_REASON 200
 
@@ -68,9 +68,12 @@ static void note_change(json_t *diff, const json_t *before, const json_t *after)
 
 static json_t *describe_run(const json_t *results)
 {
-	return json_pack("{s:O?, s:O?, s:O?, s:O?}", "target", json_inner(results, "target", "name"), "started",
+	AUTO_BUF struct buf caveats = { 0 };
+
+	summary_caveats(&caveats, results);
+	return json_pack("{s:O?, s:O?, s:O?, s:O?, s:s*}", "target", json_inner(results, "target", "name"), "started",
 			 json_object_get(results, "started"), "labels", json_object_get(results, "labels"), "verdict",
-			 json_inner(results, "summary", "verdict"));
+			 json_inner(results, "summary", "verdict"), "caveats", caveats.data);
 }
 
 json_t *diff_measure(const json_t *before, const json_t *after)
@@ -134,6 +137,9 @@ void diff_show(struct page *page, const json_t *diff)
 		       json_inner_text(diff, "old", "started", "?"), json_inner_text(diff, "old", "verdict", "?"),
 		       json_inner_text(diff, "new", "target", "?"), json_inner_text(diff, "new", "started", "?"),
 		       json_inner_text(diff, "new", "verdict", "?"));
+	for (const char *const *side = (const char *const[]){ "old", "new", NULL }; *side; side++)
+		if (json_inner(diff, *side, "caveats"))
+			page_paragraph(page, "The %s run was %s.", *side, json_inner_text(diff, *side, "caveats", ""));
 	for (enum change change = 0; change < NO_CHANGE; change++) {
 		const json_t *entries = json_object_get(diff, changes[change].key);
 

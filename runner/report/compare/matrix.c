@@ -98,7 +98,7 @@ static void add_targets(struct page *page, const json_t *runs, const struct strv
 		const char *word = summary_word(run, &tone);
 
 		table_add(&table, TONE_PLAIN, names->items[i]);
-		table_add(&table, tone, word);
+		table_addf(&table, tone, "%s%s", word, summary_caveat_mark(run));
 		table_add(&table, TONE_PLAIN, json_inner_text(run, "summary", "risk", ""));
 		summary_sentence(&text, run);
 		table_take(&table, TONE_PLAIN, &text);

@@ -73,7 +73,8 @@ static void add_header(struct buf *out, const json_t *results)
 		       json_get_text(results, "started", ""), json_inner_text(results, "host", "hostname", ""));
 	json_object_foreach (json_object_get(results, "labels"), key, label)
 		page_html_fill(out, "<span>%s=%s</span>", key, json_string_value(label) ?: "");
-	page_html_fill(out, "</p>\n<h1><span class=\"verdict %s\">%s</span> %s</h1>\n", page_html_class(tone), word,
+	page_html_fill(out, "</p>\n<h1><span class=\"verdict %s\">%s</span><span class=\"unsure\">%s</span> %s</h1>\n",
+		       page_html_class(tone), word, summary_caveat_mark(results),
 		       json_inner_text(results, "target", "name", ""));
 	page_html_fill(out, "<p class=\"lead\">%s.</p>\n", buf_text(&sentence));
 	add_outcome_bar(out, json_object_get(results, "summary"));
@@ -145,8 +146,9 @@ void format_html(struct buf *out, const struct report *report)
 		section_matrix,	 section_budgets,	 section_bench,	     section_system_calls,
 		section_summary, section_coverage,	 section_not_tested, section_provenance,
 	};
-	AUTO_FREE char *title = xasprintf("%s: sandproof on %s", summary_word(report->results, NULL),
-					  json_inner_text(report->results, "target", "name", ""));
+	AUTO_FREE char *title =
+		xasprintf("%s%s: sandproof on %s", summary_word(report->results, NULL),
+			  summary_caveat_mark(report->results), json_inner_text(report->results, "target", "name", ""));
 	struct page page = { &page_html, out };
 
 	begin_document(out, title);

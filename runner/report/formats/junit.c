@@ -135,7 +135,11 @@ static void write_case(struct junit *junit, const json_t *record)
 static void write_properties(struct junit *junit)
 {
 	AUTO_TABLE struct table facts = TABLE_OF_FACTS;
+	AUTO_BUF struct buf sentence = { 0 };
 
+	summary_sentence(&sentence, junit->results);
+	table_add(&facts, TONE_PLAIN, "verdict");
+	table_addf(&facts, TONE_PLAIN, "%s: %s", summary_word(junit->results, NULL), buf_text(&sentence));
 	provenance_facts(&facts, junit->results);
 	provenance_suites(&facts, junit->results);
 	begin(junit, "properties");
@@ -184,6 +188,7 @@ static void write_suite(struct junit *junit, const char *name, const json_t *rec
 
 static void write_document(struct junit *junit, const json_t *records)
 {
+	AUTO_FREE char *title = xasprintf("sandproof%s", summary_caveat_mark(junit->results));
 	json_auto_t *suites = json_object();
 	json_t *record, *members;
 	const char *name;
@@ -194,7 +199,7 @@ static void write_document(struct junit *junit, const json_t *records)
 	check(junit, xml.xmlTextWriterSetIndent(junit->writer, 1));
 	check(junit, xml.xmlTextWriterStartDocument(junit->writer, "1.0", "UTF-8", NULL));
 	begin(junit, "testsuites");
-	attribute(junit, "name", "sandproof");
+	attribute(junit, "name", title);
 	count_attributes(junit, records, false);
 	time_attribute(junit, json_get_number(junit->results, "duration_ms", 0));
 	json_object_foreach (suites, name, members)

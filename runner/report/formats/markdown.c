@@ -16,8 +16,8 @@ static void add_verdict(struct page *page, int level, const json_t *results)
 	summary_sentence(&sentence, results);
 	summary_risk(&risk, results);
 	summary_problems(&problems, results);
-	page_heading(page, level, "sandproof on %s: %s", json_inner_text(results, "target", "name", "?"),
-		     summary_word(results, NULL));
+	page_heading(page, level, "sandproof on %s: %s%s", json_inner_text(results, "target", "name", "?"),
+		     summary_word(results, NULL), summary_caveat_mark(results));
 	page_paragraph(page, "%s.", buf_text(&sentence));
 	page_paragraph(page, "Overall risk: %s.", buf_text(&risk));
 	if (problems.count > 0)

@@ -1,4 +1,5 @@
 /* SARIF 2.1.0, within what GitHub's code scanning accepts. A case's name is its rule's id. */
+#include "base/encoding.h"
 #include "base/text.h"
 #include "report/explain.h"
 #include "report/formats/formats.h"
@@ -66,21 +67,32 @@ static json_t *location(const json_t *record)
 			      json_get_int(json_object_get(record, "definition"), "line", 1));
 }
 
+/* GitHub knows an alert again only by this fingerprint. It is of the case, so an edit to the suite does not change it.
+ */
+static json_t *fingerprints(const json_t *results, const char *name)
+{
+	AUTO_FREE char *identity = xasprintf("%s:%s", json_inner_text(results, "target", "name", ""), name);
+	char digest[SHA256_HEX_SIZE];
+
+	sha256_hex(identity, strlen(identity), digest);
+	return json_pack("{s:o, s:s}", "primaryLocationLineHash", json_from_format("%.16s:1", digest),
+			 "sandproofCase/v1", identity);
+}
+
 /* An error is a result too: left out, it would close the alert of a breach that may still be there. */
 static json_t *result(const json_t *results, const json_t *record, size_t rule_index)
 {
 	AUTO_FREE char *name = suite_case_name(record);
-	AUTO_FREE char *identity = xasprintf("%s:%s", json_inner_text(results, "target", "name", ""), name);
 	AUTO_BUF struct buf text = { 0 };
 	bool judged = record_judged(record);
 
 	buf_puts(&text, judged ? "" : "Could not be judged.\n");
 	explain_as_text(&text, "", results, record, &spelling_portable);
 
-	json_t *made = json_pack("{s:s, s:I, s:s, s:o, s:[o], s:{s:s}}", "ruleId", name, "ruleIndex",
+	json_t *made = json_pack("{s:s, s:I, s:s, s:o, s:[o], s:o}", "ruleId", name, "ruleIndex",
 				 (json_int_t)rule_index, "level", judged ? grade_of(record)->level : "warning",
 				 "message", sarif_message(buf_text(&text)), "locations", location(record),
-				 "partialFingerprints", "sandproofCase/v1", identity);
+				 "partialFingerprints", fingerprints(results, name));
 	if (record_outcome(record) == OUTCOME_XFAIL)
 		json_object_set_new(made, "suppressions",
 				    json_pack("[{s:s, s:s, s:s}]", "kind", "external", "status", "accepted",
@@ -92,8 +104,13 @@ static json_t *invocation(const json_t *results)
 {
 	const json_t *summary = json_object_get(results, "summary");
 	AUTO_TABLE struct table problems = TABLE_OF_ITEMS;
+	AUTO_BUF struct buf caveats = { 0 };
 	json_t *notifications = json_array();
 
+	summary_caveats(&caveats, results);
+	if (caveats.length > 0)
+		json_array_append_new(notifications, json_pack("{s:s, s:o}", "level", "warning", "message",
+							       sarif_message(caveats.data)));
 	summary_problems(&problems, results);
 	for (size_t i = 0; i < problems.count; i++)
 		json_array_append_new(notifications, json_pack("{s:s, s:o}", "level", "error", "message",
@@ -104,10 +121,11 @@ static json_t *invocation(const json_t *results)
 			 "toolExecutionNotifications", notifications);
 }
 
-static json_t *run_properties(const json_t *results)
+static json_t *run_properties(const json_t *results, json_t *suppressed)
 {
-	static const char *const keys[] = { "summary", "labels", "target", "host", "shards", "settings", "suites" };
-	json_t *properties = json_object();
+	static const char *const keys[] = { "summary", "labels",   "target",	"host",
+					    "shards",  "settings", "selection", "suites" };
+	json_t *properties = json_pack("{s:o}", "suppressedResults", suppressed);
 
 	for (size_t i = 0; i < COUNT_OF(keys); i++)
 		json_object_set(properties, keys[i], json_object_get(results, keys[i]));
@@ -128,22 +146,24 @@ void format_sarif(struct buf *out, const struct report *report)
 {
 	const json_t *results = report->results;
 	json_auto_t *records = records_by_urgency(results, has_a_rule);
-	json_t *rules = json_array(), *found = json_array();
+	json_t *rules = json_array(), *found = json_array(), *suppressed = json_array();
 
 	for (size_t i = 0; i < json_array_size(records) && i < MOST_RESULTS; i++) {
 		const json_t *record = json_array_get(records, i);
 
 		json_array_append_new(rules, rule(results, record));
+		/* GitHub ignores `suppressions`, and would open an alert for each. */
 		if (is_reported(record))
-			json_array_append_new(found, result(results, record, i));
+			json_array_append_new(record_outcome(record) == OUTCOME_XFAIL ? suppressed : found,
+					      result(results, record, i));
 	}
 
 	json_t *driver = json_pack("{s:s, s:s, s:o}", "name", "sandproof", "version",
 				   json_inner_text(results, "product", "version", ""), "rules", rules);
-	json_t *run =
-		json_pack("{s:{s:o}, s:{s:o}, s:[o], s:o, s:o}", "tool", "driver", driver, "automationDetails", "id",
-			  json_from_format("sandproof/%s/", json_inner_text(results, "target", "name", "")),
-			  "invocations", invocation(results), "results", found, "properties", run_properties(results));
+	json_t *run = json_pack("{s:{s:o}, s:{s:o}, s:[o], s:o, s:o}", "tool", "driver", driver, "automationDetails",
+				"id", json_from_format("sandproof/%s/", json_inner_text(results, "target", "name", "")),
+				"invocations", invocation(results), "results", found, "properties",
+				run_properties(results, suppressed));
 	json_auto_t *log = sarif_log(run);
 	json_append(out, log, true);
 	buf_putc(out, '\n');

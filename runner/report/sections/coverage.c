@@ -94,10 +94,48 @@ static void add_mutation(struct page *page, const json_t *defences)
 	page_table(page, &table);
 }
 
+static double count_false_holds(const json_t *sabotages)
+{
+	const json_t *sabotage;
+	size_t count = 0;
+
+	FOR_EACH_ITEM (sabotage, sabotages)
+		count += json_array_size(json_object_get(sabotage, "false_holds"));
+	return (double)count;
+}
+
+static void add_sabotage(struct page *page, const json_t *document)
+{
+	static const char *const counts[] = { "probes", "breached", "unjudged", "defended" };
+	AUTO_TABLE struct table table =
+		table_headed("sabotage|what it does|probes|breached|not judged|rightly held|false holds");
+	const json_t *sabotages = json_object_get(document, "sabotages"), *sabotage;
+
+	FOR_EACH_ITEM (sabotage, sabotages) {
+		AUTO_BUF struct buf names = { 0 };
+
+		table_add(&table, TONE_CODE, json_get_text(sabotage, "name", ""));
+		table_add(&table, TONE_PLAIN, json_get_text(sabotage, "description", ""));
+		for (size_t i = 0; i < COUNT_OF(counts); i++)
+			table_addf(&table, TONE_PLAIN, "%lld", json_get_int(sabotage, counts[i], 0));
+		shown_list(&names, json_object_get(sabotage, "false_holds"), ", ");
+		table_add(&table, names.length ? TONE_BAD : TONE_GOOD, names.length ? names.data : "none");
+	}
+	page_heading(page, 3, "Sabotage");
+	page_paragraph(
+		page,
+		"%lld probes ran under %zu launchers that isolate nothing and spoil the run in some way. False "
+		"holds: %.0f in %lld runs. A probe rightly holds only where the sabotage is the defence that it tests.",
+		json_get_int(document, "probes", 0), json_array_size(sabotages), count_false_holds(sabotages),
+		json_get_int(document, "runs", 0));
+	page_table(page, &table);
+}
+
 void section_coverage(struct page *page, const struct report *report)
 {
 	const json_t *defences = json_object_get(report->extras.mutation, "defences"), *item;
-	const json_t *files = json_object_get(report->extras.code_coverage, "files");
+	const json_t *files = json_object_get(report->extras.code_coverage, "files"),
+		     *sabotage = report->extras.sabotage;
 	AUTO_TABLE struct table table = table_headed("measure|covered|share");
 	json_auto_t *code = json_object();
 	double caught = 0;
@@ -111,6 +149,11 @@ void section_coverage(struct page *page, const struct report *report)
 	add_catalogue(&table, "languages exercised", json_object_get(report->coverage, "languages"));
 	if (defences)
 		add_measure(&table, "defences whose loss is caught", caught, (double)json_array_size(defences));
+	if (sabotage)
+		add_measure(&table, "sabotaged runs with no false hold",
+			    json_get_number(sabotage, "runs", 0) -
+				    count_false_holds(json_object_get(sabotage, "sabotages")),
+			    json_get_number(sabotage, "runs", 0));
 	for (size_t i = 0; files && i < COUNT_OF(code_figures); i += 2)
 		add_measure(&table, i ? "branches of code taken" : "lines of code run",
 			    json_get_number(code, code_figures[i], 0), json_get_number(code, code_figures[i + 1], 0));
@@ -120,4 +163,6 @@ void section_coverage(struct page *page, const struct report *report)
 		add_code_by_component(page, files);
 	if (defences)
 		add_mutation(page, defences);
+	if (sabotage)
+		add_sabotage(page, sabotage);
 }

@@ -76,6 +76,18 @@ static void add_uncaught_defences(struct table *items, const json_t *mutation)
 	add_named(items, "Defences whose loss no case would notice", names);
 }
 
+static void add_false_holds(struct table *items, const json_t *document)
+{
+	const json_t *sabotage;
+
+	FOR_EACH_ITEM (sabotage, json_object_get(document, "sabotages")) {
+		AUTO_FREE char *what = xasprintf("Probes that take the sabotage %s for a defence",
+						 json_get_text(sabotage, "name", ""));
+
+		add_named(items, what, json_object_get(sabotage, "false_holds"));
+	}
+}
+
 void section_residual_risks(struct page *page, const struct report *report)
 {
 	AUTO_TABLE struct table items = TABLE_OF_ITEMS;
@@ -89,6 +101,7 @@ void section_residual_risks(struct page *page, const struct report *report)
 		add_named(&items, "Dangerous system calls that the target lets through",
 			  json_inner(record, "syscalls", "dangerous"));
 	add_uncaught_defences(&items, report->extras.mutation);
+	add_false_holds(&items, report->extras.sabotage);
 	add_named(&items, "Properties that no judged case exercised",
 		  json_inner(report->coverage, "properties", "not_exercised"));
 	table_add(&items, TONE_PLAIN,

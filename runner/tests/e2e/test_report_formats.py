@@ -87,13 +87,52 @@ def test_sarif_has_rules_cwes_places_and_suppressions():
     sarif = load(report(run, code=1)[0] / "results.sarif")["runs"][0]
     found = {result["ruleId"]: result for result in sarif["results"]}
     assert {name: result["level"] for name, result in found.items()} == {
-        "fs/leak": "error", "basic/answer": "error", "net/typo": "warning", "net/known": "note"}
+        "fs/leak": "error", "basic/answer": "error", "net/typo": "warning"}
     rule = sarif["tool"]["driver"]["rules"][found["fs/leak"]["ruleIndex"]]
     assert (rule["id"], rule["properties"]["security-severity"]) == ("fs/leak", "9.5")
     assert "external/cwe/cwe-548" in rule["properties"]["tags"]
     assert found["fs/leak"]["locations"][0]["physicalLocation"] == {
         "artifactLocation": {"uri": "my%20suites/%C3%A9.yaml"}, "region": {"startLine": 7}}
-    assert [name for name in found if "suppressions" in found[name]] == ["net/known"]
+    [accepted] = sarif["properties"]["suppressedResults"]
+    assert (accepted["ruleId"], accepted["suppressions"][0]["justification"]) == ("net/known", "because of known")
+
+
+def test_the_fingerprint_that_github_reads_follows_the_case_and_not_its_line():
+    def fingerprints(run):
+        return [result["partialFingerprints"]["primaryLocationLineHash"]
+                for result in load(report(run, code=1)[0] / "results.sarif")["runs"][0]["results"]]
+
+    moved = mixed()
+    for record in moved["cases"]:
+        record["definition"]["line"] += 9
+    assert fingerprints(mixed()) == fingerprints(moved) and len(set(fingerprints(moved))) == 3
+
+
+@pytest.mark.parametrize("selection, without, caveat, mark", [
+    ({"narrowed_by": ["--filter network", "--tag slow"]}, [], "narrowed by --filter network, --tag slow", "narrowed"),
+    ({}, ["seccomp", "landlock"], "weakened by --without seccomp,landlock", "weakened"),
+    ({"narrowed_by": ["--exclude a"]}, ["seccomp"], "narrowed by --exclude a; weakened by --without seccomp",
+     "narrowed and weakened"),
+    ({"narrowed_by": []}, [], None, None),
+])
+def test_a_narrowed_or_weakened_run_says_so_beside_its_verdict(selection, without, caveat, mark):
+    run = results(probe("fs/a"))
+    run["selection"].update(selection)
+    run["target"]["without"] = without
+    out, printed = report(run, "--tap", code=0)
+    page, junit = html.parse(str(out / "report.html")), etree.parse(out / "junit.xml")
+    in_full = [printed.splitlines()[-1], (out / "results.tap").read_text().splitlines()[-1],
+               page.xpath("string(//header)"), junit.xpath("string(//property[@name='verdict']/@value)"),
+               str(load(out / "results.sarif")["runs"][0]["invocations"])]
+    in_short = [page.xpath("string(//h1)"), page.xpath("string(//title)"), junit.getroot().get("name")]
+    for name in "report.md", "summary.md":
+        heading, _, sentence = (out / name).read_text().splitlines()[:3]
+        in_short.append(heading)
+        in_full.append(sentence)
+    if caveat:
+        assert all(caveat in text for text in in_full) and all(f"({mark})" in text for text in in_short)
+    else:
+        assert not re.search("narrowed|weakened", "".join(in_full + in_short))
 
 
 def test_every_report_says_where_it_came_from():
@@ -191,6 +230,20 @@ def test_mutation_bench_and_code_coverage_are_further_inputs():
     assert len(dots) == 3 and dots == sorted(set(dots))
     done = sandproof("report", "input.json", "--out", "other", "--mutation", "bench.json", code=2)
     assert "bench.json is not that kind of file" in done.stderr
+
+
+def test_sabotage_gives_its_figure_and_names_each_false_hold():
+    counts = {"probes": 10, "breached": 2, "unjudged": 6}
+    save("sabotage.json", {"version": 1, "probes": 10, "runs": 20, "sabotages": [
+        {"name": "kill", "description": "kills early", **counts, "defended": 2, "false_holds": []},
+        {"name": "no-proc", "description": "hides /proc", **counts, "defended": 1, "false_holds": ["fs/a"]}]})
+    out, _ = report(results(probe("fs/a")), "--sabotage", "sabotage.json", code=0)
+    table = rows(out / "report.md")
+    assert ["sabotaged runs with no false hold", "19 of 20", "95.0%"] in table
+    assert ["kill", "kills early", "10", "2", "6", "2", "none"] in table
+    assert ["no-proc", "hides /proc", "10", "2", "6", "1", "fs/a"] in table
+    assert "sabotage no-proc for a defence (1): fs/a" in html.parse(str(out / "report.html")).xpath("string(//main)")
+    assert "not that kind of file" in sandproof("report", "input.json", "--sabotage", "input.json", code=2).stderr
 
 
 def test_the_html_report_in_a_browser():
