@@ -5,8 +5,8 @@
 #include <fcntl.h>
 #include <poll.h>
 #include <signal.h>
-#include <spawn.h>
 #include <stdio.h>
+#include <sys/prctl.h>
 #include <sys/stat.h>
 #include <sys/syscall.h>
 #include <sys/wait.h>
@@ -58,6 +58,58 @@ char *process_find(const char *command)
 	return paths.count ? xstrdup(paths.items[0]) : NULL;
 }
 
+/* dup2 does nothing to a descriptor that is already in place, so it would still be closed by exec. */
+static bool place(int fd, int number)
+{
+	return fd >= 0 && dup2(fd, number) >= 0 && fcntl(number, F_SETFD, 0) == 0;
+}
+
+/* Returns only if a step fails. It shares the parent's memory, so it makes nothing but system calls. */
+static void become(const struct spawn *spawn, const char *program)
+{
+	bool ready = process_seal_descriptors(STDERR_FILENO + 1) == 0;
+
+	process_reset_signals();
+	for (int fd = 0; fd < 3; fd++)
+		ready = ready &&
+			place(spawn->stdio[fd] == SPAWN_NULL ? open("/dev/null", O_RDWR | O_CLOEXEC) : spawn->stdio[fd],
+			      fd);
+	for (size_t i = 0; i < spawn->kept_count; i++)
+		ready = ready && place(spawn->kept[i], spawn->kept[i]);
+	if (ready && (!spawn->channel_fd || place(spawn->channel_fd, SPAWN_CHANNEL_FD)) &&
+	    (!spawn->own_group || setpgid(0, 0) == 0) && (!spawn->own_session || setsid() >= 0) &&
+	    (!spawn->dies_with_us || prctl(PR_SET_PDEATHSIG, (unsigned long)SIGKILL) == 0) &&
+	    (!spawn->folder || chdir(spawn->folder) == 0))
+		execve(program, spawn->argv, spawn->env ?: environ);
+}
+
+/* posix_spawn cannot tie a child's life to ours. */
+static pid_t start(const struct spawn *spawn, const char *program)
+{
+	volatile int cause = 0;
+	pid_t pid = vfork();
+
+	if (pid == 0) {
+		become(spawn, program); // NOLINT(clang-analyzer-unix.Vfork)
+		cause = errno;
+		_exit(127);
+	}
+	if (pid < 0 || !cause)
+		return pid;
+	process_reap(pid);
+	errno = cause;
+	return -1;
+}
+
+pid_t process_spawn(const struct spawn *spawn, struct error *err)
+{
+	bool searched = !spawn->program && !strchr(spawn->argv[0], '/');
+	AUTO_FREE char *program = searched ? process_find(spawn->argv[0]) : xstrdup(spawn->program ?: spawn->argv[0]);
+	pid_t pid = program ? start(spawn, program) : -1;
+
+	return pid < 0 ? error_set(err, program ? errno : ENOENT, "cannot start %s", program ?: spawn->argv[0]) : pid;
+}
+
 static void read_answer(int fd, struct buf *answer)
 {
 	double deadline = clock_ms() + ASK_TIMEOUT_MS;
@@ -75,22 +127,15 @@ static void read_answer(int fd, struct buf *answer)
 
 int process_ask(char *const *argv, struct buf *answer, struct error *err)
 {
-	posix_spawn_file_actions_t actions;
 	int ends[2];
-	pid_t pid;
 
 	if (pipe2(ends, O_CLOEXEC) < 0)
 		return error_set(err, errno, "cannot make a pipe");
 	AUTO_CLOSE int reader = ends[0];
-	posix_spawn_file_actions_init(&actions);
-	posix_spawn_file_actions_adddup2(&actions, ends[1], STDOUT_FILENO);
-	posix_spawn_file_actions_addopen(&actions, STDIN_FILENO, "/dev/null", O_RDONLY, 0);
-	posix_spawn_file_actions_addopen(&actions, STDERR_FILENO, "/dev/null", O_WRONLY, 0);
-	int cause = posix_spawnp(&pid, argv[0], &actions, NULL, argv, environ);
-	posix_spawn_file_actions_destroy(&actions);
+	pid_t pid = process_spawn(&(struct spawn){ argv, .stdio = { SPAWN_NULL, ends[1], SPAWN_NULL } }, err);
 	close(ends[1]);
-	if (cause)
-		return error_set(err, cause, "cannot run %s", argv[0]);
+	if (pid < 0)
+		return pid;
 
 	AUTO_CLOSE int ended = process_watch(pid);
 	read_answer(reader, answer);

@@ -14,6 +14,27 @@ void process_find_all(const char *command, struct strv *paths);
 /* The first of those, or NULL. The caller frees it. */
 char *process_find(const char *command);
 
+#define SPAWN_NULL (-1) /* in `stdio`: /dev/null */
+#define SPAWN_CHANNEL_FD 3
+
+/* How to start a program. It gets default signals and no descriptor but those named here. All of it is borrowed. */
+struct spawn {
+	char *const *argv;
+	const char *program; /* NULL to look for argv[0] as process_find does */
+	char *const *env;    /* NULL for ours */
+	const char *folder;  /* where it starts; NULL for where we are */
+	int stdio[3];
+	int channel_fd;	 /* becomes its SPAWN_CHANNEL_FD; 0 for none */
+	const int *kept; /* descriptors that it inherits under their own numbers */
+	size_t kept_count;
+	bool own_group;	   /* spares it the terminal's Ctrl-C, and lets kill(-pid) reach its children */
+	bool own_session;  /* the same, and it has no terminal */
+	bool dies_with_us; /* when the calling thread ends */
+};
+
+/* Returns the child's id once exec has succeeded. The caller reaps it. */
+pid_t process_spawn(const struct spawn *spawn, struct error *err);
+
 /* Runs a program that we trust, for at most ten seconds, and appends its output. Fails unless it exits 0. */
 int process_ask(char *const *argv, struct buf *answer, struct error *err);
 

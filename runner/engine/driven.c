@@ -5,7 +5,6 @@
 #include <signal.h>
 #include <sys/ioctl.h>
 #include <sys/mman.h>
-#include <sys/prctl.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -90,19 +89,6 @@ static int open_input(bool terminal, int ends[2])
 	return ends[0] < 0 ? -1 : 0;
 }
 
-static _Noreturn void become(const struct driven *driven, const int stdio[3], char *const *argv, char *const *env)
-{
-	process_reset_signals();
-	prctl(PR_SET_PDEATHSIG, (unsigned long)SIGKILL);
-	for (int fd = 0; fd < 3; fd++)
-		dup2(stdio[fd], fd);
-	for (size_t i = 0; i < driven->file_count; i++)
-		fcntl(driven->files[i], F_SETFD, 0);
-	if (chdir(BARE_FOLDER) == 0)
-		execve(argv[0], argv, env);
-	_exit(127);
-}
-
 int driven_start(struct driven *driven, const char *command, const struct scripted_model *model, bool terminal,
 		 struct error *err)
 {
@@ -122,11 +108,20 @@ int driven_start(struct driven *driven, const char *command, const struct script
 	driven->output.fd = output[0];
 	driven->output.longest = GIB;
 	driven->inbox = json_array();
-	driven->pid = opened ? fork() : -1;
-	if (driven->pid < 0)
+	driven->pid = -1;
+	if (!opened)
 		return error_set(err, errno, "cannot start 'sandproof %s'", command);
-	if (driven->pid == 0)
-		become(driven, (const int[]){ its_input, its_output, driven->errors_fd }, argv.items, strv_array(&env));
+
+	const struct spawn spawn = { argv.items,
+				     .env = strv_array(&env),
+				     .folder = BARE_FOLDER,
+				     .stdio = { its_input, its_output, driven->errors_fd },
+				     .kept = driven->files,
+				     .kept_count = driven->file_count,
+				     .dies_with_us = true };
+	driven->pid = process_spawn(&spawn, err);
+	if (driven->pid < 0)
+		return error_result(err);
 	fcntl(driven->input_fd, F_SETFL, O_NONBLOCK);
 	return 0;
 }

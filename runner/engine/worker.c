@@ -3,7 +3,6 @@
 
 #include <fcntl.h>
 #include <signal.h>
-#include <spawn.h>
 #include <sys/socket.h>
 #include <sys/syscall.h>
 #include <sys/wait.h>
@@ -12,43 +11,24 @@
 #include "base/clock.h"
 #include "base/json.h"
 #include "base/paths.h"
+#include "base/process.h"
 #include "base/text.h"
-
-/* In a process group of its own, a worker is spared the terminal's Ctrl-C, and ends only when and as we ask. */
-static int spawn(pid_t *pid, int channel)
-{
-	char *const argv[] = { (char *)paths_self(), "worker", NULL };
-	posix_spawn_file_actions_t actions;
-	posix_spawnattr_t attributes;
-	sigset_t none;
-
-	sigemptyset(&none);
-	posix_spawnattr_init(&attributes);
-	posix_spawnattr_setsigmask(&attributes, &none);
-	posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETPGROUP | POSIX_SPAWN_SETSIGMASK);
-	posix_spawn_file_actions_init(&actions);
-	posix_spawn_file_actions_adddup2(&actions, channel, WORKER_FD);
-	posix_spawn_file_actions_addopen(&actions, STDIN_FILENO, "/dev/null", O_RDONLY, 0);
-	posix_spawn_file_actions_addopen(&actions, STDOUT_FILENO, "/dev/null", O_WRONLY, 0);
-
-	int cause = posix_spawn(pid, argv[0], &actions, &attributes, argv, environ);
-	posix_spawn_file_actions_destroy(&actions);
-	posix_spawnattr_destroy(&attributes);
-	return cause;
-}
 
 int worker_start(struct worker *worker, const json_t *setup, struct error *err)
 {
 	int ends[2];
-	pid_t pid;
 
 	if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends) < 0)
 		return error_set(err, errno, "cannot make a socket for a worker");
 
 	AUTO_CLOSE int near = ends[0], far = ends[1];
-	int cause = spawn(&pid, far);
-	if (cause)
-		return error_set(err, cause, "cannot start a worker from %s", paths_self());
+	/* In a process group of its own, a worker ends only when and as we ask. */
+	const struct spawn spawn = { (char *const[]){ (char *)paths_self(), "worker", NULL },
+				     .stdio = { SPAWN_NULL, SPAWN_NULL, STDERR_FILENO }, .channel_fd = far,
+				     .own_group = true };
+	pid_t pid = process_spawn(&spawn, err);
+	if (pid < 0)
+		return error_wrap(err, "a worker");
 	*worker = (struct worker){ .pid = pid, .fd = TAKE_FD(near) };
 	worker_send(worker, setup);
 	return 0;

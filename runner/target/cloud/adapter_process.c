@@ -1,13 +1,13 @@
 /* An adapter as a process: starting it, exchanging lines with it, and ending it. */
 #include <fcntl.h>
 #include <signal.h>
-#include <spawn.h>
 #include <string.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
 #include "base/clock.h"
 #include "base/json.h"
+#include "base/process.h"
 #include "base/units.h"
 #include "target/cloud/adapter.h"
 
@@ -15,29 +15,6 @@
 #define LOG_KEPT (64 * KIB)
 #define LOG_SHOWN 600
 #define PARTING_MS 1000
-
-static int spawn(char *const *argv, int pipes[3][2], pid_t *pid)
-{
-	posix_spawn_file_actions_t actions;
-	posix_spawnattr_t attributes;
-	sigset_t none, broken_pipe;
-
-	sigemptyset(&none);
-	sigemptyset(&broken_pipe);
-	sigaddset(&broken_pipe, SIGPIPE);
-	posix_spawnattr_init(&attributes);
-	posix_spawnattr_setsigmask(&attributes, &none);
-	posix_spawnattr_setsigdefault(&attributes, &broken_pipe);
-	posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETSID | POSIX_SPAWN_SETSIGMASK | POSIX_SPAWN_SETSIGDEF);
-	posix_spawn_file_actions_init(&actions);
-	for (int fd = 0; fd < 3; fd++)
-		posix_spawn_file_actions_adddup2(&actions, pipes[fd][fd != STDIN_FILENO], fd);
-
-	int failure = posix_spawnp(pid, argv[0], &actions, &attributes, argv, environ);
-	posix_spawn_file_actions_destroy(&actions);
-	posix_spawnattr_destroy(&attributes);
-	return failure;
-}
 
 int adapter_start(char *const *argv, struct adapter **adapter, struct error *err)
 {
@@ -47,7 +24,9 @@ int adapter_start(char *const *argv, struct adapter **adapter, struct error *err
 	for (int fd = 0; fd < 3 && !failure; fd++)
 		if (pipe2(pipes[fd], O_CLOEXEC) < 0 || fcntl(pipes[fd][fd == STDIN_FILENO], F_SETFL, O_NONBLOCK) < 0)
 			failure = errno;
-	failure = failure ?: spawn(argv, pipes, &pid);
+	const struct spawn spawn = { argv, .stdio = { pipes[0][0], pipes[1][1], pipes[2][1] }, .own_session = true };
+	if (!failure && (pid = process_spawn(&spawn, err)) < 0)
+		failure = -pid;
 	if (!failure) {
 		*adapter = xmalloc(sizeof **adapter);
 		**adapter = (struct adapter){ .pid = pid,

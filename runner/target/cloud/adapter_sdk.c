@@ -1,12 +1,11 @@
 /* CodeSandbox and Modal: bundled Node adapters on their vendors' SDKs, which are installed apart. */
 #include <pwd.h>
-#include <spawn.h>
-#include <sys/wait.h>
 #include <unistd.h>
 
 #include "base/file.h"
 #include "base/json.h"
 #include "base/paths.h"
+#include "base/process.h"
 #include "base/text.h"
 #include "base/units.h"
 #include "target/cloud/adapter.h"
@@ -48,17 +47,12 @@ static int run_npm(char *folder, struct error *err)
 		"npm",	      "ci",	   "--prefix",	       folder, "--ignore-scripts", "--omit=optional",
 		"--no-audit", "--no-fund", "--loglevel=error", NULL
 	};
-	posix_spawn_file_actions_t actions;
-	int status = 0;
-	pid_t pid;
+	pid_t pid =
+		process_spawn(&(struct spawn){ argv, .stdio = { STDIN_FILENO, STDERR_FILENO, STDERR_FILENO } }, err);
 
-	posix_spawn_file_actions_init(&actions);
-	posix_spawn_file_actions_adddup2(&actions, STDERR_FILENO, STDOUT_FILENO);
-	int failure = posix_spawnp(&pid, argv[0], &actions, NULL, argv, environ);
-	posix_spawn_file_actions_destroy(&actions);
-	if (failure)
-		return error_set(err, failure, "cannot start npm, which comes with Node");
-	if (waitpid(pid, &status, 0) < 0 || status != 0)
+	if (pid < 0)
+		return error_set(err, -pid, "cannot start npm, which comes with Node");
+	if (process_reap(pid) != 0)
 		return error_fail(err, "npm could not install into %s", folder);
 	return 0;
 }

@@ -1,11 +1,6 @@
 /* Runs a job under a launcher, or under none, directly on this machine. */
-#include <fcntl.h>
-#include <math.h>
 #include <signal.h>
-#include <sys/prctl.h>
-#include <sys/resource.h>
 #include <sys/stat.h>
-#include <sys/wait.h>
 #include <unistd.h>
 
 #include "base/clock.h"
@@ -63,32 +58,6 @@ static int prepare(struct plan *plan, const struct target *target, const struct 
 	return 0;
 }
 
-static void become_launcher(const struct plan *plan)
-{
-	process_reset_signals();
-	for (int stream = 0; stream < 3; stream++)
-		if (dup2(plan->streams.far[stream], stream) < 0)
-			return;
-	if (setsid() >= 0 && prctl(PR_SET_PDEATHSIG, (unsigned long)SIGKILL) == 0 && chdir(plan->workspace) == 0 &&
-	    process_seal_descriptors(STDERR_FILENO + 1) == 0)
-		execve(plan->program, plan->command.items, strv_array(&plan->environment));
-}
-
-static pid_t start(const struct plan *plan, struct error *err)
-{
-	volatile int cause = 0;
-	pid_t pid = vfork();
-
-	if (pid == 0) {
-		become_launcher(plan); // NOLINT(clang-analyzer-unix.Vfork): it makes only system calls
-		cause = errno;
-		_exit(127);
-	}
-	if (pid > 0 && cause)
-		process_reap(pid);
-	return pid < 0 || cause ? error_set(err, cause ?: errno, "cannot start %s", plan->program) : pid;
-}
-
 /* Returns whether the deadline stopped it. */
 static bool await(struct streams *streams, pid_t pid, double deadline_ms, struct exec_result *result)
 {
@@ -122,7 +91,15 @@ static int execute(struct plan *plan, const struct job *job, const struct exec_i
 		   struct error *err)
 {
 	double started = clock_ms();
-	pid_t pid = start(plan, err);
+	const int *far = plan->streams.far;
+	const struct spawn spawn = { plan->command.items,
+				     plan->program,
+				     strv_array(&plan->environment),
+				     plan->workspace,
+				     .stdio = { far[0], far[1], far[2] },
+				     .own_session = true,
+				     .dies_with_us = true };
+	pid_t pid = process_spawn(&spawn, err);
 
 	if (pid < 0)
 		return pid;
