@@ -8,8 +8,8 @@
 #include "base/json.h"
 #include "base/text.h"
 #include "config.h"
-#include "service/crew.h"
 #include "service/lines.h"
+#include "service/workers.h"
 
 #define MOST_CALLS 256
 
@@ -31,7 +31,7 @@ struct call {
 
 struct server {
 	const struct mcp_options *options;
-	struct crew *crew;
+	struct workers *workers;
 	int ended_fd; /* counts calls that have ended */
 
 	pthread_mutex_t calls_lock;
@@ -131,7 +131,7 @@ static void call_tool(struct server *server, json_t *id, json_t *params)
 	LIST_INSERT_HEAD(&server->calls, call, link);
 	server->call_count++;
 	pthread_mutex_unlock(&server->calls_lock);
-	crew_add(server->crew, call);
+	workers_add(server->workers, call);
 }
 
 static void initialize(struct server *server, json_t *id, json_t *params)
@@ -212,13 +212,13 @@ static void await_calls(struct server *server)
 	struct pollfd events[] = { { server->ended_fd, POLLIN }, { server->options->stop_fd, POLLIN } };
 	eventfd_t ended;
 
-	crew_wind_down(server->crew);
+	workers_wind_down(server->workers);
 	while (count_calls(server) > 0 && !events[1].revents) {
 		poll(events, COUNT_OF(events), -1);
 		eventfd_read(server->ended_fd, &ended);
 	}
 	cancel(server, NULL);
-	crew_finish(&server->crew);
+	workers_finish(&server->workers);
 }
 
 int mcp_serve(const struct mcp_options *options, struct error *err)
@@ -231,7 +231,7 @@ int mcp_serve(const struct mcp_options *options, struct error *err)
 
 	if (ended_fd < 0)
 		return error_set(err, errno, "cannot start the server");
-	if (crew_start(options->workers, &options->tools.execution, work, &server, &server.crew, err) < 0)
+	if (workers_start(options->workers, &options->tools.execution, work, &server, &server.workers, err) < 0)
 		return error_result(err);
 
 	int r = read_messages(&server, err);

@@ -118,25 +118,25 @@ static void set_draft(json_t *attempt, const struct draft *draft)
 	json_set_text(attempt, "tests", draft->tests.data);
 }
 
-/* Makes `order` a copy of the task's own, still without a program. */
-static void copy_order(const struct order *model, struct order *order)
+/* Makes `submission` a copy of the task's own, still without a program. */
+static void copy_submission(const struct submission *model, struct submission *submission)
 {
 	struct error impossible; /* the names have passed the same check before */
 
-	order_init(order, &model->job);
-	order->id = json_incref(model->id);
-	strv_extend(&order->collect, strv_array(&model->collect));
-	strv_extend(&order->job.args, strv_array(&model->job.args));
-	buf_append(&order->job.input, buf_text(&model->job.input), model->job.input.length);
+	submission_init(submission, &model->job);
+	submission->id = json_incref(model->id);
+	strv_extend(&submission->collect, strv_array(&model->collect));
+	strv_extend(&submission->job.args, strv_array(&model->job.args));
+	buf_append(&submission->job.input, buf_text(&model->job.input), model->job.input.length);
 	for (const struct job_file *file = model->job.files; file < model->job.files + model->job.file_count; file++)
-		job_add_file(&order->job, file->name, buf_text(&file->bytes), file->bytes.length, file->executable,
+		job_add_file(&submission->job, file->name, buf_text(&file->bytes), file->bytes.length, file->executable,
 			     &impossible);
 }
 
-static enum outcome validate(struct run *run, const struct order *order, const char *key)
+static enum outcome validate(struct run *run, const struct submission *submission, const char *key)
 {
 	double start = clock_ms();
-	json_t *validation = executor_judge(run->executor, &order->job);
+	json_t *validation = executor_judge(run->executor, &submission->job);
 
 	run->validate_ms += clock_ms() - start;
 	run->validations++;
@@ -144,7 +144,7 @@ static enum outcome validate(struct run *run, const struct order *order, const c
 	if (validator_accepts(validation))
 		return OUTCOME_OK;
 
-	json_auto_t *refusal = executor_refuse(run->executor, order, validation);
+	json_auto_t *refusal = executor_refuse(run->executor, submission, validation);
 	run->refusals++;
 	return fail(run, executor_only_malformed(validation) ? OUTCOME_SYNTAX_ERROR : OUTCOME_BLOCKED,
 		    json_get_text(refusal, "error", NULL));
@@ -153,10 +153,10 @@ static enum outcome validate(struct run *run, const struct order *order, const c
 /* The tests are judged as the model wrote them, so that each finding's line is one that the approver sees. */
 static enum outcome validate_tests(struct run *run, const struct draft *draft)
 {
-	AUTO_ORDER struct order tests;
+	AUTO_SUBMISSION struct submission tests;
 
-	order_init(&tests, &run->task->order->job);
-	tests.id = json_incref(run->task->order->id);
+	submission_init(&tests, &run->task->submission->job);
+	tests.id = json_incref(run->task->submission->id);
 	tests.job.language = draft->language;
 	tests.job.name = xasprintf("tests%s", draft->language->extensions[0]);
 	buf_append(&tests.job.code, draft->tests.data, draft->tests.length);
@@ -168,14 +168,14 @@ static bool is_cancelled(const struct task *task)
 	return poll(&(struct pollfd){ task->cancel_fd, POLLIN }, 1, 0) > 0;
 }
 
-static enum outcome approve(struct run *run, const struct order *order)
+static enum outcome approve(struct run *run, const struct submission *submission)
 {
 	const struct task *task = run->task;
 	const char *objection = task->approve ? task->approve(task->context, run->attempt) : NULL;
 
 	if (!objection && !is_cancelled(task))
 		return OUTCOME_OK;
-	json_decref(executor_refuse(run->executor, order, json_object_get(run->attempt, "validation")));
+	json_decref(executor_refuse(run->executor, submission, json_object_get(run->attempt, "validation")));
 	run->refusals++;
 	return is_cancelled(task) ? fail(run, OUTCOME_CANCELLED, "interrupted")
 				  : fail(run, OUTCOME_DECLINED, objection);
@@ -215,14 +215,15 @@ static enum outcome judge_result(struct run *run, const json_t *result, const ch
 	return fail(run, failure, reason.data);
 }
 
-static const json_t *execute(struct run *run, const struct order *order, const char *validation_key, const char *key)
+static const json_t *execute(struct run *run, const struct submission *submission, const char *validation_key,
+			     const char *key)
 {
 	struct exec_io io = EXEC_IO_INIT;
 	double start = clock_ms();
 
 	io.cancel_fd = run->task->cancel_fd;
 
-	json_t *result = executor_perform(run->executor, order, json_object_get(run->attempt, validation_key),
+	json_t *result = executor_perform(run->executor, submission, json_object_get(run->attempt, validation_key),
 					  run->task->approve ? "approved" : "allowed", &io);
 	run->execute_ms += clock_ms() - start;
 	run->executions++;
@@ -233,15 +234,15 @@ static const json_t *execute(struct run *run, const struct order *order, const c
 
 static enum outcome execute_tests(struct run *run, const struct draft *draft)
 {
-	AUTO_ORDER struct order order;
+	AUTO_SUBMISSION struct submission submission;
 	struct error err;
 
-	copy_order(run->task->order, &order);
-	strv_free(&order.collect);
-	if (generator_test_job(draft, &order.job, &err) < 0)
+	copy_submission(run->task->submission, &submission);
+	strv_free(&submission.collect);
+	if (generator_test_job(draft, &submission.job, &err) < 0)
 		return fail(run, OUTCOME_SANDBOX_ERROR, err.message);
 
-	const json_t *result = execute(run, &order, "test_validation", "test_result");
+	const json_t *result = execute(run, &submission, "test_validation", "test_result");
 	const json_t *output = json_object_get(result, "stdout");
 	enum outcome outcome = judge_result(run, result, "the tests", OUTCOME_TESTS_FAILED);
 
@@ -253,20 +254,20 @@ static enum outcome execute_tests(struct run *run, const struct draft *draft)
 
 static enum outcome try_draft(struct run *run, const struct draft *draft)
 {
-	AUTO_ORDER struct order order;
+	AUTO_SUBMISSION struct submission submission;
 	bool has_tests = draft->tests.length > 0;
 
-	copy_order(run->task->order, &order);
-	order.job.language = draft->language;
-	buf_append(&order.job.code, draft->code.data, draft->code.length);
+	copy_submission(run->task->submission, &submission);
+	submission.job.language = draft->language;
+	buf_append(&submission.job.code, draft->code.data, draft->code.length);
 
-	enum outcome outcome = validate(run, &order, "validation");
+	enum outcome outcome = validate(run, &submission, "validation");
 	if (outcome == OUTCOME_OK && has_tests)
 		outcome = validate_tests(run, draft);
 	if (outcome == OUTCOME_OK)
-		outcome = run->task->dry_run ? OUTCOME_GENERATED : approve(run, &order);
+		outcome = run->task->dry_run ? OUTCOME_GENERATED : approve(run, &submission);
 	if (outcome == OUTCOME_OK)
-		outcome = judge_result(run, execute(run, &order, "validation", "result"), "the program",
+		outcome = judge_result(run, execute(run, &submission, "validation", "result"), "the program",
 				       OUTCOME_RUN_FAILED);
 	return outcome == OUTCOME_OK && has_tests ? execute_tests(run, draft) : outcome;
 }
@@ -325,7 +326,7 @@ json_t *pipeline_run(struct executor *executor, const struct task *task)
 	double start = clock_ms();
 	enum outcome outcome;
 
-	generator_open(&run.generator, task->model, &task->brief, &task->order->job, task->cancel_fd);
+	generator_open(&run.generator, task->model, &task->brief, &task->submission->job, task->cancel_fd);
 	for (json_int_t number = 1;; number++) {
 		const char *feedback = json_get_text(run.attempt, "error", NULL);
 

@@ -13,9 +13,9 @@ extern const struct field task_statistics_fields[];
 struct task {
 	struct brief brief;
 	const struct chat_settings *model;
-	const struct order *order; /* all but the program: limits, input, files, what to collect */
-	long retries;		   /* attempts after the first */
-	bool dry_run;		   /* stop once the code is found acceptable */
+	const struct submission *submission; /* all but the program: limits, input, files, what to collect */
+	long retries;			     /* attempts after the first */
+	bool dry_run;			     /* stop once the code is found acceptable */
 	int cancel_fd;
 
 	/* Gets an attempt, with its code and validations. Returns NULL to run it, or else why not. NULL approves all.

@@ -191,7 +191,7 @@ static json_t *summarise_task(const json_t *outcome)
 
 /* The client's own approval of the call stands for approval of the code, which must still pass the gate. */
 static json_t *run_task(const struct tool_options *options, struct executor *executor, const json_t *input,
-			const struct language *language, const struct order *order, int cancel_fd)
+			const struct language *language, const struct submission *submission, int cancel_fd)
 {
 	const struct task task = {
 		.brief = { .task = json_get_text(input, "task", NULL),
@@ -199,7 +199,7 @@ static json_t *run_task(const struct tool_options *options, struct executor *exe
 			   .language = language,
 			   .tests = json_get_bool(input, "tests", false) },
 		.model = options->model,
-		.order = order,
+		.submission = submission,
 		.retries = options->retries,
 		.cancel_fd = cancel_fd,
 	};
@@ -215,22 +215,22 @@ static int execute(const struct tool_options *options, struct executor *executor
 	bool is_task = json_object_get(input, "task");
 	json_auto_t *notes = json_array();
 	struct exec_io io = EXEC_IO_INIT;
-	AUTO_ORDER struct order order;
+	AUTO_SUBMISSION struct submission submission;
 
-	order_init(&order, options->execution.usual);
+	submission_init(&submission, options->execution.usual);
 	if (check_mode(options, input, err) < 0)
 		return error_result(err);
 	keep_within(options->execution.usual, input, notes);
-	/* The rest of a task's order is read as any other is, around a program that is still to be written. */
+	/* The rest of a task's submission is read as any other is, around a program that is still to be written. */
 	if (is_task)
 		json_object_update_missing_new(input, json_pack("{ss ss}", "code", "", "language", languages->name));
-	if (order_from_json(&order, input, err) < 0)
+	if (submission_from_json(&submission, input, err) < 0)
 		return error_result(err);
-	order.id = json_incref(id);
+	submission.id = json_incref(id);
 	io.cancel_fd = cancel_fd;
-	*result = is_task ? run_task(options, executor, input, language, &order, cancel_fd)
-			  : executor_run(executor, &order, &io);
-	json_object_set_new(*result, "limits", limits_to_json(&order.job.limits));
+	*result = is_task ? run_task(options, executor, input, language, &submission, cancel_fd)
+			  : executor_run(executor, &submission, &io);
+	json_object_set_new(*result, "limits", limits_to_json(&submission.job.limits));
 	if (json_array_size(notes) > 0)
 		json_object_set(*result, "notes", notes);
 	shorten_result(*result, options->longest_text);

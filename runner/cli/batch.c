@@ -6,7 +6,7 @@
 #include "base/json.h"
 #include "base/text.h"
 #include "cli/execution.h"
-#include "service/crew.h"
+#include "service/workers.h"
 
 #define USUAL_QUEUE 128
 #define USUAL_GRACE_S 5
@@ -48,10 +48,10 @@ static int read_cache_flags(const struct args *args, struct service_options *ser
 
 static int read_service_flags(const struct args *args, struct service_options *service, struct error *err)
 {
-	long workers = (long)crew_usual_size(), queue = USUAL_QUEUE;
+	long workers = (long)workers_usual_count(), queue = USUAL_QUEUE;
 
 	service->grace_s = USUAL_GRACE_S;
-	if (args_int(args, "workers", 1, CREW_MOST_WORKERS, &workers, err) < 0 ||
+	if (args_int(args, "workers", 1, WORKERS_MOST, &workers, err) < 0 ||
 	    args_int(args, "queue", 1, 1000000, &queue, err) < 0 ||
 	    args_amount(args, "rate", FIELD_NUMBER, 0.001, &service->rate, err) < 0 ||
 	    args_amount(args, "grace", FIELD_DURATION, 0, &service->grace_s, err) < 0)

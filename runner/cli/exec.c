@@ -72,14 +72,14 @@ static int run(const struct args *args)
 {
 	const struct setup_habits habits = { "exec", .passes_variables = true };
 	AUTO_SETUP struct setup setup = { 0 };
-	AUTO_ORDER struct order order = { 0 };
+	AUTO_SUBMISSION struct submission submission = { 0 };
 	AUTO_EXECUTOR struct executor *executor = NULL;
 	struct exec_io io = EXEC_IO_INIT;
 	bool as_json = args_has(args, "json");
 	struct error err;
 
-	if (setup_open(args, &habits, &setup, &err) < 0 || setup_read_order(args, &setup, &order, &err) < 0 ||
-	    read_program(args, &order.job, &err) < 0 || executor_open(&setup.options, &executor, &err) < 0)
+	if (setup_open(args, &habits, &setup, &err) < 0 || setup_read_submission(args, &setup, &submission, &err) < 0 ||
+	    read_program(args, &submission.job, &err) < 0 || executor_open(&setup.options, &executor, &err) < 0)
 		return cli_fail(&err, EXIT_USAGE);
 
 	AUTO_CLOSE int signal_fd = cli_catch_signals(&err);
@@ -90,12 +90,12 @@ static int run(const struct args *args)
 		io.err_fd = STDERR_FILENO;
 	}
 
-	json_auto_t *result = executor_run(executor, &order, &io);
+	json_auto_t *result = executor_run(executor, &submission, &io);
 	int code = execution_exit_code(result);
 	if (as_json)
 		cli_print_json(result);
 	if (!as_json || text_equal(json_get_text(result, "status", NULL), "sandbox_error"))
-		explain(result, &order.job.limits);
+		explain(result, &submission.job.limits);
 	if (execution_save_files(args, result, &err) < 0 || audit_check(setup.audit, &err) < 0)
 		code = cli_fail(&err, EXIT_FAULT);
 	return cli_caught_signal() ? 128 + cli_caught_signal() : code;

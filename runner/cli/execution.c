@@ -173,14 +173,15 @@ int setup_read_collect(const struct args *args, const struct setup *setup, struc
 	return 0;
 }
 
-int setup_read_order(const struct args *args, const struct setup *setup, struct order *order, struct error *err)
+int setup_read_submission(const struct args *args, const struct setup *setup, struct submission *submission,
+			  struct error *err)
 {
-	order_init(order, &setup->usual);
+	submission_init(submission, &setup->usual);
 	if (args_has(args, "out") && !args_has(args, "collect"))
 		return error_fail(err, "--out is where --collect saves files, so it needs that");
-	if (read_repeated(args, "file", &order->job, add_file, err) < 0)
+	if (read_repeated(args, "file", &submission->job, add_file, err) < 0)
 		return error_result(err);
-	return setup_read_collect(args, setup, &order->collect, err);
+	return setup_read_collect(args, setup, &submission->collect, err);
 }
 
 void setup_close(struct setup *setup)

@@ -11,7 +11,7 @@
 /* With limit_flags, for setup_open; which also reads --validate, where a command has it. */
 extern const struct flag execution_flags[];
 
-/* For setup_read_order and execution_save_files. */
+/* For setup_read_submission and execution_save_files. */
 extern const struct flag file_flags[];
 
 /* For model_read_flags. */
@@ -40,8 +40,9 @@ int setup_read_warm(const struct args *args, const char *usual_languages, struct
 
 int setup_read_collect(const struct args *args, const struct setup *setup, struct strv *patterns, struct error *err);
 
-/* Makes an order that lacks only its program. */
-int setup_read_order(const struct args *args, const struct setup *setup, struct order *order, struct error *err);
+/* Makes a submission that lacks only its program. */
+int setup_read_submission(const struct args *args, const struct setup *setup, struct submission *submission,
+			  struct error *err);
 
 void setup_close(struct setup *setup);
 

@@ -3,7 +3,7 @@
 #include <unistd.h>
 
 #include "cli/execution.h"
-#include "service/crew.h"
+#include "service/workers.h"
 
 #define USUAL_WORKERS 4
 #define USUAL_TEXT (16 * KIB)
@@ -27,7 +27,7 @@ static int read_flags(const struct args *args, const struct setup *setup, struct
 		return error_fail(err, "mcp takes only flags, not '%.100s'", args->operands.items[0]);
 	if (args_has(args, "no-validate") && setup->policy)
 		return error_fail(err, "give either --policy or --no-validate");
-	if (args_int(args, "workers", 1, CREW_MOST_WORKERS, &workers, err) < 0 ||
+	if (args_int(args, "workers", 1, WORKERS_MOST, &workers, err) < 0 ||
 	    args_amount(args, "max-text", FIELD_SIZE, 256, &text, err) < 0)
 		return error_result(err);
 	options->workers = (size_t)workers;

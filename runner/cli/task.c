@@ -238,10 +238,10 @@ static int run(const struct args *args)
 	__attribute__((cleanup(texts_free))) struct texts texts = { 0 };
 	AUTO_SETUP struct setup setup = { 0 };
 	AUTO_CHAT_SETTINGS struct chat_settings model = CHAT_SETTINGS_INIT;
-	AUTO_ORDER struct order order = { 0 };
+	AUTO_SUBMISSION struct submission submission = { 0 };
 	AUTO_EXECUTOR struct executor *executor = NULL;
 	struct task task = { .model = &model,
-			     .order = &order,
+			     .submission = &submission,
 			     .dry_run = args_has(args, "dry-run"),
 			     .approve = args_has(args, "yes") ? NULL : ask_at_terminal,
 			     .retrying = say_retrying,
@@ -250,7 +250,7 @@ static int run(const struct args *args)
 
 	if (read_brief(args, &texts, &task.brief, &err) < 0 || setup_open(args, &habits, &setup, &err) < 0 ||
 	    model_read_flags(args, &model, &task.retries, &err) < 0 || chat_settings_require(&model, &err) < 0 ||
-	    setup_read_order(args, &setup, &order, &err) < 0 || read_input(args, &order.job, &err) < 0 ||
+	    setup_read_submission(args, &setup, &submission, &err) < 0 || read_input(args, &submission.job, &err) < 0 ||
 	    executor_open(&setup.options, &executor, &err) < 0)
 		return cli_fail(&err, EXIT_USAGE);
 

@@ -112,7 +112,7 @@ static int check_step(const json_t *step, struct error *err)
 {
 	static const char *const alone[] = { "op", "raw", "wait", "sleep", "signal" };
 	json_int_t repeat = json_get_int(step, "repeat", 1);
-	AUTO_ORDER struct order order = { .job = JOB_INIT };
+	AUTO_SUBMISSION struct submission submission = { .job = JOB_INIT };
 	json_auto_t *matcher = NULL;
 
 	for (size_t i = 0; i < COUNT_OF(alone); i++) {
@@ -124,7 +124,7 @@ static int check_step(const json_t *step, struct error *err)
 	}
 	if (repeat < 1 || repeat > MOST_REPEATS)
 		return error_fail(err, "repeat must be from 1 to %d", MOST_REPEATS);
-	return order_from_json(&order, step, err);
+	return submission_from_json(&submission, step, err);
 }
 
 static char *key_of(const json_t *id)

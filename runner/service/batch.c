@@ -15,7 +15,7 @@
 #define PUBLISH_EVERY_MS 5000
 
 const struct field batch_job_fields[] = {
-	FIELDS_FROM(order_fields),
+	FIELDS_FROM(submission_fields),
 	{ "cache", FIELD_BOOL, "false keeps this job out of the cache" },
 	{ 0 },
 };
@@ -121,18 +121,19 @@ static int take_request(struct batch *batch, const json_t *object, json_t *id, s
 static int take_job(struct batch *batch, const json_t *object, json_t *id, double received_ms, struct error *err)
 {
 	const json_t *code = json_object_get(object, "code");
-	AUTO_ORDER struct order order;
+	AUTO_SUBMISSION struct submission submission;
 	json_auto_t *normal = NULL;
 
-	order_init(&order, batch->options->service.execution.usual);
+	submission_init(&submission, batch->options->service.execution.usual);
 	if (code && !json_is_string(code) && !json_is_null(code))
 		return error_fail(err, "code must be a string");
-	if (schema_read_json(object, batch_job_fields, &normal, err) < 0 || order_from_json(&order, normal, err) < 0)
+	if (schema_read_json(object, batch_job_fields, &normal, err) < 0 ||
+	    submission_from_json(&submission, normal, err) < 0)
 		return error_result(err);
 	if (!json_object_get(normal, "collect"))
-		strv_extend(&order.collect, strv_array(batch->options->collect));
-	order.id = json_incref(id);
-	service_submit(batch->service, &order, json_get_bool(normal, "cache", true), received_ms);
+		strv_extend(&submission.collect, strv_array(batch->options->collect));
+	submission.id = json_incref(id);
+	service_submit(batch->service, &submission, json_get_bool(normal, "cache", true), received_ms);
 	return 0;
 }
 

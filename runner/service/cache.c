@@ -43,9 +43,9 @@ static void spell_list(struct buf *out, const struct strv *list)
 		spell_text(out, list->items[i]);
 }
 
-struct cache_key cache_key_of(const struct order *order, const char *setting)
+struct cache_key cache_key_of(const struct submission *submission, const char *setting)
 {
-	const struct job *job = &order->job;
+	const struct job *job = &submission->job;
 	AUTO_BUF struct buf text = { 0 };
 	struct cache_key key;
 
@@ -58,7 +58,7 @@ struct cache_key cache_key_of(const struct order *order, const char *setting)
 	spell_list(&text, &job->env);
 	spell_list(&text, &job->shown);
 	spell_list(&text, &job->shared);
-	spell_list(&text, &order->collect);
+	spell_list(&text, &submission->collect);
 	buf_append(&text, job->limits.of, sizeof job->limits.of);
 	buf_putc(&text, (char)job->network);
 	buf_putc(&text, (char)job->require_cgroup);

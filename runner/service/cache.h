@@ -15,8 +15,8 @@ struct cache_key {
 	char hex[SHA256_HEX_SIZE];
 };
 
-/* `setting` is whatever else decides a result, such as the target and the policy. The order's id plays no part. */
-struct cache_key cache_key_of(const struct order *order, const char *setting);
+/* `setting` is whatever else decides a result, such as the target and the policy. The submission's id plays no part. */
+struct cache_key cache_key_of(const struct submission *submission, const char *setting);
 
 /* Whether the program ended by itself. One that met a limit or a fault might well end otherwise next time. */
 bool cache_admits(const json_t *result);

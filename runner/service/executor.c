@@ -85,15 +85,15 @@ json_t *executor_judge(struct executor *executor, const struct job *job)
 	return verdict;
 }
 
-static json_t *record(const struct executor *executor, const struct order *order, json_t *validation,
+static json_t *record(const struct executor *executor, const struct submission *submission, json_t *validation,
 		      const char *decision, json_t *result)
 {
 	if (validation)
 		json_object_set(result, "validation", validation);
 	audit_record(executor->options.audit, &(struct audit_entry){ .source = executor->options.source,
-								     .id = order->id,
+								     .id = submission->id,
 								     .target = executor->target->name,
-								     .job = &order->job,
+								     .job = &submission->job,
 								     .decision = decision,
 								     .result = result });
 	return result;
@@ -105,17 +105,17 @@ bool executor_only_malformed(const json_t *validation)
 	       !text_equal(json_get_text(validation, "risk", NULL), "high");
 }
 
-json_t *executor_refuse(struct executor *executor, const struct order *order, json_t *validation)
+json_t *executor_refuse(struct executor *executor, const struct submission *submission, json_t *validation)
 {
 	AUTO_BUF struct buf reason = { 0 };
 
 	if (validator_accepts(validation))
-		return record(executor, order, validation, "declined",
+		return record(executor, submission, validation, "declined",
 			      execution_unrun("refused", "it was not approved"));
 	buf_printf(&reason, "the validator refused %s:\n", json_get_text(validation, "path", "the job"));
 	validator_explain(validation, &reason);
 	buf_truncate(&reason, reason.length - (reason.data[reason.length - 1] == '\n'));
-	return record(executor, order, validation, executor_only_malformed(validation) ? "invalid" : "blocked",
+	return record(executor, submission, validation, executor_only_malformed(validation) ? "invalid" : "blocked",
 		      execution_unrun("refused", buf_text(&reason)));
 }
 
@@ -130,27 +130,27 @@ static int book(struct executor *executor, const struct job *job, int cancel_fd,
 }
 
 /* Sets `warm` and the files in `extras`. */
-static void run_in_ours(struct executor *executor, const struct order *order, const struct exec_io *io,
+static void run_in_ours(struct executor *executor, const struct submission *submission, const struct exec_io *io,
 			struct exec_result *ran, json_t *extras)
 {
 	struct booking booking;
 	struct error err;
 
 	executor_tidy(executor, false);
-	if (book(executor, &order->job, io->cancel_fd, &booking, &err) < 0)
+	if (book(executor, &submission->job, io->cancel_fd, &booking, &err) < 0)
 		return exec_result_set_fault(ran, &err);
 	booking_wait(&booking, io, ran);
 	json_object_set_new(extras, "warm", json_boolean(booking.warm));
-	if (order->collect.count > 0)
-		collect_files(sandbox_work_fd(booking.sandbox), &order->collect, &executor->options.caps, extras);
+	if (submission->collect.count > 0)
+		collect_files(sandbox_work_fd(booking.sandbox), &submission->collect, &executor->options.caps, extras);
 	if (executor->pool && booking.warm)
 		executor->spent = booking.sandbox;
 	else
 		sandbox_destroy(booking.sandbox, ran);
 }
 
-json_t *executor_perform(struct executor *executor, const struct order *order, json_t *validation, const char *decision,
-			 const struct exec_io *io)
+json_t *executor_perform(struct executor *executor, const struct submission *submission, json_t *validation,
+			 const char *decision, const struct exec_io *io)
 {
 	const struct target_kind *kind = executor->target->kind;
 	json_auto_t *extras = json_pack("{sb}", "warm", false);
@@ -158,31 +158,31 @@ json_t *executor_perform(struct executor *executor, const struct order *order, j
 	struct exec_io fed = *io;
 	struct error err;
 
-	fed.input = order->job.input.data;
-	fed.input_length = order->job.input.length;
+	fed.input = submission->job.input.data;
+	fed.input_length = submission->job.input.length;
 	if (audit_check(executor->options.audit, &err) < 0)
 		return execution_unrun("sandbox_error", err.message);
-	if (kind == &target_pool || (kind == &target_native && order->collect.count > 0))
-		run_in_ours(executor, order, &fed, &ran, extras);
-	else if (order->collect.count > 0)
+	if (kind == &target_pool || (kind == &target_native && submission->collect.count > 0))
+		run_in_ours(executor, submission, &fed, &ran, extras);
+	else if (submission->collect.count > 0)
 		return execution_unrun("invalid", "collect: only the targets native and pool can return files");
 	else
-		target_run(executor->target, &order->job, &fed, &ran, &err);
+		target_run(executor->target, &submission->job, &fed, &ran, &err);
 
 	json_t *result = exec_result_to_json(&ran);
 	json_object_update(result, extras);
 	if (ran.cancelled)
 		json_set_text(result, "status", "cancelled");
-	return record(executor, order, validation, decision, result);
+	return record(executor, submission, validation, decision, result);
 }
 
-json_t *executor_run(struct executor *executor, const struct order *order, const struct exec_io *io)
+json_t *executor_run(struct executor *executor, const struct submission *submission, const struct exec_io *io)
 {
-	json_auto_t *validation = executor->options.validate ? executor_judge(executor, &order->job) : NULL;
+	json_auto_t *validation = executor->options.validate ? executor_judge(executor, &submission->job) : NULL;
 
 	if (validation && !validator_accepts(validation))
-		return executor_refuse(executor, order, validation);
-	return executor_perform(executor, order, validation, "allowed", io);
+		return executor_refuse(executor, submission, validation);
+	return executor_perform(executor, submission, validation, "allowed", io);
 }
 
 bool executor_tidy(struct executor *executor, bool refill)

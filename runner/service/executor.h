@@ -5,7 +5,7 @@
 #pragma once
 
 #include "service/audit.h"
-#include "service/collect.h"
+#include "target/collect.h"
 #include "target/target.h"
 
 /* An exec result with three more statuses (`refused`, `invalid`, `cancelled`), `warm`, `validation` and files. */
@@ -29,24 +29,24 @@ struct executor_options {
 };
 
 /* A job, and what is to be done about it. It owns all that it points to. */
-struct order {
+struct submission {
 	struct job job;
 	struct strv collect;
 	json_t *id; /* or NULL */
 };
 
 /* `collect` and the fields of a job. */
-extern const struct field order_fields[];
+extern const struct field submission_fields[];
 
-/* Starts an empty order from the usual limits and variables. */
-void order_init(struct order *order, const struct job *usual);
+/* Starts an empty submission from the usual limits and variables. */
+void submission_init(struct submission *submission, const struct job *usual);
 
 /* Fills it from an object in normal form. */
-int order_from_json(struct order *order, const json_t *object, struct error *err);
+int submission_from_json(struct submission *submission, const json_t *object, struct error *err);
 
-void order_free(struct order *order);
+void submission_free(struct submission *submission);
 
-#define AUTO_ORDER __attribute__((cleanup(order_free)))
+#define AUTO_SUBMISSION __attribute__((cleanup(submission_free)))
 
 /* The result of a job that did not run. The caller owns it. */
 json_t *execution_unrun(const char *status, const char *reason) NEVER_NULL;
@@ -65,17 +65,18 @@ void executor_close(struct executor **executor);
 /* These return a result that the caller owns, and never fail: what went wrong is in it. */
 
 /* The gate if it is on, then executor_perform or executor_refuse. The job's own input goes before that of `io`. */
-json_t *executor_run(struct executor *executor, const struct order *order, const struct exec_io *io) NEVER_NULL;
+json_t *executor_run(struct executor *executor, const struct submission *submission,
+		     const struct exec_io *io) NEVER_NULL;
 
 /* The validator's result for the program, or for the first source file of the job that it does not accept. */
 json_t *executor_judge(struct executor *executor, const struct job *job) NEVER_NULL;
 
 /* Runs the job, whatever `validation` (which may be NULL) says, and records `decision`. */
-json_t *executor_perform(struct executor *executor, const struct order *order, json_t *validation, const char *decision,
-			 const struct exec_io *io) NEVER_NULL;
+json_t *executor_perform(struct executor *executor, const struct submission *submission, json_t *validation,
+			 const char *decision, const struct exec_io *io) NEVER_NULL;
 
 /* Records that the job may not run: for what `validation` says or, if that accepts it, because it was not approved. */
-json_t *executor_refuse(struct executor *executor, const struct order *order, json_t *validation) NEVER_NULL;
+json_t *executor_refuse(struct executor *executor, const struct submission *submission, json_t *validation) NEVER_NULL;
 
 /* Whether code was refused for its syntax, and not for a danger. */
 bool executor_only_malformed(const json_t *validation);

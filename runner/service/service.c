@@ -9,8 +9,8 @@
 #include "base/clock.h"
 #include "base/json.h"
 #include "base/text.h"
-#include "service/crew.h"
 #include "service/metrics.h"
+#include "service/workers.h"
 
 const struct field service_result_fields[] = {
 	{ "id", FIELD_ANY, "the job's own, or else the number of its line" },
@@ -23,7 +23,7 @@ const struct field service_result_fields[] = {
 };
 
 struct ticket {
-	struct order order;
+	struct submission submission;
 	double received_ms;
 	struct cache_key key;
 	bool leading; /* it is in the service's list, and identical jobs wait for its result */
@@ -36,7 +36,7 @@ struct service {
 	struct service_options options;
 	service_deliver *deliver;
 	void *context;
-	struct crew *crew;
+	struct workers *workers;
 	struct buf setting; /* what the cache's keys hold besides the job */
 	int stopped_fd, abort_fd;
 
@@ -55,7 +55,7 @@ struct service {
  * A result as `{status, text}`, written out once for all the jobs that get it. Writing JSON would be most of the cost
  * of a hit, and the text takes a fraction of the memory of its tree.
  */
-static json_t *seal(json_t *result)
+static json_t *serialise(json_t *result)
 {
 	json_auto_t *shared = json_copy(result);
 	AUTO_BUF struct buf text = { 0 };
@@ -72,10 +72,10 @@ struct provenance {
 	size_t worker; /* from 1, or 0 for none */
 };
 
-static void answer(struct service *service, const json_t *id, double received_ms, const json_t *sealed,
+static void answer(struct service *service, const json_t *id, double received_ms, const json_t *serialised,
 		   struct provenance how)
 {
-	const json_t *text = json_object_get(sealed, "text");
+	const json_t *text = json_object_get(serialised, "text");
 	AUTO_BUF struct buf line = { 0 };
 
 	buf_puts(&line, "{\"id\":");
@@ -93,7 +93,7 @@ static void answer(struct service *service, const json_t *id, double received_ms
 	buf_printf(&line, ",\"latency_ms\":%.3f}\n", latency_ms);
 
 	pthread_mutex_lock(&service->lock);
-	metrics_answer(&service->metrics, json_get_text(sealed, "status", NULL), how.cached, latency_ms);
+	metrics_answer(&service->metrics, json_get_text(serialised, "status", NULL), how.cached, latency_ms);
 	pthread_mutex_unlock(&service->lock);
 
 	service->deliver(service->context, &line);
@@ -104,19 +104,20 @@ static void answer(struct service *service, const json_t *id, double received_ms
 	pthread_mutex_unlock(&service->lock);
 }
 
-static void answer_ticket(struct service *service, struct ticket *ticket, const json_t *sealed, struct provenance how)
+static void answer_ticket(struct service *service, struct ticket *ticket, const json_t *serialised,
+			  struct provenance how)
 {
 	const struct executor_options *execution = &service->options.execution;
 
 	if (how.cached && execution->audit) {
-		json_auto_t *result = json_loads(json_get_text(sealed, "text", ""), JSON_ALLOW_NUL, NULL);
+		json_auto_t *result = json_loads(json_get_text(serialised, "text", ""), JSON_ALLOW_NUL, NULL);
 
 		audit_record(execution->audit,
-			     &(struct audit_entry){ execution->source, ticket->order.id, execution->target->name,
-						    &ticket->order.job, "cached", result });
+			     &(struct audit_entry){ execution->source, ticket->submission.id, execution->target->name,
+						    &ticket->submission.job, "cached", result });
 	}
-	answer(service, ticket->order.id, ticket->received_ms, sealed, how);
-	order_free(&ticket->order);
+	answer(service, ticket->submission.id, ticket->received_ms, serialised, how);
+	submission_free(&ticket->submission);
 	free(ticket);
 }
 
@@ -149,18 +150,18 @@ static void enqueue(struct service *service, struct ticket *ticket, bool use_cac
 	}
 	service->metrics.misses += use_cache;
 	set_leading(service, ticket, use_cache);
-	crew_add(service->crew, ticket);
+	workers_add(service->workers, ticket);
 }
 
 /* Leaves the ticket only those followers that may share its result. If none may, the first of them leads the rest. */
-static void settle(struct service *service, struct ticket *ticket, json_t *sealed, bool shareable)
+static void settle(struct service *service, struct ticket *ticket, json_t *serialised, bool shareable)
 {
-	int64_t bytes = (int64_t)json_string_length(json_object_get(sealed, "text"));
+	int64_t bytes = (int64_t)json_string_length(json_object_get(serialised, "text"));
 	struct ticket *heir = STAILQ_FIRST(&ticket->followers);
 
 	if (shareable) {
 		if (ticket->leading)
-			cache_put(service->cache, &ticket->key, sealed, bytes, clock_ms());
+			cache_put(service->cache, &ticket->key, serialised, bytes, clock_ms());
 		for (; heir; heir = STAILQ_NEXT(heir, among_followers))
 			leave_queue(service);
 	} else if (heir) {
@@ -168,7 +169,7 @@ static void settle(struct service *service, struct ticket *ticket, json_t *seale
 		STAILQ_CONCAT(&heir->followers, &ticket->followers);
 		service->metrics.misses++;
 		set_leading(service, heir, ticket->leading);
-		crew_add(service->crew, heir);
+		workers_add(service->workers, heir);
 	}
 	set_leading(service, ticket, false);
 }
@@ -205,9 +206,9 @@ static void work(void *context, struct executor *executor, size_t worker, void *
 
 	io.cancel_fd = service->abort_fd;
 
-	json_auto_t *result = begun ? executor_run(executor, &ticket->order, &io)
+	json_auto_t *result = begun ? executor_run(executor, &ticket->submission, &io)
 				    : execution_unrun("cancelled", "the service stopped before the job began");
-	json_auto_t *sealed = seal(result);
+	json_auto_t *serialised = serialise(result);
 	bool faulty = text_equal(json_get_text(result, "status", NULL), "sandbox_error");
 
 	pthread_mutex_lock(&service->lock);
@@ -215,16 +216,16 @@ static void work(void *context, struct executor *executor, size_t worker, void *
 		metrics_end(&service->metrics, worker, result);
 	json_decref(service->fault);
 	service->fault = faulty ? json_incref(json_object_get(result, "error")) : NULL;
-	settle(service, ticket, sealed, cache_admits(result));
+	settle(service, ticket, serialised, cache_admits(result));
 	pthread_mutex_unlock(&service->lock);
 
 	struct ticket *follower = STAILQ_FIRST(&ticket->followers);
 	answer_ticket(
-		service, ticket, sealed,
+		service, ticket, serialised,
 		(struct provenance){ .warm = json_get_bool(result, "warm", false), .worker = begun ? worker + 1 : 0 });
 	for (struct ticket *next; follower; follower = next) {
 		next = STAILQ_NEXT(follower, among_followers);
-		answer_ticket(service, follower, sealed, (struct provenance){ .cached = true });
+		answer_ticket(service, follower, serialised, (struct provenance){ .cached = true });
 	}
 }
 
@@ -247,23 +248,23 @@ int service_open(const struct service_options *options, service_deliver *deliver
 		return error_set(err, errno, "cannot start the service");
 	json_append(&made->setting, setting, false);
 	metrics_init(&made->metrics, options->workers);
-	if (crew_start(options->workers, &made->options.execution, work, made, &made->crew, err) < 0)
+	if (workers_start(options->workers, &made->options.execution, work, made, &made->workers, err) < 0)
 		return error_result(err);
 	*service = TAKE(made);
 	return 0;
 }
 
-void service_submit(struct service *service, struct order *order, bool use_cache, double received_ms)
+void service_submit(struct service *service, struct submission *submission, bool use_cache, double received_ms)
 {
 	struct ticket *ticket = xcalloc(1, sizeof *ticket);
 	json_auto_t *known = NULL;
 
-	ticket->order = TAKE_VALUE(*order, (struct order){ 0 });
+	ticket->submission = TAKE_VALUE(*submission, (struct submission){ 0 });
 	ticket->received_ms = received_ms;
 	STAILQ_INIT(&ticket->followers);
 	use_cache = use_cache && service->options.cache;
 	if (use_cache)
-		ticket->key = cache_key_of(&ticket->order, buf_text(&service->setting));
+		ticket->key = cache_key_of(&ticket->submission, buf_text(&service->setting));
 
 	pthread_mutex_lock(&service->lock);
 	for (;;) {
@@ -287,12 +288,12 @@ void service_reject(struct service *service, json_t *id, size_t line, const char
 
 	json_object_set_new(result, "line", json_integer((json_int_t)line));
 
-	json_auto_t *sealed = seal(result);
+	json_auto_t *serialised = serialise(result);
 	pthread_mutex_lock(&service->lock);
 	metrics_accept(&service->metrics, received_ms);
 	service->unanswered++;
 	pthread_mutex_unlock(&service->lock);
-	answer(service, id, received_ms, sealed, (struct provenance){ 0 });
+	answer(service, id, received_ms, serialised, (struct provenance){ 0 });
 }
 
 static json_t *describe_settings(const struct service_options *options)
@@ -315,7 +316,7 @@ json_t *service_metrics(struct service *service)
 
 	json_object_set_new(cache, "enabled", json_boolean(service->options.cache));
 	json_object_set_new(json_object_get(metrics, "pool"), "ready",
-			    json_integer((json_int_t)crew_ready(service->crew)));
+			    json_integer((json_int_t)workers_ready(service->workers)));
 	json_object_set_new(metrics, "settings", describe_settings(&service->options));
 	return metrics;
 }
@@ -331,7 +332,7 @@ json_t *service_health(struct service *service)
 	json_t *health = json_pack("{ss so? sI sI sI sI}", "status", service->stopping ? "stopping" : status, "reason",
 				   reason, "workers", (json_int_t)service->options.workers, "busy",
 				   (json_int_t)service->metrics.busy, "queued", (json_int_t)service->metrics.queued,
-				   "ready", (json_int_t)crew_ready(service->crew));
+				   "ready", (json_int_t)workers_ready(service->workers));
 	pthread_mutex_unlock(&service->lock);
 	return health;
 }
@@ -351,7 +352,7 @@ void service_stop(struct service *service)
 	pthread_mutex_lock(&service->lock);
 	service->stopping = true;
 	pthread_mutex_unlock(&service->lock);
-	crew_wind_down(service->crew);
+	workers_wind_down(service->workers);
 	eventfd_write(service->stopped_fd, 1);
 }
 
@@ -368,7 +369,7 @@ void service_abort(struct service *service)
 
 void service_drain(struct service *service)
 {
-	crew_wind_down(service->crew);
+	workers_wind_down(service->workers);
 	pthread_mutex_lock(&service->lock);
 	while (service->unanswered > 0)
 		pthread_cond_wait(&service->changed, &service->lock);
@@ -381,9 +382,9 @@ void service_close(struct service **service)
 
 	if (!ending)
 		return;
-	if (ending->crew)
+	if (ending->workers)
 		service_drain(ending);
-	crew_finish(&ending->crew);
+	workers_finish(&ending->workers);
 	cache_free(&ending->cache);
 	metrics_free(&ending->metrics);
 	buf_free(&ending->setting);

@@ -28,8 +28,8 @@ struct service;
 int service_open(const struct service_options *options, service_deliver *deliver, void *context,
 		 struct service **service, struct error *err);
 
-/* Takes the order, leaving it empty. Blocks while the queue is full, unless the cache can answer. */
-void service_submit(struct service *service, struct order *order, bool use_cache, double received_ms);
+/* Takes the submission, leaving it empty. Blocks while the queue is full, unless the cache can answer. */
+void service_submit(struct service *service, struct submission *submission, bool use_cache, double received_ms);
 
 /* Answers a line that is no job. */
 void service_reject(struct service *service, json_t *id, size_t line, const char *reason, double received_ms);

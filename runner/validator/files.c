@@ -11,7 +11,7 @@
 /* How far the workers may run ahead of the file that is due, which bounds the memory in use. */
 #define MOST_AHEAD 256
 
-struct crew {
+struct workers {
 	struct code_files *files;
 	pthread_mutex_t lock;
 	pthread_cond_t moved;
@@ -19,7 +19,7 @@ struct crew {
 };
 
 struct hand {
-	struct crew *crew;
+	struct workers *workers;
 	struct validator *validator;
 	pthread_t thread;
 };
@@ -114,46 +114,47 @@ static json_t *judge(struct validator *validator, struct code_file *file)
 static void *work(void *argument)
 {
 	struct hand *hand = argument;
-	struct crew *crew = hand->crew;
+	struct workers *workers = hand->workers;
 
-	pthread_mutex_lock(&crew->lock);
-	while (crew->taken < crew->files->count) {
-		if (crew->taken >= crew->delivered + MOST_AHEAD) {
-			pthread_cond_wait(&crew->moved, &crew->lock);
+	pthread_mutex_lock(&workers->lock);
+	while (workers->taken < workers->files->count) {
+		if (workers->taken >= workers->delivered + MOST_AHEAD) {
+			pthread_cond_wait(&workers->moved, &workers->lock);
 			continue;
 		}
 
-		struct code_file *file = &crew->files->items[crew->taken++];
-		pthread_mutex_unlock(&crew->lock);
+		struct code_file *file = &workers->files->items[workers->taken++];
+		pthread_mutex_unlock(&workers->lock);
 
 		json_t *result = judge(hand->validator, file);
-		pthread_mutex_lock(&crew->lock);
+		pthread_mutex_lock(&workers->lock);
 		file->result = result;
-		pthread_cond_broadcast(&crew->moved);
+		pthread_cond_broadcast(&workers->moved);
 	}
-	pthread_mutex_unlock(&crew->lock);
+	pthread_mutex_unlock(&workers->lock);
 	/* Its helpers end with this thread, so they are put away here. */
 	validator_close(&hand->validator);
 	return NULL;
 }
 
-static void await_result(struct crew *crew, size_t index)
+static void await_result(struct workers *workers, size_t index)
 {
-	pthread_mutex_lock(&crew->lock);
-	crew->delivered = index;
-	pthread_cond_broadcast(&crew->moved);
-	while (crew->taken <= index || !crew->files->items[index].result)
-		pthread_cond_wait(&crew->moved, &crew->lock);
-	pthread_mutex_unlock(&crew->lock);
+	pthread_mutex_lock(&workers->lock);
+	workers->delivered = index;
+	pthread_cond_broadcast(&workers->moved);
+	while (workers->taken <= index || !workers->files->items[index].result)
+		pthread_cond_wait(&workers->moved, &workers->lock);
+	pthread_mutex_unlock(&workers->lock);
 }
 
 /* Returns how many started, which may be none. */
-static size_t start_hands(struct hand *hands, size_t count, struct crew *crew, const struct validator_options *options)
+static size_t start_hands(struct hand *hands, size_t count, struct workers *workers,
+			  const struct validator_options *options)
 {
 	struct error unused;
 
 	for (size_t i = 0; i < count; i++) {
-		hands[i].crew = crew;
+		hands[i].workers = workers;
 		if (validator_open(options, &hands[i].validator, &unused) < 0 ||
 		    pthread_create(&hands[i].thread, NULL, work, &hands[i]) != 0) {
 			validator_close(&hands[i].validator);
@@ -166,17 +167,17 @@ static size_t start_hands(struct hand *hands, size_t count, struct crew *crew, c
 int code_files_validate(struct code_files *files, const struct validator_options *options, size_t threads,
 			void (*deliver)(const struct code_file *file, void *context), void *context, struct error *err)
 {
-	struct crew crew = { files, PTHREAD_MUTEX_INITIALIZER, PTHREAD_COND_INITIALIZER };
+	struct workers workers = { files, PTHREAD_MUTEX_INITIALIZER, PTHREAD_COND_INITIALIZER };
 	AUTO_FREE struct hand *hands = xcalloc(threads, sizeof *hands);
 	AUTO_VALIDATOR struct validator *own = NULL;
 
 	if (validator_open(options, &own, err) < 0)
 		return error_result(err);
 	threads = threads < files->count ? threads : files->count;
-	threads = threads > 1 ? start_hands(hands, threads, &crew, options) : 0;
+	threads = threads > 1 ? start_hands(hands, threads, &workers, options) : 0;
 	for (size_t i = 0; i < files->count; i++) {
 		if (threads > 0)
-			await_result(&crew, i);
+			await_result(&workers, i);
 		else
 			files->items[i].result = judge(own, &files->items[i]);
 		deliver(&files->items[i], context);

@@ -1,4 +1,4 @@
-/* A provider behind an adapter. Each rental has a process to itself, so an adapter handles one request at a time. */
+/* A provider behind an adapter. Each remote has a process to itself, so an adapter handles one request at a time. */
 #include "target/cloud/adapter.h"
 
 #include <unistd.h>
@@ -12,22 +12,22 @@
 #define LEAST_START_S 30    /* loading an SDK on a busy machine is no fault of the provider */
 #define WARM_UP_PATIENCE 10 /* times the usual: it may build an image */
 
-static struct adapter_wait usual_wait(const struct rental *rental)
+static struct adapter_wait usual_wait(const struct remote *remote)
 {
 	/* The adapter may make several requests of its own, and should be the one to say which failed. */
-	return (struct adapter_wait){ .timeout_s = 2 * rental->account->patience_s, .cancel_fd = rental->cancel_fd };
+	return (struct adapter_wait){ .timeout_s = 2 * remote->account->patience_s, .cancel_fd = remote->cancel_fd };
 }
 
 /* Takes the request. `reply` may be NULL. */
-static int request(struct rental *rental, json_t *taken, struct adapter_wait wait, json_t **reply, struct error *err)
+static int request(struct remote *remote, json_t *taken, struct adapter_wait wait, json_t **reply, struct error *err)
 {
 	json_auto_t *message = taken, *answer = NULL;
 	const char *op = json_get_text(message, "op", "");
 
-	if (http_pause(0, rental->cancel_fd, err) < 0 ||
-	    adapter_exchange(rental->adapter, message, wait, &answer, err) < 0)
+	if (http_pause(0, remote->cancel_fd, err) < 0 ||
+	    adapter_exchange(remote->adapter, message, wait, &answer, err) < 0)
 		return error_wrap(err, "%s", op);
-	rental->retries += (unsigned)json_get_int(answer, "retries", 0);
+	remote->retries += (unsigned)json_get_int(answer, "retries", 0);
 	if (reply)
 		*reply = json_incref(answer);
 
@@ -40,25 +40,25 @@ static int request(struct rental *rental, json_t *taken, struct adapter_wait wai
 	return error_result(err);
 }
 
-static int greet(struct rental *rental, struct error *err)
+static int greet(struct remote *remote, struct error *err)
 {
-	const json_t *config = rental->account->config;
+	const json_t *config = remote->account->config;
 	AUTO_STRV struct strv argv = { 0 };
-	struct adapter_wait wait = usual_wait(rental);
+	struct adapter_wait wait = usual_wait(remote);
 
 	json_to_strv(json_object_get(config, "argv"), &argv);
-	if (adapter_start(strv_array(&argv), &rental->adapter, err) < 0)
+	if (adapter_start(strv_array(&argv), &remote->adapter, err) < 0)
 		return error_result(err);
 	wait.timeout_s += LEAST_START_S;
 
-	int r = request(rental,
+	int r = request(remote,
 			json_pack("{ss si sO sf}", "op", "hello", "version", PROTOCOL_VERSION, "options",
-				  json_object_get(config, "options"), "patience_s", rental->account->patience_s),
-			wait, &rental->adapter->hello, err);
-	if (r == 0 && json_get_int(rental->adapter->hello, "version", 0) != PROTOCOL_VERSION)
+				  json_object_get(config, "options"), "patience_s", remote->account->patience_s),
+			wait, &remote->adapter->hello, err);
+	if (r == 0 && json_get_int(remote->adapter->hello, "version", 0) != PROTOCOL_VERSION)
 		r = error_fail(err, "the adapter must answer hello with \"version\": %d", PROTOCOL_VERSION);
 	if (r < 0)
-		adapter_stop(TAKE(rental->adapter));
+		adapter_stop(TAKE(remote->adapter));
 	return r;
 }
 
@@ -80,52 +80,52 @@ static bool is_usable(const struct adapter *adapter)
 }
 
 /* Replaces an adapter that broke, so that its sandbox can still be removed. */
-static int ensure_adapter(struct rental *rental, struct error *err)
+static int ensure_adapter(struct remote *remote, struct error *err)
 {
-	while (!rental->adapter || !is_usable(rental->adapter)) {
-		adapter_stop(rental->adapter);
-		rental->adapter = take_idle(rental->account);
-		if (!rental->adapter)
-			return greet(rental, err);
+	while (!remote->adapter || !is_usable(remote->adapter)) {
+		adapter_stop(remote->adapter);
+		remote->adapter = take_idle(remote->account);
+		if (!remote->adapter)
+			return greet(remote, err);
 	}
 	return 0;
 }
 
-static bool offers(const struct rental *rental, const char *op)
+static bool offers(const struct remote *remote, const char *op)
 {
-	return json_has_text(json_object_get(rental->adapter->hello, "ops"), op);
+	return json_has_text(json_object_get(remote->adapter->hello, "ops"), op);
 }
 
-int adapter_warm_up(struct rental *rental, struct error *err)
+int adapter_warm_up(struct remote *remote, struct error *err)
 {
-	struct adapter_wait wait = usual_wait(rental);
+	struct adapter_wait wait = usual_wait(remote);
 
 	wait.timeout_s *= WARM_UP_PATIENCE;
-	if (!rental->adapter->warm && offers(rental, "warm_up") &&
-	    request(rental, json_pack("{ss}", "op", "warm_up"), wait, NULL, err) < 0)
+	if (!remote->adapter->warm && offers(remote, "warm_up") &&
+	    request(remote, json_pack("{ss}", "op", "warm_up"), wait, NULL, err) < 0)
 		return error_result(err);
-	rental->adapter->warm = true;
+	remote->adapter->warm = true;
 	return 0;
 }
 
-int adapter_attach(struct rental *rental, struct error *err)
+int adapter_attach(struct remote *remote, struct error *err)
 {
-	if (ensure_adapter(rental, err) < 0)
+	if (ensure_adapter(remote, err) < 0)
 		return error_result(err);
-	rental->whole = !offers(rental, "command");
-	rental->merged = !rental->whole && json_get_bool(rental->adapter->hello, "merged", false);
+	remote->whole = !offers(remote, "command");
+	remote->merged = !remote->whole && json_get_bool(remote->adapter->hello, "merged", false);
 
 	/* The account's warm-up prepared only its first process. */
-	pthread_mutex_lock(&rental->account->warm_lock);
-	bool later = rental->account->warm;
-	pthread_mutex_unlock(&rental->account->warm_lock);
-	return rental->job && later ? adapter_warm_up(rental, err) : 0;
+	pthread_mutex_lock(&remote->account->warm_lock);
+	bool later = remote->account->warm;
+	pthread_mutex_unlock(&remote->account->warm_lock);
+	return remote->job && later ? adapter_warm_up(remote, err) : 0;
 }
 
-void adapter_detach(struct rental *rental)
+void adapter_detach(struct remote *remote)
 {
-	struct account *account = rental->account;
-	struct adapter *adapter = TAKE(rental->adapter);
+	struct account *account = remote->account;
+	struct adapter *adapter = TAKE(remote->adapter);
 
 	if (!adapter || adapter->broken) {
 		adapter_stop(adapter);
@@ -143,25 +143,25 @@ void adapter_close(struct account *account)
 		adapter_stop(adapter);
 }
 
-int adapter_create(struct rental *rental, struct error *err)
+int adapter_create(struct remote *remote, struct error *err)
 {
-	struct adapter_wait wait = usual_wait(rental);
+	struct adapter_wait wait = usual_wait(remote);
 	json_auto_t *reply = NULL;
 
-	if (adapter_warm_up(rental, err) < 0 || http_pause(0, rental->cancel_fd, err) < 0)
+	if (adapter_warm_up(remote, err) < 0 || http_pause(0, remote->cancel_fd, err) < 0)
 		return error_result(err);
 	wait.grace_s = CREATE_GRACE_S;
 
-	int r = request(rental,
-			json_pack("{ss so si sb so}", "op", "create", "labels", rental_labels(rental), "lifetime_s",
-				  rental_lifetime_s(rental), "network", rental->job->network, "limits",
-				  limits_to_json(&rental->job->limits)),
+	int r = request(remote,
+			json_pack("{ss so si sb so}", "op", "create", "labels", remote_labels(remote), "lifetime_s",
+				  remote_lifetime_s(remote), "network", remote->job->network, "limits",
+				  limits_to_json(&remote->job->limits)),
 			wait, &reply, err);
 	if (*json_get_text(reply, "id", "")) {
-		rental->id = xstrdup(json_get_text(reply, "id", ""));
+		remote->id = xstrdup(json_get_text(reply, "id", ""));
 		return r;
 	}
-	rental->doubtful = offers(rental, "list") && !json_get_bool(reply, "refused", false);
+	remote->doubtful = offers(remote, "list") && !json_get_bool(reply, "refused", false);
 	return r < 0 ? r : error_fail(err, "create: the adapter's reply has no id");
 }
 
@@ -173,23 +173,23 @@ static json_t *base64_of(const struct buf *bytes)
 	return json_string(buf_text(&text));
 }
 
-int adapter_upload(struct rental *rental, const char *path, const struct buf *bytes, struct error *err)
+int adapter_upload(struct remote *remote, const char *path, const struct buf *bytes, struct error *err)
 {
-	return request(rental,
-		       json_pack("{ss ss ss so}", "op", "upload", "id", rental->id, "path", path, "content_base64",
+	return request(remote,
+		       json_pack("{ss ss ss so}", "op", "upload", "id", remote->id, "path", path, "content_base64",
 				 base64_of(bytes)),
-		       usual_wait(rental), NULL, err);
+		       usual_wait(remote), NULL, err);
 }
 
-static json_t *describe_job(const struct rental *rental)
+static json_t *describe_job(const struct remote *remote)
 {
-	const struct job *job = rental->job;
+	const struct job *job = remote->job;
 	json_t *env = json_object(), *files = json_array();
-	json_t *message = json_pack("{ss ss so so so so sb}", "op", "run", "id", rental->id,
+	json_t *message = json_pack("{ss ss so so so so sb}", "op", "run", "id", remote->id,
 				    job->language ? "args" : "argv", json_from_strv(&job->args), "env", env, "files",
 				    files, "limits", limits_to_json(&job->limits), "network", job->network);
 
-	json_object_update(message, rental->details); /* stdin */
+	json_object_update(message, remote->details); /* stdin */
 	if (job->language) {
 		AUTO_FREE char *name = job_program_name(job);
 
@@ -209,15 +209,15 @@ static json_t *describe_job(const struct rental *rental)
 	return message;
 }
 
-int adapter_execute(struct rental *rental, const char *command, struct transcript *transcript, struct error *err)
+int adapter_execute(struct remote *remote, const char *command, struct transcript *transcript, struct error *err)
 {
-	struct adapter_wait wait = { rental_wait_s(rental), 0, rental->cancel_fd, transcript };
+	struct adapter_wait wait = { remote_wait_s(remote), 0, remote->cancel_fd, transcript };
 	json_auto_t *reply = NULL;
-	json_t *message = command ? json_pack("{ss ss ss si}", "op", "command", "id", rental->id, "command", command,
-					      "timeout_s", rental_backstop_s(rental))
-				  : describe_job(rental);
+	json_t *message = command ? json_pack("{ss ss ss si}", "op", "command", "id", remote->id, "command", command,
+					      "timeout_s", remote_backstop_s(remote))
+				  : describe_job(remote);
 
-	if (request(rental, message, wait, &reply, err) < 0)
+	if (request(remote, message, wait, &reply, err) < 0)
 		return error_result(err);
 	adapter_take_output(reply, transcript);
 
@@ -230,23 +230,23 @@ int adapter_execute(struct rental *rental, const char *command, struct transcrip
 			      err);
 }
 
-int adapter_destroy(struct rental *rental, const char *id, struct error *err)
+int adapter_destroy(struct remote *remote, const char *id, struct error *err)
 {
-	if (ensure_adapter(rental, err) < 0)
+	if (ensure_adapter(remote, err) < 0)
 		return error_result(err);
-	return request(rental, json_pack("{ss so}", "op", "destroy", "id", json_from_text(id)), usual_wait(rental),
+	return request(remote, json_pack("{ss so}", "op", "destroy", "id", json_from_text(id)), usual_wait(remote),
 		       NULL, err);
 }
 
-int adapter_list(struct rental *rental, const char *label, const char *value, json_t *found, struct error *err)
+int adapter_list(struct remote *remote, const char *label, const char *value, json_t *found, struct error *err)
 {
 	json_auto_t *reply = NULL;
 
-	if (ensure_adapter(rental, err) < 0)
+	if (ensure_adapter(remote, err) < 0)
 		return error_result(err);
-	if (!offers(rental, "list"))
+	if (!offers(remote, "list"))
 		return error_fail(err, "the adapter cannot list its sandboxes");
-	if (request(rental, json_pack("{ss ss ss}", "op", "list", "label", label, "value", value), usual_wait(rental),
+	if (request(remote, json_pack("{ss ss ss}", "op", "list", "label", label, "value", value), usual_wait(remote),
 		    &reply, err) < 0)
 		return error_result(err);
 

@@ -31,14 +31,14 @@ int adapter_exchange(struct adapter *adapter, const json_t *request, struct adap
 void adapter_stop(struct adapter *adapter);
 
 /* All but `configure`, which sets `argv` and `options` in the account's config. */
-int adapter_attach(struct rental *rental, struct error *err);
-void adapter_detach(struct rental *rental);
-int adapter_warm_up(struct rental *rental, struct error *err);
-int adapter_create(struct rental *rental, struct error *err);
-int adapter_upload(struct rental *rental, const char *path, const struct buf *bytes, struct error *err);
-int adapter_execute(struct rental *rental, const char *command, struct transcript *transcript, struct error *err);
-int adapter_destroy(struct rental *rental, const char *id, struct error *err);
-int adapter_list(struct rental *rental, const char *label, const char *value, json_t *found, struct error *err);
+int adapter_attach(struct remote *remote, struct error *err);
+void adapter_detach(struct remote *remote);
+int adapter_warm_up(struct remote *remote, struct error *err);
+int adapter_create(struct remote *remote, struct error *err);
+int adapter_upload(struct remote *remote, const char *path, const struct buf *bytes, struct error *err);
+int adapter_execute(struct remote *remote, const char *command, struct transcript *transcript, struct error *err);
+int adapter_destroy(struct remote *remote, const char *id, struct error *err);
+int adapter_list(struct remote *remote, const char *label, const char *value, json_t *found, struct error *err);
 void adapter_close(struct account *account);
 
 #define ADAPTER_OPS(configure_function)                                                                              \

@@ -35,45 +35,45 @@ static int configure(struct account *account, const struct settings *settings, s
 	return 0;
 }
 
-static const char *config(const struct rental *rental, const char *key)
+static const char *config(const struct remote *remote, const char *key)
 {
-	return json_get_text(rental->account->config, key, NULL);
+	return json_get_text(remote->account->config, key, NULL);
 }
 
-static int attach(struct rental *rental, struct error *err)
+static int attach(struct remote *remote, struct error *err)
 {
-	rental->merged = true;
+	remote->merged = true;
 	return 0;
 }
 
 /* Signs and sends a call. `response` may be NULL, and so may `reply` if it is of no interest. */
-static int ask(struct rental *rental, struct rest_call call, struct http_response *response, json_t **reply,
+static int ask(struct remote *remote, struct rest_call call, struct http_response *response, json_t **reply,
 	       struct error *err)
 {
 	AUTO_RESPONSE struct http_response own = { 0 };
 	AUTO_STRV struct strv headers = { 0 };
 
-	strv_addf(&headers, "Authorization: Bearer %s", config(rental, "key"));
-	if (config(rental, "organization"))
-		strv_addf(&headers, "X-Daytona-Organization-ID: %s", config(rental, "organization"));
+	strv_addf(&headers, "Authorization: Bearer %s", config(remote, "key"));
+	if (config(remote, "organization"))
+		strv_addf(&headers, "X-Daytona-Organization-ID: %s", config(remote, "organization"));
 	call.headers = &headers;
 	response = response ?: &own;
-	return reply ? rest_json(rental, &call, response, reply, err) : rest_send(rental, &call, response, err);
+	return reply ? rest_json(remote, &call, response, reply, err) : rest_send(remote, &call, response, err);
 }
 
-static int warm_up(struct rental *rental, struct error *err)
+static int warm_up(struct remote *remote, struct error *err)
 {
-	AUTO_FREE char *url = rest_url(config(rental, "api"), "/sandbox?limit=1", "");
+	AUTO_FREE char *url = rest_url(config(remote, "api"), "/sandbox?limit=1", "");
 
-	return ask(rental, (struct rest_call){ "warm up", "GET", url }, NULL, NULL, err);
+	return ask(remote, (struct rest_call){ "warm up", "GET", url }, NULL, NULL, err);
 }
 
 /* Polls at the SDK's pace until `sandbox`, which it replaces, is in the state `goal`. Gone counts as "destroyed". */
-static int await_state(struct rental *rental, const char *id, const char *goal, json_t **sandbox, struct error *err)
+static int await_state(struct remote *remote, const char *id, const char *goal, json_t **sandbox, struct error *err)
 {
 	static const char *const fatal[] = { "error", "build_failed", "destroyed", NULL };
-	AUTO_FREE char *url = rest_url(config(rental, "api"), "/sandbox/", id);
-	double deadline = clock_ms() + rental->account->patience_s * 1e3;
+	AUTO_FREE char *url = rest_url(config(remote, "api"), "/sandbox/", id);
+	double deadline = clock_ms() + remote->account->patience_s * 1e3;
 	bool starting = text_equal(goal, "started");
 
 	for (int polls = 0;; polls++) {
@@ -87,100 +87,100 @@ static int await_state(struct rental *rental, const char *id, const char *goal, 
 					  json_get_text(*sandbox, "errorReason", "no reason was given"));
 		if (clock_ms() > deadline)
 			return error_fail(err, "the sandbox is '%s', not '%s', after %s", state, goal,
-					  units_duration(rental->account->patience_s).text);
-		if (polls && http_pause(polls < QUICK_POLLS ? QUICK_POLL_S : SLOW_POLL_S, rental->cancel_fd, err) < 0)
+					  units_duration(remote->account->patience_s).text);
+		if (polls && http_pause(polls < QUICK_POLLS ? QUICK_POLL_S : SLOW_POLL_S, remote->cancel_fd, err) < 0)
 			return error_result(err);
 		json_decref(TAKE(*sandbox));
-		if (ask(rental, (struct rest_call){ "read the sandbox's state", "GET", url }, &response, sandbox, err) <
+		if (ask(remote, (struct rest_call){ "read the sandbox's state", "GET", url }, &response, sandbox, err) <
 		    0)
 			return !starting && response.status == 404 ? 0 : error_result(err);
 	}
 }
 
 /* The job's variables are not given here: they would keep the sandbox from coming out of a warm pool. */
-static json_t *describe_sandbox(const struct rental *rental)
+static json_t *describe_sandbox(const struct remote *remote)
 {
-	int minutes = (rental_lifetime_s(rental) + 59) / 60;
-	json_t *body = json_pack("{ss* ss* so s{} sb si si si}", "target", config(rental, "region"), "snapshot",
-				 config(rental, "snapshot"), "labels", rental_labels(rental), "env", "networkBlockAll",
-				 !rental->job->network, "autoStopInterval", minutes, "autoDeleteInterval", 0,
+	int minutes = (remote_lifetime_s(remote) + 59) / 60;
+	json_t *body = json_pack("{ss* ss* so s{} sb si si si}", "target", config(remote, "region"), "snapshot",
+				 config(remote, "snapshot"), "labels", remote_labels(remote), "env", "networkBlockAll",
+				 !remote->job->network, "autoStopInterval", minutes, "autoDeleteInterval", 0,
 				 "ttlMinutes", minutes);
 
-	if (config(rental, "image"))
+	if (config(remote, "image"))
 		json_object_set_new(
 			body, "buildInfo",
-			json_pack("{so}", "dockerfileContent", json_from_format("FROM %s\n", config(rental, "image"))));
+			json_pack("{so}", "dockerfileContent", json_from_format("FROM %s\n", config(remote, "image"))));
 	return body;
 }
 
-static int find_toolbox(struct rental *rental, const json_t *sandbox, struct error *err)
+static int find_toolbox(struct remote *remote, const json_t *sandbox, struct error *err)
 {
 	const char *proxy = json_get_text(sandbox, "toolboxProxyUrl", "");
 	json_auto_t *reply = NULL;
 
 	if (!*proxy) {
-		AUTO_FREE char *base = rest_url(config(rental, "api"), "/sandbox/", rental->id);
+		AUTO_FREE char *base = rest_url(config(remote, "api"), "/sandbox/", remote->id);
 		AUTO_FREE char *url = rest_url(base, "/toolbox-proxy-url", "");
 
-		if (ask(rental, (struct rest_call){ "find the toolbox", "GET", url }, NULL, &reply, err) < 0)
+		if (ask(remote, (struct rest_call){ "find the toolbox", "GET", url }, NULL, &reply, err) < 0)
 			return error_result(err);
 		proxy = json_get_text(reply, "url", "");
 	}
 
-	AUTO_FREE char *toolbox = rest_url(proxy, "/", rental->id);
-	json_set_text(rental->details, "toolbox", toolbox);
+	AUTO_FREE char *toolbox = rest_url(proxy, "/", remote->id);
+	json_set_text(remote->details, "toolbox", toolbox);
 	return 0;
 }
 
-static int create(struct rental *rental, struct error *err)
+static int create(struct remote *remote, struct error *err)
 {
-	AUTO_FREE char *url = rest_url(config(rental, "api"), "/sandbox", "");
-	json_auto_t *body = describe_sandbox(rental), *sandbox = NULL;
+	AUTO_FREE char *url = rest_url(config(remote, "api"), "/sandbox", "");
+	json_auto_t *body = describe_sandbox(remote), *sandbox = NULL;
 	struct rest_call call = { "create a sandbox", "POST", url, .json = body, .repeat = REPEAT_CREATE };
 
-	if (ask(rental, call, NULL, &sandbox, err) < 0)
+	if (ask(remote, call, NULL, &sandbox, err) < 0)
 		return error_result(err);
 	if (!*json_get_text(sandbox, "id", "")) {
-		rental->doubtful = true;
+		remote->doubtful = true;
 		return error_fail(err, "cannot create a sandbox: the reply has no id");
 	}
-	rental->id = xstrdup(json_get_text(sandbox, "id", ""));
-	if (await_state(rental, rental->id, "started", &sandbox, err) < 0)
+	remote->id = xstrdup(json_get_text(sandbox, "id", ""));
+	if (await_state(remote, remote->id, "started", &sandbox, err) < 0)
 		return error_result(err);
-	return find_toolbox(rental, sandbox, err);
+	return find_toolbox(remote, sandbox, err);
 }
 
-static int upload(struct rental *rental, const char *path, const struct buf *bytes, struct error *err)
+static int upload(struct remote *remote, const char *path, const struct buf *bytes, struct error *err)
 {
-	AUTO_FREE char *url = rest_url(json_get_text(rental->details, "toolbox", ""), "/files/bulk-upload", "");
+	AUTO_FREE char *url = rest_url(json_get_text(remote->details, "toolbox", ""), "/files/bulk-upload", "");
 	struct form form = { 0 };
 
-	form_add(&form, rental, "files[0].path", NULL, path, strlen(path));
-	form_add(&form, rental, "files[0].file", path, bytes->data, bytes->length);
-	form_end(&form, rental);
+	form_add(&form, remote, "files[0].path", NULL, path, strlen(path));
+	form_add(&form, remote, "files[0].file", path, bytes->data, bytes->length);
+	form_end(&form, remote);
 
 	struct rest_call call = { "upload the job", "POST", url, .body = &form.body,
 				  .content_type = form.content_type };
-	int r = ask(rental, call, NULL, NULL, err);
+	int r = ask(remote, call, NULL, NULL, err);
 	buf_free(&form.body);
 	return r;
 }
 
-static int execute(struct rental *rental, const char *command, struct transcript *transcript, struct error *err)
+static int execute(struct remote *remote, const char *command, struct transcript *transcript, struct error *err)
 {
-	AUTO_FREE char *url = rest_url(json_get_text(rental->details, "toolbox", ""), "/process/execute", "");
+	AUTO_FREE char *url = rest_url(json_get_text(remote->details, "toolbox", ""), "/process/execute", "");
 	AUTO_RESPONSE struct http_response response = { 0 };
-	json_auto_t *body = json_pack("{ss si}", "command", command, "timeout", rental_backstop_s(rental)),
+	json_auto_t *body = json_pack("{ss si}", "command", command, "timeout", remote_backstop_s(remote)),
 		    *reply = NULL;
 	struct rest_call call = { "run the job",
 				  "POST",
 				  url,
 				  .json = body,
 				  .repeat = REPEAT_NEVER,
-				  .timeout_s = rental_wait_s(rental),
-				  .most = (size_t)(3 * rental->job->limits.of[LIMIT_OUTPUT]) + MIB };
+				  .timeout_s = remote_wait_s(remote),
+				  .most = (size_t)(3 * remote->job->limits.of[LIMIT_OUTPUT]) + MIB };
 
-	if (ask(rental, call, &response, &reply, err) < 0 && response.status != 408)
+	if (ask(remote, call, &response, &reply, err) < 0 && response.status != 408)
 		return error_result(err);
 
 	const json_t *output = json_object_get(reply, "result");
@@ -188,25 +188,25 @@ static int execute(struct rental *rental, const char *command, struct transcript
 	return transcript_end(transcript, (struct ending){ .exit_code = -1, .timed_out = response.status == 408 }, err);
 }
 
-static int destroy(struct rental *rental, const char *id, struct error *err)
+static int destroy(struct remote *remote, const char *id, struct error *err)
 {
-	AUTO_FREE char *url = rest_url(config(rental, "api"), "/sandbox/", id);
+	AUTO_FREE char *url = rest_url(config(remote, "api"), "/sandbox/", id);
 	json_auto_t *sandbox = NULL;
 
-	if (ask(rental, (struct rest_call){ "remove it", "DELETE", url, .repeat = REPEAT_DELETE }, NULL, NULL, err) < 0)
+	if (ask(remote, (struct rest_call){ "remove it", "DELETE", url, .repeat = REPEAT_DELETE }, NULL, NULL, err) < 0)
 		return error_result(err);
-	return await_state(rental, id, "destroyed", &sandbox, err);
+	return await_state(remote, id, "destroyed", &sandbox, err);
 }
 
-static int list_page(struct rental *rental, const char *label, const char *value, struct buf *cursor, json_t *found,
+static int list_page(struct remote *remote, const char *label, const char *value, struct buf *cursor, json_t *found,
 		     struct error *err)
 {
 	AUTO_FREE char *filter = xasprintf("{\"%s\":\"%s\"}", label, value);
-	AUTO_FREE char *base = rest_url(config(rental, "api"), "/sandbox?limit=100&labels=", filter);
+	AUTO_FREE char *base = rest_url(config(remote, "api"), "/sandbox?limit=100&labels=", filter);
 	AUTO_FREE char *url = rest_url(base, cursor->length ? "&cursor=" : "", buf_text(cursor));
 	json_auto_t *page = NULL;
 
-	if (ask(rental, (struct rest_call){ "list sandboxes", "GET", url }, NULL, &page, err) < 0)
+	if (ask(remote, (struct rest_call){ "list sandboxes", "GET", url }, NULL, &page, err) < 0)
 		return error_result(err);
 
 	/* Older servers give a bare list. */
@@ -227,9 +227,9 @@ static int list_page(struct rental *rental, const char *label, const char *value
 	return 0;
 }
 
-static int list(struct rental *rental, const char *label, const char *value, json_t *found, struct error *err)
+static int list(struct remote *remote, const char *label, const char *value, json_t *found, struct error *err)
 {
-	return rest_list(rental, list_page, label, value, found, err);
+	return rest_list(remote, list_page, label, value, found, err);
 }
 
 static const struct provider_ops ops = {

@@ -29,100 +29,100 @@ static int configure(struct account *account, const struct settings *settings, s
 	return 0;
 }
 
-static const char *config(const struct rental *rental, const char *key)
+static const char *config(const struct remote *remote, const char *key)
 {
-	return json_get_text(rental->account->config, key, NULL);
+	return json_get_text(remote->account->config, key, NULL);
 }
 
-static void control_headers(const struct rental *rental, struct strv *headers)
+static void control_headers(const struct remote *remote, struct strv *headers)
 {
-	strv_addf(headers, "X-API-Key: %s", config(rental, "key"));
+	strv_addf(headers, "X-API-Key: %s", config(remote, "key"));
 }
 
 /* The API key is never sent to a sandbox. */
-static void envd_headers(const struct rental *rental, struct strv *headers)
+static void envd_headers(const struct remote *remote, struct strv *headers)
 {
-	const char *token = json_get_text(rental->details, "envdAccessToken", NULL);
+	const char *token = json_get_text(remote->details, "envdAccessToken", NULL);
 
-	strv_addf(headers, "E2b-Sandbox-Id: %s", rental->id);
+	strv_addf(headers, "E2b-Sandbox-Id: %s", remote->id);
 	strv_add(headers, "E2b-Sandbox-Port: " ENVD_PORT);
 	if (token)
 		strv_addf(headers, "X-Access-Token: %s", token);
 }
 
-static char *envd_url(const struct rental *rental, const char *path, const char *value)
+static char *envd_url(const struct remote *remote, const char *path, const char *value)
 {
 	static const char *const vendors[] = { "e2b.app", "e2b.dev", "e2b.pro", "e2b-staging.dev", NULL };
-	const char *given = json_get_text(rental->details, "domain", ""),
-		   *domain = *given ? given : config(rental, "domain");
+	const char *given = json_get_text(remote->details, "domain", ""),
+		   *domain = *given ? given : config(remote, "domain");
 	AUTO_FREE char *base = text_in(domain, vendors) ? xasprintf("https://sandbox.%s", domain)
-							: xasprintf("https://" ENVD_PORT "-%s.%s", rental->id, domain);
+							: xasprintf("https://" ENVD_PORT "-%s.%s", remote->id, domain);
 
-	return rest_url(config(rental, "envd") ?: base, path, value);
+	return rest_url(config(remote, "envd") ?: base, path, value);
 }
 
 /* An older daemon has no default user. */
-static bool must_name_user(const struct rental *rental)
+static bool must_name_user(const struct remote *remote)
 {
-	return strverscmp(json_get_text(rental->details, "envdVersion", "1"), "0.4.0") < 0;
+	return strverscmp(json_get_text(remote->details, "envdVersion", "1"), "0.4.0") < 0;
 }
 
-static int create(struct rental *rental, struct error *err)
+static int create(struct remote *remote, struct error *err)
 {
-	AUTO_FREE char *url = rest_url(config(rental, "api"), "/v2/sandboxes", "");
-	AUTO_FREE char *older_url = rest_url(config(rental, "api"), "/sandboxes", "");
+	AUTO_FREE char *url = rest_url(config(remote, "api"), "/v2/sandboxes", "");
+	AUTO_FREE char *older_url = rest_url(config(remote, "api"), "/sandboxes", "");
 	AUTO_RESPONSE struct http_response response = { 0 };
 	AUTO_STRV struct strv headers = { 0 };
 	json_auto_t *reply = NULL;
-	json_auto_t *body = json_pack("{ss si so s{} sb}", "templateID", config(rental, "template"), "timeout",
-				      rental_lifetime_s(rental), "metadata", rental_labels(rental), "envVars",
-				      "allow_internet_access", rental->job->network);
+	json_auto_t *body = json_pack("{ss si so s{} sb}", "templateID", config(remote, "template"), "timeout",
+				      remote_lifetime_s(remote), "metadata", remote_labels(remote), "envVars",
+				      "allow_internet_access", remote->job->network);
 	struct rest_call call = { "create a sandbox", "POST", url, &headers, body, .repeat = REPEAT_CREATE };
 
-	control_headers(rental, &headers);
-	int r = rest_json(rental, &call, &response, &reply, err);
+	control_headers(remote, &headers);
+	int r = rest_json(remote, &call, &response, &reply, err);
 	if (r < 0 && (response.status == 404 || response.status == 405)) {
 		struct error first = *err;
 
 		/* A self-hosted installation may have only the older route, where access tokens must be asked for. */
 		call.url = older_url;
 		json_object_set_new(body, "secure", json_true());
-		r = rest_json(rental, &call, &response, &reply, err);
+		r = rest_json(remote, &call, &response, &reply, err);
 		if (r < 0 && response.status == 404)
 			*err = first;
 	}
 	if (r < 0)
 		return r;
 	if (!*json_get_text(reply, "sandboxID", "")) {
-		rental->doubtful = true;
+		remote->doubtful = true;
 		return error_fail(err, "cannot create a sandbox: the reply has no sandboxID");
 	}
-	rental->id = xstrdup(json_get_text(reply, "sandboxID", ""));
-	json_object_update(rental->details, reply);
+	remote->id = xstrdup(json_get_text(reply, "sandboxID", ""));
+	json_object_update(remote->details, reply);
 	return 0;
 }
 
-static int upload(struct rental *rental, const char *path, const struct buf *bytes, struct error *err)
+static int upload(struct remote *remote, const char *path, const struct buf *bytes, struct error *err)
 {
 	AUTO_FREE char *url =
-		envd_url(rental, must_name_user(rental) ? "/files?username=user&path=" : "/files?path=", path);
+		envd_url(remote, must_name_user(remote) ? "/files?username=user&path=" : "/files?path=", path);
 	AUTO_RESPONSE struct http_response response = { 0 };
 	AUTO_STRV struct strv headers = { 0 };
 	struct form form = { 0 };
 
-	envd_headers(rental, &headers);
-	form_add(&form, rental, "file", path, bytes->data, bytes->length);
-	form_end(&form, rental);
+	envd_headers(remote, &headers);
+	form_add(&form, remote, "file", path, bytes->data, bytes->length);
+	form_end(&form, remote);
 
 	struct rest_call call = { "upload the job", "POST", url, &headers, NULL, &form.body, form.content_type };
-	int r = rest_send(rental, &call, &response, err);
+	int r = rest_send(remote, &call, &response, err);
 	buf_free(&form.body);
 	return r;
 }
 
-static int execute(struct rental *rental, const char *command, struct transcript *transcript, struct error *err)
+static int execute(struct remote *remote, const char *command, struct transcript *transcript, struct error *err)
 {
-	AUTO_FREE char *url = envd_url(rental, "/process.Process/Start", "");
+	AUTO_FREE char *url = envd_url(remote, "/process.Process/Start", "");
 	AUTO_RESPONSE struct http_response response = { 0 };
 	AUTO_STRV struct strv headers = { 0 };
 	AUTO_BUF struct buf frame = { 0 };
@@ -135,19 +135,19 @@ static int execute(struct rental *rental, const char *command, struct transcript
 				  &frame,
 				  "application/connect+json",
 				  REPEAT_NEVER,
-				  rental_wait_s(rental),
+				  remote_wait_s(remote),
 				  .receive = e2b_stream_take,
 				  .context = &stream };
 
-	envd_headers(rental, &headers);
+	envd_headers(remote, &headers);
 	strv_add(&headers, "Connect-Protocol-Version: 1");
-	strv_addf(&headers, "Connect-Timeout-Ms: %d000", rental_backstop_s(rental));
+	strv_addf(&headers, "Connect-Timeout-Ms: %d000", remote_backstop_s(remote));
 	strv_add(&headers, "Keepalive-Ping-Interval: 50");
-	if (must_name_user(rental))
+	if (must_name_user(remote))
 		strv_add(&headers, "Authorization: Basic dXNlcjo="); /* "user:" */
 	e2b_stream_request(&frame, command);
 
-	int r = rest_send(rental, &call, &response, err);
+	int r = rest_send(remote, &call, &response, err);
 	buf_free(&stream.pending);
 	if (r < 0)
 		return r;
@@ -156,30 +156,30 @@ static int execute(struct rental *rental, const char *command, struct transcript
 	return transcript_end(transcript, stream.ending, err);
 }
 
-static int destroy(struct rental *rental, const char *id, struct error *err)
+static int destroy(struct remote *remote, const char *id, struct error *err)
 {
-	AUTO_FREE char *url = rest_url(config(rental, "api"), "/sandboxes/", id);
+	AUTO_FREE char *url = rest_url(config(remote, "api"), "/sandboxes/", id);
 	AUTO_RESPONSE struct http_response response = { 0 };
 	AUTO_STRV struct strv headers = { 0 };
 	struct rest_call call = { "remove it", "DELETE", url, &headers, .repeat = REPEAT_DELETE };
 
-	control_headers(rental, &headers);
-	return rest_send(rental, &call, &response, err);
+	control_headers(remote, &headers);
+	return rest_send(remote, &call, &response, err);
 }
 
-static int list_page(struct rental *rental, const char *label, const char *value, struct buf *cursor, json_t *found,
+static int list_page(struct remote *remote, const char *label, const char *value, struct buf *cursor, json_t *found,
 		     struct error *err)
 {
 	AUTO_FREE char *path = xasprintf("/v2/sandboxes?metadata=%s%%3D%s&state=running,paused&limit=100%s", label,
 					 value, cursor->length ? "&nextToken=" : "");
-	AUTO_FREE char *url = rest_url(config(rental, "api"), path, buf_text(cursor));
+	AUTO_FREE char *url = rest_url(config(remote, "api"), path, buf_text(cursor));
 	AUTO_RESPONSE struct http_response response = { 0 };
 	AUTO_STRV struct strv headers = { 0 };
 	struct rest_call call = { "list sandboxes", "GET", url, &headers };
 	json_auto_t *page = NULL;
 
-	control_headers(rental, &headers);
-	if (rest_json(rental, &call, &response, &page, err) < 0)
+	control_headers(remote, &headers);
+	if (rest_json(remote, &call, &response, &page, err) < 0)
 		return error_result(err);
 	if (!json_is_array(page))
 		return error_fail(err, "cannot list sandboxes: the reply is not a list");
@@ -196,9 +196,9 @@ static int list_page(struct rental *rental, const char *label, const char *value
 	return 0;
 }
 
-static int list(struct rental *rental, const char *label, const char *value, json_t *found, struct error *err)
+static int list(struct remote *remote, const char *label, const char *value, json_t *found, struct error *err)
 {
-	return rest_list(rental, list_page, label, value, found, err);
+	return rest_list(remote, list_page, label, value, found, err);
 }
 
 static const struct provider_ops ops = {

@@ -8,7 +8,7 @@
 #include "target/cloud/provider.h"
 #include "target/kind.h"
 
-/* Every sandbox has the first label, set to "1", and the second, set to its rental's `run`. */
+/* Every sandbox has the first label, set to "1", and the second, set to its remote's `run`. */
 #define LABEL_OURS "sandproof"
 #define LABEL_RUN "sandproof-run"
 
@@ -34,11 +34,11 @@ struct account {
 	double warm_up_ms;
 
 	pthread_mutex_t idle_lock;
-	struct adapter *idle; /* a list of the adapter processes that no rental holds */
+	struct adapter *idle; /* a list of the adapter processes that no remote holds */
 };
 
 /* One thread's use of an account, for one sandbox at most. */
-struct rental {
+struct remote {
 	struct account *account;
 	const struct job *job; /* NULL unless it is to create a sandbox */
 	char run[17];
@@ -61,23 +61,23 @@ struct provider_ops {
 	/* Fills `config` and `source`. It makes no request. */
 	int (*configure)(struct account *account, const struct settings *settings, struct error *err);
 
-	/* Optional: bracket a rental, outside every timed part. */
-	int (*attach)(struct rental *rental, struct error *err);
-	void (*detach)(struct rental *rental);
+	/* Optional: bracket a remote, outside every timed part. */
+	int (*attach)(struct remote *remote, struct error *err);
+	void (*detach)(struct remote *remote);
 
 	/* Optional: once for an account. */
-	int (*warm_up)(struct rental *rental, struct error *err);
+	int (*warm_up)(struct remote *remote, struct error *err);
 
 	/* Sets `id` as soon as it is known, so that a sandbox that fails to start is removed too. */
-	int (*create)(struct rental *rental, struct error *err);
-	int (*upload)(struct rental *rental, const char *path, const struct buf *bytes, struct error *err);
+	int (*create)(struct remote *remote, struct error *err);
+	int (*upload)(struct remote *remote, const char *path, const struct buf *bytes, struct error *err);
 
 	/* Runs a shell command and ends the transcript. If `whole`, the command is NULL and it runs the job. */
-	int (*execute)(struct rental *rental, const char *command, struct transcript *transcript, struct error *err);
-	int (*destroy)(struct rental *rental, const char *id, struct error *err);
+	int (*execute)(struct remote *remote, const char *command, struct transcript *transcript, struct error *err);
+	int (*destroy)(struct remote *remote, const char *id, struct error *err);
 
 	/* Appends `{id, state, created}` for each sandbox that has this label. */
-	int (*list)(struct rental *rental, const char *label, const char *value, json_t *found, struct error *err);
+	int (*list)(struct remote *remote, const char *label, const char *value, json_t *found, struct error *err);
 
 	/* Optional. */
 	void (*close)(struct account *account);
@@ -106,23 +106,23 @@ int account_use_endpoint(struct account *account, struct setting key, struct set
 /* Copies a value, unless it is NULL, to `config`. */
 void account_set(struct account *account, const char *key, const char *value);
 
-json_t *rental_labels(const struct rental *rental);
+json_t *remote_labels(const struct remote *remote);
 
 /* Seconds: the timeout to give the provider for the command, and the sandbox's lifetime. */
-int rental_backstop_s(const struct rental *rental);
-int rental_lifetime_s(const struct rental *rental);
+int remote_backstop_s(const struct remote *remote);
+int remote_lifetime_s(const struct remote *remote);
 
 /* How long to wait for the command's reply. */
-double rental_wait_s(const struct rental *rental);
+double remote_wait_s(const struct remote *remote);
 
-/* Removes every sandbox that bears this rental's label. Returns how many there were. */
-int rental_sweep(struct rental *rental, struct error *err);
+/* Removes every sandbox that bears this remote's label. Returns how many there were. */
+int remote_sweep(struct remote *remote, struct error *err);
 
 /* Appends the script that unpacks and supervises the job; it is to be run by bash from a file. */
-int script_write(const struct rental *rental, const struct buf *input, struct buf *script, struct error *err);
+int script_write(const struct remote *remote, const struct buf *input, struct buf *script, struct error *err);
 
 /* The result is filled as output comes. All three must outlive the transcript. */
-struct transcript *transcript_new(const struct rental *rental, const struct exec_io *io,
+struct transcript *transcript_new(const struct remote *remote, const struct exec_io *io,
 				  struct exec_result *result) NEVER_NULL;
 
 /* `stream` is 1 or 2; merged output is 1. */

@@ -15,61 +15,61 @@
 #define SWEEP_PAUSE_S 0.5
 #define SWEEPS 3
 
-#define AUTO_RENTAL __attribute__((cleanup(rental_end)))
+#define AUTO_REMOTE __attribute__((cleanup(remote_end)))
 
-static int rental_begin(struct rental *rental, struct target *target, int cancel_fd, struct error *err)
+static int remote_begin(struct remote *remote, struct target *target, int cancel_fd, struct error *err)
 {
 	struct account *account = target->state;
 
-	rental->account = account;
-	rental->cancel_fd = cancel_fd;
-	rental->details = json_object();
-	rental->session = http_session_new();
-	if (random_hex(rental->run, sizeof rental->run, err) < 0)
+	remote->account = account;
+	remote->cancel_fd = cancel_fd;
+	remote->details = json_object();
+	remote->session = http_session_new();
+	if (random_hex(remote->run, sizeof remote->run, err) < 0)
 		return error_result(err);
-	return account->ops->attach ? account->ops->attach(rental, err) : 0;
+	return account->ops->attach ? account->ops->attach(remote, err) : 0;
 }
 
-static void rental_end(struct rental *rental)
+static void remote_end(struct remote *remote)
 {
-	if (rental->account && rental->account->ops->detach)
-		rental->account->ops->detach(rental);
-	http_session_free(&rental->session);
-	json_decref(rental->details);
-	free(rental->id);
+	if (remote->account && remote->account->ops->detach)
+		remote->account->ops->detach(remote);
+	http_session_free(&remote->session);
+	json_decref(remote->details);
+	free(remote->id);
 }
 
-json_t *rental_labels(const struct rental *rental)
+json_t *remote_labels(const struct remote *remote)
 {
-	return json_pack("{ss ss}", LABEL_OURS, "1", LABEL_RUN, rental->run);
+	return json_pack("{ss ss}", LABEL_OURS, "1", LABEL_RUN, remote->run);
 }
 
-int rental_backstop_s(const struct rental *rental)
+int remote_backstop_s(const struct remote *remote)
 {
-	return (int)rental->job->limits.of[LIMIT_TIMEOUT] + 1 + BACKSTOP_S;
+	return (int)remote->job->limits.of[LIMIT_TIMEOUT] + 1 + BACKSTOP_S;
 }
 
-int rental_lifetime_s(const struct rental *rental)
+int remote_lifetime_s(const struct remote *remote)
 {
-	return rental_backstop_s(rental) + LIFETIME_MARGIN_S;
+	return remote_backstop_s(remote) + LIFETIME_MARGIN_S;
 }
 
-double rental_wait_s(const struct rental *rental)
+double remote_wait_s(const struct remote *remote)
 {
-	double patience = rental->account->patience_s;
+	double patience = remote->account->patience_s;
 
-	return rental->job->limits.of[LIMIT_TIMEOUT] + (patience < 3 * BACKSTOP_S ? patience : 3 * BACKSTOP_S);
+	return remote->job->limits.of[LIMIT_TIMEOUT] + (patience < 3 * BACKSTOP_S ? patience : 3 * BACKSTOP_S);
 }
 
-int rental_sweep(struct rental *rental, struct error *err)
+int remote_sweep(struct remote *remote, struct error *err)
 {
-	const struct provider_ops *ops = rental->account->ops;
+	const struct provider_ops *ops = remote->account->ops;
 	json_auto_t *found = json_array();
 
-	if (ops->list(rental, LABEL_RUN, rental->run, found, err) < 0)
+	if (ops->list(remote, LABEL_RUN, remote->run, found, err) < 0)
 		return error_result(err);
 	for (size_t i = 0; i < json_array_size(found); i++)
-		if (ops->destroy(rental, json_get_text(json_array_get(found, i), "id", ""), err) < 0)
+		if (ops->destroy(remote, json_get_text(json_array_get(found, i), "id", ""), err) < 0)
 			return error_result(err);
 	return (int)json_array_size(found);
 }
@@ -82,9 +82,9 @@ static int blame(const struct target *target, struct error *err)
 }
 
 /* Gives the time if it was done now, and otherwise -1. */
-static int warm_up_once(struct rental *rental, double *took_ms, struct error *err)
+static int warm_up_once(struct remote *remote, double *took_ms, struct error *err)
 {
-	struct account *account = rental->account;
+	struct account *account = remote->account;
 	int r = 0;
 
 	*took_ms = -1;
@@ -92,7 +92,7 @@ static int warm_up_once(struct rental *rental, double *took_ms, struct error *er
 	if (!account->warm && account->ops->warm_up) {
 		double start = clock_ms();
 
-		r = account->ops->warm_up(rental, err);
+		r = account->ops->warm_up(remote, err);
 		account->warm = r == 0;
 		*took_ms = account->warm_up_ms = r == 0 ? clock_ms() - start : -1;
 	}
@@ -102,24 +102,24 @@ static int warm_up_once(struct rental *rental, double *took_ms, struct error *er
 
 int provider_warm_up(struct target *target, int cancel_fd, double *took_ms, struct error *err)
 {
-	AUTO_RENTAL struct rental rental = { 0 };
+	AUTO_REMOTE struct remote remote = { 0 };
 
 	*took_ms = -1;
 	if (!target_can(target, CAN_LIST))
 		return 0;
-	if (rental_begin(&rental, target, cancel_fd, err) < 0 || warm_up_once(&rental, took_ms, err) < 0)
+	if (remote_begin(&remote, target, cancel_fd, err) < 0 || warm_up_once(&remote, took_ms, err) < 0)
 		return blame(target, err);
-	*took_ms = rental.account->warm_up_ms;
+	*took_ms = remote.account->warm_up_ms;
 	return 0;
 }
 
 int provider_list(struct target *target, int cancel_fd, json_t **sandboxes, struct error *err)
 {
-	AUTO_RENTAL struct rental rental = { 0 };
+	AUTO_REMOTE struct remote remote = { 0 };
 	json_auto_t *found = json_array();
 
-	if (rental_begin(&rental, target, cancel_fd, err) < 0 ||
-	    rental.account->ops->list(&rental, LABEL_OURS, "1", found, err) < 0)
+	if (remote_begin(&remote, target, cancel_fd, err) < 0 ||
+	    remote.account->ops->list(&remote, LABEL_OURS, "1", found, err) < 0)
 		return blame(target, err);
 	*sandboxes = TAKE(found);
 	return 0;
@@ -127,9 +127,9 @@ int provider_list(struct target *target, int cancel_fd, json_t **sandboxes, stru
 
 int provider_remove(struct target *target, const char *id, struct error *err)
 {
-	AUTO_RENTAL struct rental rental = { 0 };
+	AUTO_REMOTE struct remote remote = { 0 };
 
-	if (rental_begin(&rental, target, -1, err) < 0 || rental.account->ops->destroy(&rental, id, err) < 0)
+	if (remote_begin(&remote, target, -1, err) < 0 || remote.account->ops->destroy(&remote, id, err) < 0)
 		return blame(target, err);
 	return 0;
 }
@@ -138,24 +138,24 @@ int provider_remove(struct target *target, const char *id, struct error *err)
  * Input travels with the program, so it is gathered first: to its end, or for as long as the program could have waited
  * for it. A terminal gives none.
  */
-static int gather_input(struct rental *rental, const struct exec_io *io, struct buf *input, struct error *err)
+static int gather_input(struct remote *remote, const struct exec_io *io, struct buf *input, struct error *err)
 {
-	double timeout_s = rental->job->limits.of[LIMIT_TIMEOUT], deadline = clock_ms() + timeout_s * 1e3;
-	struct pollfd entries[] = { { io->input_fd, POLLIN }, { rental->cancel_fd, POLLIN } };
+	double timeout_s = remote->job->limits.of[LIMIT_TIMEOUT], deadline = clock_ms() + timeout_s * 1e3;
+	struct pollfd entries[] = { { io->input_fd, POLLIN }, { remote->cancel_fd, POLLIN } };
 	char piece[1 << 16];
 
 	buf_append(input, io->input ?: "", io->input_length);
 	if (io->input_fd < 0 || isatty(io->input_fd))
 		return 0;
 	while (input->length <= LARGEST_INPUT) {
-		rental->input_open =
+		remote->input_open =
 			poll(entries, COUNT_OF(entries), clock_timeout(deadline)) == 0 || clock_ms() > deadline;
-		if (rental->input_open && rental->whole)
+		if (remote->input_open && remote->whole)
 			return error_fail(err, "standard input did not end within %s: close it, as with </dev/null",
 					  units_duration(timeout_s).text);
-		if (rental->input_open)
+		if (remote->input_open)
 			return 0;
-		if (http_pause(0, rental->cancel_fd, err) < 0)
+		if (http_pause(0, remote->cancel_fd, err) < 0)
 			return error_result(err);
 
 		ssize_t length = entries[0].revents ? read(io->input_fd, piece, sizeof piece) : -1;
@@ -181,61 +181,61 @@ static int check_variables(const struct account *account, const struct job *job,
 	return 0;
 }
 
-static int create_and_execute(struct rental *rental, const struct exec_io *io, struct exec_result *result,
+static int create_and_execute(struct remote *remote, const struct exec_io *io, struct exec_result *result,
 			      struct error *err)
 {
-	const struct provider_ops *ops = rental->account->ops;
+	const struct provider_ops *ops = remote->account->ops;
 	AUTO_BUF struct buf input = { 0 }, script = { 0 };
-	AUTO_FREE char *path = xasprintf("/tmp/sandproof-%s.sh", rental->run);
+	AUTO_FREE char *path = xasprintf("/tmp/sandproof-%s.sh", remote->run);
 	AUTO_FREE char *command = xasprintf("bash %s </dev/null", path);
 
-	if (check_variables(rental->account, rental->job, err) < 0 || gather_input(rental, io, &input, err) < 0 ||
-	    (!rental->whole && script_write(rental, &input, &script, err) < 0) ||
-	    warm_up_once(rental, &result->warm_up_ms, err) < 0)
+	if (check_variables(remote->account, remote->job, err) < 0 || gather_input(remote, io, &input, err) < 0 ||
+	    (!remote->whole && script_write(remote, &input, &script, err) < 0) ||
+	    warm_up_once(remote, &result->warm_up_ms, err) < 0)
 		return error_result(err);
-	if (rental->whole)
-		json_set_bytes(rental->details, "stdin", buf_text(&input), input.length);
-	rental->retries = 0;
+	if (remote->whole)
+		json_set_bytes(remote->details, "stdin", buf_text(&input), input.length);
+	remote->retries = 0;
 
 	double start = clock_ms();
-	if (ops->create(rental, err) < 0 || (!rental->whole && ops->upload(rental, path, &script, err) < 0))
+	if (ops->create(remote, err) < 0 || (!remote->whole && ops->upload(remote, path, &script, err) < 0))
 		return error_result(err);
 	result->create_ms = clock_ms() - start;
 
-	__attribute__((cleanup(transcript_free))) struct transcript *transcript = transcript_new(rental, io, result);
+	__attribute__((cleanup(transcript_free))) struct transcript *transcript = transcript_new(remote, io, result);
 	start = clock_ms();
-	if (ops->execute(rental, rental->whole ? NULL : command, transcript, err) < 0)
+	if (ops->execute(remote, remote->whole ? NULL : command, transcript, err) < 0)
 		return error_result(err);
 	result->run_ms = clock_ms() - start;
 	return 0;
 }
 
-static int clean_up(struct rental *rental, struct exec_result *result, struct error *err)
+static int clean_up(struct remote *remote, struct exec_result *result, struct error *err)
 {
 	double start = clock_ms();
 
-	rental->cancel_fd = -1;
-	if (rental->id && rental->account->ops->destroy(rental, rental->id, err) < 0)
-		return error_wrap(err, "the sandbox %s is still there", rental->id);
-	if (rental->id)
+	remote->cancel_fd = -1;
+	if (remote->id && remote->account->ops->destroy(remote, remote->id, err) < 0)
+		return error_wrap(err, "the sandbox %s is still there", remote->id);
+	if (remote->id)
 		result->cleanup_ms = clock_ms() - start;
 	/* Lists lag behind creates, so an empty one is asked again. */
-	for (int sweep = 0, removed = 0; rental->doubtful && !removed && sweep < SWEEPS; sweep++) {
+	for (int sweep = 0, removed = 0; remote->doubtful && !removed && sweep < SWEEPS; sweep++) {
 		http_pause(sweep * SWEEP_PAUSE_S, -1, err);
-		removed = rental_sweep(rental, err);
+		removed = remote_sweep(remote, err);
 		if (removed < 0)
 			return error_wrap(err, "a sandbox may still be there");
 	}
 	return 0;
 }
 
-static int rent(struct target *target, struct rental *rental, const struct exec_io *io, struct exec_result *result,
+static int rent(struct target *target, struct remote *remote, const struct exec_io *io, struct exec_result *result,
 		struct error *err)
 {
 	struct error leak;
-	int r = create_and_execute(rental, io, result, err);
+	int r = create_and_execute(remote, io, result, err);
 
-	if (clean_up(rental, result, &leak) == 0)
+	if (clean_up(remote, result, &leak) == 0)
 		return r;
 
 	AUTO_FREE char *first = r < 0 ? xasprintf("%s; and ", err->message) : xstrdup("");
@@ -246,18 +246,18 @@ static int rent(struct target *target, struct rental *rental, const struct exec_
 int provider_run(struct target *target, const struct job *job, const struct exec_io *io, struct exec_result *result,
 		 struct error *err)
 {
-	AUTO_SHIELD struct shield shield = SHIELD_INIT;
-	AUTO_RENTAL struct rental rental = { .job = job };
+	AUTO_SIGNAL_GUARD struct signal_guard guard = SIGNAL_GUARD_INIT;
+	AUTO_REMOTE struct remote remote = { .job = job };
 
 	if (job->require_cgroup || job->shown.count || job->shared.count)
 		return error_fail(err, "%s cannot promise a cgroup, or show this machine's files", target->name);
 
-	int r = shield_raise(&shield, io->cancel_fd, err);
+	int r = signal_guard_begin(&guard, io->cancel_fd, err);
 	if (r == 0)
-		r = rental_begin(&rental, target, shield.cancel_fd, err);
+		r = remote_begin(&remote, target, guard.cancel_fd, err);
 	if (r == 0)
-		r = rent(target, &rental, io, result, err);
-	result->retries = rental.retries;
+		r = rent(target, &remote, io, result, err);
+	result->retries = remote.retries;
 	if (r == -ECANCELED) {
 		exec_result_set_exit(result, SIGKILL);
 		result->cancelled = true;

@@ -14,7 +14,7 @@
 #define MOST_PAGES 10000
 #define BOUNDARY "form-boundary-%s"
 
-static int send_once(struct rental *rental, const struct rest_call *call, struct http_response *response,
+static int send_once(struct remote *remote, const struct rest_call *call, struct http_response *response,
 		     struct error *err)
 {
 	AUTO_STRV struct strv headers = { 0 };
@@ -31,18 +31,18 @@ static int send_once(struct rental *rental, const struct rest_call *call, struct
 		request.body_length = body->length;
 	}
 	request.headers = strv_array(&headers);
-	request.timeout_s = call->timeout_s > 0 ? call->timeout_s : rental->account->patience_s;
+	request.timeout_s = call->timeout_s > 0 ? call->timeout_s : remote->account->patience_s;
 	request.most = call->most ?: request.most;
-	request.cancel_fd = rental->cancel_fd;
+	request.cancel_fd = remote->cancel_fd;
 	request.grace_s = call->repeat == REPEAT_CREATE ? CREATE_GRACE_S : 0;
-	request.session = rental->session;
+	request.session = remote->session;
 	request.once = call->repeat == REPEAT_CREATE || call->repeat == REPEAT_NEVER;
 	request.receive = call->receive;
 	request.context = call->context;
 	return http_send(&request, response, err);
 }
 
-static int describe_refusal(const struct rental *rental, const struct http_response *response, struct error *err)
+static int describe_refusal(const struct remote *remote, const struct http_response *response, struct error *err)
 {
 	json_auto_t *reply = json_loadb(buf_text(&response->body), response->body.length, 0, NULL);
 	AUTO_BUF struct buf said = { 0 };
@@ -51,7 +51,7 @@ static int describe_refusal(const struct rental *rental, const struct http_respo
 	buf_puts(&said, json_get_text(reply, "message", buf_text(&response->body)));
 	secret_redact(&said); /* before it is cut, which could leave half a secret */
 	return error_fail(err, "HTTP %d%s%.*s%s%s%s", response->status, said.length ? ": " : "", EXCERPT,
-			  buf_text(&said), about_key ? " (check " : "", about_key ? rental->account->source : "",
+			  buf_text(&said), about_key ? " (check " : "", about_key ? remote->account->source : "",
 			  about_key ? ")" : "");
 }
 
@@ -71,20 +71,20 @@ static bool may_repeat(const struct rest_call *call, const struct http_response 
 	return status == 429 || (call->repeat != REPEAT_NEVER && status >= 502 && status <= 504);
 }
 
-static int send_with_retries(struct rental *rental, const struct rest_call *call, struct http_response *response,
+static int send_with_retries(struct remote *remote, const struct rest_call *call, struct http_response *response,
 			     struct error *err)
 {
 	for (unsigned retry = 0;; retry++) {
-		int r = send_once(rental, call, response, err);
+		int r = send_once(remote, call, response, err);
 		bool doubtful = call->repeat == REPEAT_CREATE && response->sent && response->status / 100 != 4;
 		struct error ignored;
 
 		if (r == 0 &&
 		    (response->status / 100 == 2 || (call->repeat == REPEAT_DELETE && response->status == 404)))
 			return 0;
-		rental->doubtful |= doubtful;
+		remote->doubtful |= doubtful;
 		if (r == 0)
-			describe_refusal(rental, response, err);
+			describe_refusal(remote, response, err);
 		if (!may_repeat(call, response, r))
 			return error_result(err);
 		if (retry == (call->repeat == REPEAT_DELETE ? DELETE_RETRIES : RETRIES))
@@ -94,35 +94,35 @@ static int send_with_retries(struct rental *rental, const struct rest_call *call
 		if (wait > LONGEST_WAIT_S)
 			return error_wrap(err, "the service asks for a wait of %.0f s", wait);
 		if (http_pause(wait >= 0 ? wait : http_backoff(retry, FIRST_WAIT_S, LONGEST_BACKOFF_S),
-			       rental->cancel_fd, err) < 0)
+			       remote->cancel_fd, err) < 0)
 			return error_result(err);
 
-		int found = doubtful ? rental_sweep(rental, &ignored) : 0;
+		int found = doubtful ? remote_sweep(remote, &ignored) : 0;
 		if (found != 0) {
-			rental->doubtful = found < 0;
+			remote->doubtful = found < 0;
 			return error_result(err);
 		}
-		rental->retries++;
+		remote->retries++;
 	}
 }
 
-int rest_send(struct rental *rental, const struct rest_call *call, struct http_response *response, struct error *err)
+int rest_send(struct remote *remote, const struct rest_call *call, struct http_response *response, struct error *err)
 {
-	return send_with_retries(rental, call, response, err) < 0 ? error_wrap(err, "cannot %s", call->what) : 0;
+	return send_with_retries(remote, call, response, err) < 0 ? error_wrap(err, "cannot %s", call->what) : 0;
 }
 
-int rest_json(struct rental *rental, const struct rest_call *call, struct http_response *response, json_t **reply,
+int rest_json(struct remote *remote, const struct rest_call *call, struct http_response *response, json_t **reply,
 	      struct error *err)
 {
 	AUTO_RESPONSE struct http_response own = { 0 };
 
 	response = response ?: &own;
-	if (rest_send(rental, call, response, err) < 0)
+	if (rest_send(remote, call, response, err) < 0)
 		return error_result(err);
 	*reply = json_loadb(buf_text(&response->body), response->body.length, JSON_ALLOW_NUL, NULL);
 	if (*reply)
 		return 0;
-	rental->doubtful |= call->repeat == REPEAT_CREATE;
+	remote->doubtful |= call->repeat == REPEAT_CREATE;
 	return error_fail(err, "cannot %s: the reply is not JSON", call->what);
 }
 
@@ -138,10 +138,10 @@ char *rest_url(const char *base, const char *path, const char *id)
 	return buf_take(&url);
 }
 
-void form_add(struct form *form, const struct rental *rental, const char *name, const char *file_name,
+void form_add(struct form *form, const struct remote *remote, const char *name, const char *file_name,
 	      const char *bytes, size_t length)
 {
-	buf_printf(&form->body, "--" BOUNDARY "\r\nContent-Disposition: form-data; name=\"%s\"", rental->run, name);
+	buf_printf(&form->body, "--" BOUNDARY "\r\nContent-Disposition: form-data; name=\"%s\"", remote->run, name);
 	if (file_name)
 		buf_printf(&form->body, "; filename=\"%s\"\r\nContent-Type: application/octet-stream", file_name);
 	buf_puts(&form->body, "\r\n\r\n");
@@ -149,13 +149,13 @@ void form_add(struct form *form, const struct rental *rental, const char *name, 
 	buf_puts(&form->body, "\r\n");
 }
 
-void form_end(struct form *form, const struct rental *rental)
+void form_end(struct form *form, const struct remote *remote)
 {
-	buf_printf(&form->body, "--" BOUNDARY "--\r\n", rental->run);
-	snprintf(form->content_type, sizeof form->content_type, "multipart/form-data; boundary=" BOUNDARY, rental->run);
+	buf_printf(&form->body, "--" BOUNDARY "--\r\n", remote->run);
+	snprintf(form->content_type, sizeof form->content_type, "multipart/form-data; boundary=" BOUNDARY, remote->run);
 }
 
-int rest_list(struct rental *rental, rest_pager *read_page, const char *label, const char *value, json_t *found,
+int rest_list(struct remote *remote, rest_pager *read_page, const char *label, const char *value, json_t *found,
 	      struct error *err)
 {
 	AUTO_BUF struct buf cursor = { 0 };
@@ -165,7 +165,7 @@ int rest_list(struct rental *rental, rest_pager *read_page, const char *label, c
 		if (strv_contains(&seen, buf_text(&cursor)) || seen.count == MOST_PAGES)
 			return error_fail(err, "cannot list sandboxes: the pages never end");
 		strv_add(&seen, buf_text(&cursor));
-		if (read_page(rental, label, value, &cursor, found, err) < 0)
+		if (read_page(remote, label, value, &cursor, found, err) < 0)
 			return error_result(err);
 	} while (cursor.length);
 	return 0;

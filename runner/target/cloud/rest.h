@@ -26,10 +26,10 @@ struct rest_call {
 };
 
 /* Fails unless the reply is 2xx. `response` holds the last one either way. */
-int rest_send(struct rental *rental, const struct rest_call *call, struct http_response *response, struct error *err);
+int rest_send(struct remote *remote, const struct rest_call *call, struct http_response *response, struct error *err);
 
 /* The same, and parses the reply. `response` may be NULL. */
-int rest_json(struct rental *rental, const struct rest_call *call, struct http_response *response, json_t **reply,
+int rest_json(struct remote *remote, const struct rest_call *call, struct http_response *response, json_t **reply,
 	      struct error *err);
 
 /* `base` without its final slashes, then `path`, then `id` percent-encoded. The caller frees it. */
@@ -41,17 +41,17 @@ struct form {
 	char content_type[96];
 };
 
-/* `file_name` is NULL for a plain field. The boundary is made of the rental's random `run`. */
-void form_add(struct form *form, const struct rental *rental, const char *name, const char *file_name,
+/* `file_name` is NULL for a plain field. The boundary is made of the remote's random `run`. */
+void form_add(struct form *form, const struct remote *remote, const char *name, const char *file_name,
 	      const char *bytes, size_t length);
-void form_end(struct form *form, const struct rental *rental);
+void form_end(struct form *form, const struct remote *remote);
 
 /* Appends one page to `found`, and replaces the cursor with that of the next page, or with nothing. */
-typedef int rest_pager(struct rental *rental, const char *label, const char *value, struct buf *cursor, json_t *found,
+typedef int rest_pager(struct remote *remote, const char *label, const char *value, struct buf *cursor, json_t *found,
 		       struct error *err);
 
 /* Reads every page. */
-int rest_list(struct rental *rental, rest_pager *read_page, const char *label, const char *value, json_t *found,
+int rest_list(struct remote *remote, rest_pager *read_page, const char *label, const char *value, json_t *found,
 	      struct error *err);
 
 /* Appends a sandbox, unless its id is empty. The others may be NULL. */

@@ -15,7 +15,7 @@
 #define EXCERPT 300
 
 struct transcript {
-	const struct rental *rental;
+	const struct remote *remote;
 	const struct exec_io *io;
 	struct exec_result *result;
 	char mark[64];
@@ -57,10 +57,10 @@ static void add_program(struct buf *script, const struct job *job, const json_t 
 	text_append_shell_word(script, name);
 }
 
-int script_write(const struct rental *rental, const struct buf *input, struct buf *script, struct error *err)
+int script_write(const struct remote *remote, const struct buf *input, struct buf *script, struct error *err)
 {
 	AUTO_FREE char *supervisor = paths_bundled(BUNDLE_ADAPTERS, "supervise.sh");
-	const struct job *job = rental->job;
+	const struct job *job = remote->job;
 	AUTO_FREE char *name = job->language ? job_program_name(job) : NULL;
 
 	for (size_t i = 0; i < job->file_count; i++)
@@ -68,20 +68,20 @@ int script_write(const struct rental *rental, const struct buf *input, struct bu
 			return error_fail(err, "the input file '%s' has the program's own name", name);
 	if (file_read(supervisor, MIB, script, err) < 0)
 		return error_result(err);
-	buf_printf(script, "begin " MARK_FORMAT " %.3f ", rental->run, job->limits.of[LIMIT_TIMEOUT]);
-	if (rental->merged)
+	buf_printf(script, "begin " MARK_FORMAT " %.3f ", remote->run, job->limits.of[LIMIT_TIMEOUT]);
+	if (remote->merged)
 		buf_printf(script, "%.0f", job->limits.of[LIMIT_OUTPUT]);
 	buf_puts(script, "\nvariables=(");
 	for (size_t i = 0; i < job->env.count; i++)
 		add_word(script, job->env.items[i]);
 	buf_puts(script, " )\n");
 	add_file(script, "code", ".input", input, false);
-	if (rental->input_open)
+	if (remote->input_open)
 		buf_puts(script, "keep_input_open\n");
 	for (size_t i = 0; i < job->file_count; i++)
 		add_file(script, "work", job->files[i].name, &job->files[i].bytes, job->files[i].executable);
 	if (job->language) {
-		add_program(script, job, json_object_get(rental->account->target->definition, "languages"));
+		add_program(script, job, json_object_get(remote->account->target->definition, "languages"));
 	} else {
 		buf_puts(script, "find_program");
 		add_word(script, job->args.items[0]);
@@ -93,12 +93,12 @@ int script_write(const struct rental *rental, const struct buf *input, struct bu
 	return 0;
 }
 
-struct transcript *transcript_new(const struct rental *rental, const struct exec_io *io, struct exec_result *result)
+struct transcript *transcript_new(const struct remote *remote, const struct exec_io *io, struct exec_result *result)
 {
 	struct transcript *transcript = xmalloc(sizeof *transcript);
 
-	*transcript = (struct transcript){ .rental = rental, .io = io, .result = result };
-	snprintf(transcript->mark, sizeof transcript->mark, MARK_FORMAT " ", rental->run);
+	*transcript = (struct transcript){ .remote = remote, .io = io, .result = result };
+	snprintf(transcript->mark, sizeof transcript->mark, MARK_FORMAT " ", remote->run);
 	return transcript;
 }
 
@@ -111,7 +111,7 @@ void transcript_free(struct transcript **transcript)
 
 static void deliver(struct transcript *transcript, int stream, const char *bytes, size_t length)
 {
-	const struct job *job = transcript->rental->job;
+	const struct job *job = transcript->remote->job;
 	size_t room = job->uncut ? length : (size_t)job->limits.of[LIMIT_OUTPUT] - transcript->passed[stream];
 	int fd = stream == 1 ? transcript->io->out_fd : transcript->io->err_fd;
 
@@ -144,16 +144,16 @@ static size_t programs_part(const struct transcript *transcript)
 
 void transcript_add(struct transcript *transcript, int stream, const char *bytes, size_t length)
 {
-	const struct rental *rental = transcript->rental;
+	const struct remote *remote = transcript->remote;
 
-	if (rental->whole || (!rental->merged && stream == 1)) {
+	if (remote->whole || (!remote->merged && stream == 1)) {
 		deliver(transcript, stream, bytes, length);
 		return;
 	}
 	/* Two streams in base64, with their line breaks, stay below this. */
-	if ((double)transcript->held.length < 3 * rental->job->limits.of[LIMIT_OUTPUT] + MIB)
+	if ((double)transcript->held.length < 3 * remote->job->limits.of[LIMIT_OUTPUT] + MIB)
 		buf_append(&transcript->held, bytes, length);
-	if (!rental->merged) {
+	if (!remote->merged) {
 		size_t part = programs_part(transcript);
 
 		deliver(transcript, 2, buf_text(&transcript->held), part);
@@ -205,7 +205,7 @@ static struct marked_line read_lines(struct transcript *transcript)
 static int fail_with_output(const struct transcript *transcript, const char *what, struct error *err)
 {
 	AUTO_BUF struct buf text = { 0 };
-	const struct buf *said = transcript->rental->merged ? &transcript->held : &transcript->result->err;
+	const struct buf *said = transcript->remote->merged ? &transcript->held : &transcript->result->err;
 
 	buf_puts(&text, buf_text(said));
 	secret_redact(&text);
@@ -224,22 +224,22 @@ static void set_ending(struct exec_result *result, struct ending ending)
 /* Without the script's last line, only the provider's word is left. */
 static int end_unsupervised(struct transcript *transcript, struct ending ending, struct error *err)
 {
-	const struct rental *rental = transcript->rental;
+	const struct remote *remote = transcript->remote;
 
-	if (!ending.timed_out && rental->merged && !rental->whole)
+	if (!ending.timed_out && remote->merged && !remote->whole)
 		return fail_with_output(transcript, "the command ended without reporting on the program", err);
 	if (!ending.timed_out && ending.exit_code < 0 && !ending.signal)
 		return fail_with_output(transcript, "the command ended without an exit code", err);
-	if (!rental->merged)
+	if (!remote->merged)
 		deliver(transcript, 2, buf_text(&transcript->held), transcript->held.length);
-	ending.truncated |= rental->merged;
+	ending.truncated |= remote->merged;
 	set_ending(transcript->result, ending);
 	return 0;
 }
 
 int transcript_end(struct transcript *transcript, struct ending ending, struct error *err)
 {
-	const struct job *job = transcript->rental->job;
+	const struct job *job = transcript->remote->job;
 	struct exec_result *result = transcript->result;
 	struct marked_line line = read_lines(transcript);
 

@@ -5,21 +5,21 @@
 
 #include "base/memory.h"
 
-struct shield {
+struct signal_guard {
 	sigset_t held;
 	int signal_fd;
 	int cancel_fd; /* readable on such a signal, or when the caller's descriptor is */
 };
 
-#define SHIELD_INIT                              \
+#define SIGNAL_GUARD_INIT                        \
 	{                                        \
 		.signal_fd = -1, .cancel_fd = -1 \
 	}
 
 /* For this thread and those it starts. A signal that is already blocked stays the caller's. `callers_fd` may be -1. */
-int shield_raise(struct shield *shield, int callers_fd, struct error *err);
+int signal_guard_begin(struct signal_guard *guard, int callers_fd, struct error *err);
 
 /* A signal that came meanwhile is delivered here. */
-void shield_lower(struct shield *shield);
+void signal_guard_end(struct signal_guard *guard);
 
-#define AUTO_SHIELD __attribute__((cleanup(shield_lower)))
+#define AUTO_SIGNAL_GUARD __attribute__((cleanup(signal_guard_end)))

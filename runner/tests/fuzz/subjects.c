@@ -168,10 +168,10 @@ static void feed_lines(const char *bytes, size_t length)
 static json_t *read_provider(const char *bytes, size_t length, size_t piece, bool framed, bool merged)
 {
 	struct job job = JOB_INIT;
-	const struct rental rental = { .job = &job, .run = "1234", .merged = merged };
+	const struct remote remote = { .job = &job, .run = "1234", .merged = merged };
 	const struct exec_io io = EXEC_IO_INIT;
 	AUTO_RESULT struct exec_result result = EXEC_RESULT_INIT;
-	struct e2b_stream stream = { .transcript = transcript_new(&rental, &io, &result) };
+	struct e2b_stream stream = { .transcript = transcript_new(&remote, &io, &result) };
 	struct error err;
 	int r = 0;
 

@@ -10,11 +10,11 @@ TestSuite(cache, .timeout = 60);
 static struct cache_key key_of(const char *job, const char *setting)
 {
 	json_auto_t *object = json_loads(job, 0, NULL);
-	AUTO_ORDER struct order order = { .job = JOB_INIT };
+	AUTO_SUBMISSION struct submission submission = { .job = JOB_INIT };
 	struct error err = { 0 };
 
-	cr_assert_eq(order_from_json(&order, object, &err), 0, "%s: %s", job, err.message);
-	return cache_key_of(&order, setting);
+	cr_assert_eq(submission_from_json(&submission, object, &err), 0, "%s: %s", job, err.message);
+	return cache_key_of(&submission, setting);
 }
 
 static void put(struct cache *cache, char name, int64_t bytes, double now_ms)

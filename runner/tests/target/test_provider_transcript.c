@@ -10,9 +10,9 @@ TestSuite(transcript, .timeout = 30);
 static int read_split(const char *text, size_t split, bool merged, struct exec_result *result)
 {
 	const struct job job = JOB_INIT;
-	const struct rental rental = { .job = &job, .run = "1234", .merged = merged };
+	const struct remote remote = { .job = &job, .run = "1234", .merged = merged };
 	const struct exec_io io = EXEC_IO_INIT;
-	__attribute__((cleanup(transcript_free))) struct transcript *transcript = transcript_new(&rental, &io, result);
+	__attribute__((cleanup(transcript_free))) struct transcript *transcript = transcript_new(&remote, &io, result);
 	struct error err;
 
 	transcript_add(transcript, merged ? 1 : 2, text, split);

@@ -1,4 +1,4 @@
-#include "service/crew.h"
+#include "service/workers.h"
 
 #include <pthread.h>
 #include <sched.h>
@@ -13,7 +13,7 @@ struct waiting_item {
 };
 
 struct worker {
-	struct crew *crew;
+	struct workers *workers;
 	pthread_t thread;
 	struct executor *executor;
 	int wake_fd;
@@ -21,10 +21,10 @@ struct worker {
 	TAILQ_ENTRY(worker) link;
 };
 
-struct crew {
-	crew_work *work;
+struct workers {
+	workers_task *work;
 	void *context;
-	struct worker *workers;
+	struct worker *all;
 	size_t count, started;
 
 	pthread_mutex_t lock;
@@ -33,49 +33,49 @@ struct crew {
 	bool winding_down, finishing;
 };
 
-static void *take_item(struct crew *crew)
+static void *take_item(struct workers *workers)
 {
-	AUTO_FREE struct waiting_item *first = STAILQ_FIRST(&crew->queue);
+	AUTO_FREE struct waiting_item *first = STAILQ_FIRST(&workers->queue);
 
 	if (!first)
 		return NULL;
-	STAILQ_REMOVE_HEAD(&crew->queue, link);
+	STAILQ_REMOVE_HEAD(&workers->queue, link);
 	return first->item;
 }
 
 static void stop_resting(struct worker *worker)
 {
 	if (worker->resting)
-		TAILQ_REMOVE(&worker->crew->resting, worker, link);
+		TAILQ_REMOVE(&worker->workers->resting, worker, link);
 	worker->resting = false;
 }
 
 /* Whether a sandbox that is warmed now is likely to be used. */
-static bool expects_work(struct crew *crew)
+static bool expects_work(struct workers *workers)
 {
-	pthread_mutex_lock(&crew->lock);
-	bool expected = !crew->winding_down || !STAILQ_EMPTY(&crew->queue);
-	pthread_mutex_unlock(&crew->lock);
+	pthread_mutex_lock(&workers->lock);
+	bool expected = !workers->winding_down || !STAILQ_EMPTY(&workers->queue);
+	pthread_mutex_unlock(&workers->lock);
 	return expected;
 }
 
-/* Returns the next item, or NULL when the crew is finishing and none is left. */
+/* Returns the next item, or NULL when the workers are finishing and none is left. */
 static void *await_item(struct worker *worker)
 {
-	struct crew *crew = worker->crew;
+	struct workers *workers = worker->workers;
 	eventfd_t wakes;
 
 	for (bool tidy = false;;) {
-		pthread_mutex_lock(&crew->lock);
-		void *item = take_item(crew);
-		bool done = item || crew->finishing, refill = !crew->winding_down;
+		pthread_mutex_lock(&workers->lock);
+		void *item = take_item(workers);
+		bool done = item || workers->finishing, refill = !workers->winding_down;
 		if (done) {
 			stop_resting(worker);
 		} else if (tidy && !worker->resting) {
-			TAILQ_INSERT_TAIL(&crew->resting, worker, link);
+			TAILQ_INSERT_TAIL(&workers->resting, worker, link);
 			worker->resting = true;
 		}
-		pthread_mutex_unlock(&crew->lock);
+		pthread_mutex_unlock(&workers->lock);
 		if (done)
 			return item;
 		if (!tidy) {
@@ -91,12 +91,12 @@ static void *await_item(struct worker *worker)
 static void *work_on(void *argument)
 {
 	struct worker *worker = argument;
-	struct crew *crew = worker->crew;
+	struct workers *workers = worker->workers;
 
 	for (void *item; (item = await_item(worker));) {
-		crew->work(crew->context, worker->executor, (size_t)(worker - crew->workers), item);
+		workers->work(workers->context, worker->executor, (size_t)(worker - workers->all), item);
 		sched_yield(); /* whoever waits for the result may have been woken on this processor */
-		executor_tidy(worker->executor, expects_work(crew));
+		executor_tidy(worker->executor, expects_work(workers));
 	}
 	/* Its sandboxes would die with this thread, and could not be removed in good order after it. */
 	executor_close(&worker->executor);
@@ -126,63 +126,63 @@ static void allow_descriptors(void)
 	}
 }
 
-int crew_start(size_t workers, const struct executor_options *options, crew_work *work, void *context,
-	       struct crew **crew, struct error *err)
+int workers_start(size_t count, const struct executor_options *options, workers_task *work, void *context,
+		  struct workers **workers, struct error *err)
 {
-	__attribute__((cleanup(crew_finish))) struct crew *made = xmalloc(sizeof *made);
+	__attribute__((cleanup(workers_finish))) struct workers *made = xmalloc(sizeof *made);
 
-	*made = (struct crew){ .work = work,
-			       .context = context,
-			       .workers = xcalloc(workers, sizeof *made->workers),
-			       .lock = PTHREAD_MUTEX_INITIALIZER };
+	*made = (struct workers){ .work = work,
+				  .context = context,
+				  .all = xcalloc(count, sizeof *made->all),
+				  .lock = PTHREAD_MUTEX_INITIALIZER };
 	allow_descriptors();
 	STAILQ_INIT(&made->queue);
 	TAILQ_INIT(&made->resting);
-	for (; made->started < workers; made->started++) {
-		struct worker *worker = &made->workers[made->count++];
+	for (; made->started < count; made->started++) {
+		struct worker *worker = &made->all[made->count++];
 
-		worker->crew = made;
+		worker->workers = made;
 		if (start_worker(worker, options, err) < 0)
 			return error_result(err);
 	}
-	*crew = TAKE(made);
+	*workers = TAKE(made);
 	return 0;
 }
 
-void crew_add(struct crew *crew, void *item)
+void workers_add(struct workers *workers, void *item)
 {
 	struct waiting_item *waiting = xmalloc(sizeof *waiting);
 
 	waiting->item = item;
-	pthread_mutex_lock(&crew->lock);
-	STAILQ_INSERT_TAIL(&crew->queue, waiting, link);
-	struct worker *worker = TAILQ_FIRST(&crew->resting);
+	pthread_mutex_lock(&workers->lock);
+	STAILQ_INSERT_TAIL(&workers->queue, waiting, link);
+	struct worker *worker = TAILQ_FIRST(&workers->resting);
 	if (worker)
 		stop_resting(worker);
-	pthread_mutex_unlock(&crew->lock);
+	pthread_mutex_unlock(&workers->lock);
 	if (worker)
 		eventfd_write(worker->wake_fd, 1);
 }
 
-size_t crew_ready(const struct crew *crew)
+size_t workers_ready(const struct workers *workers)
 {
 	size_t ready = 0;
 
-	for (size_t i = 0; i < crew->count; i++)
-		ready += executor_ready(crew->workers[i].executor);
+	for (size_t i = 0; i < workers->count; i++)
+		ready += executor_ready(workers->all[i].executor);
 	return ready;
 }
 
-void crew_wind_down(struct crew *crew)
+void workers_wind_down(struct workers *workers)
 {
-	pthread_mutex_lock(&crew->lock);
-	crew->winding_down = true;
-	pthread_mutex_unlock(&crew->lock);
+	pthread_mutex_lock(&workers->lock);
+	workers->winding_down = true;
+	pthread_mutex_unlock(&workers->lock);
 }
 
-void crew_finish(struct crew **crew)
+void workers_finish(struct workers **workers)
 {
-	struct crew *ending = *crew;
+	struct workers *ending = *workers;
 
 	if (!ending)
 		return;
@@ -190,18 +190,18 @@ void crew_finish(struct crew **crew)
 	ending->winding_down = ending->finishing = true;
 	pthread_mutex_unlock(&ending->lock);
 	for (size_t i = 0; i < ending->started; i++)
-		eventfd_write(ending->workers[i].wake_fd, 1);
+		eventfd_write(ending->all[i].wake_fd, 1);
 	for (size_t i = 0; i < ending->started; i++)
-		pthread_join(ending->workers[i].thread, NULL);
+		pthread_join(ending->all[i].thread, NULL);
 	for (size_t i = 0; i < ending->count; i++) {
-		executor_close(&ending->workers[i].executor);
-		fd_close(&ending->workers[i].wake_fd);
+		executor_close(&ending->all[i].executor);
+		fd_close(&ending->all[i].wake_fd);
 	}
-	free(ending->workers);
-	free(TAKE(*crew));
+	free(ending->all);
+	free(TAKE(*workers));
 }
 
-size_t crew_usual_size(void)
+size_t workers_usual_count(void)
 {
 	cpu_set_t allowed;
 

@@ -3,28 +3,28 @@
 
 #include "service/executor.h"
 
-#define CREW_MOST_WORKERS 1024
+#define WORKERS_MOST 1024
 
 /* Runs on the worker's thread, and owns the item. Workers count from 0. */
-typedef void crew_work(void *context, struct executor *executor, size_t worker, void *item);
+typedef void workers_task(void *context, struct executor *executor, size_t worker, void *item);
 
-struct crew;
+struct workers;
 
 /* The workers start with the caller's signal mask, and fill their pools while they have nothing to do. */
-int crew_start(size_t workers, const struct executor_options *options, crew_work *work, void *context,
-	       struct crew **crew, struct error *err);
+int workers_start(size_t count, const struct executor_options *options, workers_task *work, void *context,
+		  struct workers **workers, struct error *err);
 
 /* The queue has no bound: that is the caller's to keep. Any thread may add, a worker too. */
-void crew_add(struct crew *crew, void *item);
+void workers_add(struct workers *workers, void *item);
 
 /* How many warm sandboxes are waiting. */
-size_t crew_ready(const struct crew *crew);
+size_t workers_ready(const struct workers *workers);
 
 /* Says that no more work is expected, so that no sandbox is warmed in vain. */
-void crew_wind_down(struct crew *crew);
+void workers_wind_down(struct workers *workers);
 
 /* Waits until every item is done and every sandbox is gone. */
-void crew_finish(struct crew **crew);
+void workers_finish(struct workers **workers);
 
 /* The number of processors that we may use. */
-size_t crew_usual_size(void);
+size_t workers_usual_count(void);

@@ -22,41 +22,41 @@ const struct field execution_fields[] = {
 	{ 0 },
 };
 
-const struct field order_fields[] = {
+const struct field submission_fields[] = {
 	FIELDS_FROM(job_fields),
 	{ "collect", FIELD_LIST, "patterns of files to return from the work directory, such as out/*.csv",
 	  .item = &field_text },
 	{ 0 },
 };
 
-void order_init(struct order *order, const struct job *usual)
+void submission_init(struct submission *submission, const struct job *usual)
 {
-	*order = (struct order){
+	*submission = (struct submission){
 		.job = { .limits = usual->limits, .network = usual->network, .require_cgroup = usual->require_cgroup }
 	};
-	strv_extend(&order->job.env, strv_array(&usual->env));
-	strv_extend(&order->job.shown, strv_array(&usual->shown));
-	strv_extend(&order->job.shared, strv_array(&usual->shared));
+	strv_extend(&submission->job.env, strv_array(&usual->env));
+	strv_extend(&submission->job.shown, strv_array(&usual->shown));
+	strv_extend(&submission->job.shared, strv_array(&usual->shared));
 }
 
-int order_from_json(struct order *order, const json_t *object, struct error *err)
+int submission_from_json(struct submission *submission, const json_t *object, struct error *err)
 {
-	if (job_from_json(&order->job, object, err) < 0)
+	if (job_from_json(&submission->job, object, err) < 0)
 		return error_result(err);
-	json_to_strv(json_object_get(object, "collect"), &order->collect);
-	if (order->collect.count > MOST_PATTERNS)
+	json_to_strv(json_object_get(object, "collect"), &submission->collect);
+	if (submission->collect.count > MOST_PATTERNS)
 		return error_fail(err, "collect: give at most %d patterns", MOST_PATTERNS);
-	for (size_t i = 0; i < order->collect.count; i++)
-		if (collect_check_pattern(order->collect.items[i], err) < 0)
+	for (size_t i = 0; i < submission->collect.count; i++)
+		if (collect_check_pattern(submission->collect.items[i], err) < 0)
 			return error_wrap(err, "collect");
 	return 0;
 }
 
-void order_free(struct order *order)
+void submission_free(struct submission *submission)
 {
-	job_free(&order->job);
-	strv_free(&order->collect);
-	json_decref(TAKE(order->id));
+	job_free(&submission->job);
+	strv_free(&submission->collect);
+	json_decref(TAKE(submission->id));
 }
 
 json_t *execution_unrun(const char *status, const char *reason)

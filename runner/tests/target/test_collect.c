@@ -1,6 +1,6 @@
 #include <criterion/criterion.h>
 
-#include "service/collect.h"
+#include "target/collect.h"
 
 TestSuite(collect, .timeout = 60);
 

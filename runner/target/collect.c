@@ -1,4 +1,4 @@
-#include "service/collect.h"
+#include "target/collect.h"
 
 #include <dirent.h>
 #include <fcntl.h>
