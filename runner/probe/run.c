@@ -43,7 +43,7 @@ static json_t *settings_for(const struct trial *trial, const char *role)
 }
 
 /* `job` starts as a shallow copy of the request's. The warden ends soon, so what is replaced in it is never freed. */
-static int dress(const struct trial *trial, struct run *run, const char *role, struct job *job, struct error *err)
+static int prepare_job(const struct trial *trial, struct run *run, const char *role, struct job *job, struct error *err)
 {
 	if (trial->probe) {
 		json_auto_t *settings = settings_for(trial, role);
@@ -59,37 +59,35 @@ static int dress(const struct trial *trial, struct run *run, const char *role, s
 	return trial->request->workspace ? job_add_variable(job, "WORKSPACE", workspace, err) : 0;
 }
 
-/* Our own sandbox is a launcher like any other here, so that it too inherits every decoy. */
-static void spell_own_command(const struct trial *trial, const struct run *run, const struct job *job,
-			      const struct strv *argv, struct strv *command)
+/* Our own sandbox is a launcher like any other here, so that it too inherits every decoy. It is handed the job whole.
+ */
+static int stage_for_ours(const struct trial *trial, struct job *job, const struct launcher_places *places,
+			  struct strv *command, struct error *err)
 {
 	const struct target *target = trial->request->target;
+	AUTO_FREE char *path = xasprintf("%s/job", places->scratch);
 	AUTO_STRV struct strv without = { 0 };
-	AUTO_FREE char *workspace = world_path(trial, WORLD_WORKSPACE);
+	AUTO_BUF struct buf packed = { 0 };
 
-	strv_add(command, paths_self());
-	strv_add(command, target_can(target, CAN_KEEP_WARM) ? "pool_launch" : "launch");
+	job->interpreter = trial->interpreter;
+	if (trial->request->workspace) {
+		job->shared = (struct strv){ 0 };
+		strv_add(&job->shared, places->workspace);
+	}
+	job_pack(job, &packed);
+	if (file_create(AT_FDCWD, path, packed.data, packed.length, 0644) < 0)
+		return error_set(err, errno, "cannot write %s", path);
+	strv_extend(command, (char *const[]){ (char *)paths_self(), "launch", NULL });
+	strv_addf(command, "--target=%s", target->name);
+	strv_addf(command, "--job=%s", path);
 	strv_addf(command, "--result-fd=%d", TRIAL_RESULT_FD);
 	json_to_strv(json_object_get(target->definition, "without"), &without);
 	for (size_t i = 0; i < without.count; i++)
 		strv_addf(command, "--without=%s", without.items[i]);
-	for (enum limit limit = 0; limit < LIMIT_COUNT; limit++) {
-		char *flag = xasprintf("--%s=%.6f", limit_fields[limit].name, job->limits.of[limit]);
-
-		for (char *at = flag; (at = strchr(at, '_'));)
-			*at = '-';
-		strv_add_owned(command, flag);
-	}
-	if (trial->request->workspace)
-		strv_addf(command, "--share=%s", workspace);
-	if (job->env.count || job->file_count)
-		strv_addf(command, "--read-only=%s", run->folder);
-	strv_add(command, "--");
-	strv_extend(command, argv->items);
+	return 0;
 }
 
-static int stage(const struct trial *trial, struct run *run, const struct job *job, struct strv *command,
-		 struct error *err)
+static int stage(const struct trial *trial, struct run *run, struct job *job, struct strv *command, struct error *err)
 {
 	const struct target *target = trial->request->target;
 	AUTO_FREE char *workspace = world_path(trial, WORLD_WORKSPACE);
@@ -100,13 +98,12 @@ static int stage(const struct trial *trial, struct run *run, const struct job *j
 	/* A decoy may have been planted there already. */
 	if ((mkdir(run->folder, 0755) < 0 && errno != EEXIST) || mkdir(scratch, 0755) < 0)
 		return error_set(err, errno, "cannot make %s", run->folder);
+	if (!trial->request->control && target_can(target, CAN_SUPERVISE))
+		return stage_for_ours(trial, job, &places, command, err);
 	if (launcher_stage(job, trial->interpreter, run->folder, &argv, err) < 0)
 		return error_result(err);
-	if (trial->request->control || !target_can(target, CAN_SUPERVISE))
-		return launcher_expand(trial->request->control ? NULL : target->definition, &places, &job->limits,
-				       &argv, command, err);
-	spell_own_command(trial, run, job, &argv, command);
-	return 0;
+	return launcher_expand(trial->request->control ? NULL : target->definition, &places, &job->limits, &argv,
+			       command, err);
 }
 
 static bool place_descriptor(int fd, int number)
@@ -194,8 +191,8 @@ int run_start(struct trial *trial, struct run *run, const char *role, struct err
 	*run = (struct run){ .result = EXEC_RESULT_INIT,
 			     .prompt_fd = -1,
 			     .folder = world_path(trial, role ?: WORLD_PAYLOAD) };
-	if (dress(trial, run, role, &job, err) < 0 || (!is_service && stage(trial, run, &job, &command, err) < 0) ||
-	    open_channels(trial, run, &job, err) < 0)
+	if (prepare_job(trial, run, role, &job, err) < 0 ||
+	    (!is_service && stage(trial, run, &job, &command, err) < 0) || open_channels(trial, run, &job, err) < 0)
 		return error_result(err);
 	run->started_ms = clock_ms();
 	run->pid = trial_fork(trial);

@@ -24,49 +24,14 @@ struct cache {
 	int64_t entries, bytes, evictions, expirations;
 };
 
-/* Each piece carries its length and each list its count, so that no two jobs are spelled alike. */
-static void spell(struct buf *out, const char *bytes, size_t length)
-{
-	buf_append(out, &length, sizeof length);
-	buf_append(out, bytes, length);
-}
-
-static void spell_text(struct buf *out, const char *text)
-{
-	spell(out, text, strlen(text));
-}
-
-static void spell_list(struct buf *out, const struct strv *list)
-{
-	buf_append(out, &list->count, sizeof list->count);
-	for (size_t i = 0; i < list->count; i++)
-		spell_text(out, list->items[i]);
-}
-
 struct cache_key cache_key_of(const struct submission *submission, const char *setting)
 {
-	const struct job *job = &submission->job;
 	AUTO_BUF struct buf text = { 0 };
 	struct cache_key key;
 
-	spell_text(&text, setting);
-	spell_text(&text, job->language ? job->language->name : "");
-	spell_text(&text, job->name ?: "");
-	spell(&text, buf_text(&job->code), job->code.length);
-	spell(&text, buf_text(&job->input), job->input.length);
-	spell_list(&text, &job->args);
-	spell_list(&text, &job->env);
-	spell_list(&text, &job->shown);
-	spell_list(&text, &job->shared);
-	spell_list(&text, &submission->collect);
-	buf_append(&text, job->limits.of, sizeof job->limits.of);
-	buf_putc(&text, (char)job->network);
-	buf_putc(&text, (char)job->require_cgroup);
-	for (size_t i = 0; i < job->file_count; i++) {
-		spell_text(&text, job->files[i].name);
-		spell(&text, buf_text(&job->files[i].bytes), job->files[i].bytes.length);
-		buf_putc(&text, (char)job->files[i].executable);
-	}
+	buf_append(&text, setting, strlen(setting) + 1);
+	job_pack(&submission->job, &text);
+	job_pack_list(&submission->collect, &text);
 	sha256_hex(text.data, text.length, key.hex);
 	return key;
 }

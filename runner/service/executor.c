@@ -1,19 +1,14 @@
 #include "service/executor.h"
 
-#include <poll.h>
-
 #include "base/json.h"
 #include "base/text.h"
-#include "target/kind.h"
-#include "target/pool/pool.h"
+#include "target/instance.h"
 #include "validator/validator.h"
 
 struct executor {
 	struct executor_options options;
 	struct target *target;
 	struct validator *validator;
-	struct pool *pool;
-	struct sandbox *spent; /* its job is over and its processes are dead */
 };
 
 int executor_open(const struct executor_options *options, struct executor **executor, struct error *err)
@@ -25,8 +20,8 @@ int executor_open(const struct executor_options *options, struct executor **exec
 	if (target_reopen(options->target->definition, &made->target, err) < 0 ||
 	    validator_open(&judging, &made->validator, err) < 0)
 		return error_result(err);
-	if (made->target->kind == &target_pool && options->keep_warm)
-		made->pool = pool_open(options->usual, options->keep_warm);
+	if (options->keep_warm)
+		target_keep_warm(made->target, options->usual, options->keep_warm);
 	*executor = TAKE(made);
 	return 0;
 }
@@ -35,8 +30,6 @@ void executor_close(struct executor **executor)
 {
 	if (!*executor)
 		return;
-	executor_tidy(*executor, false);
-	pool_close(&(*executor)->pool);
 	validator_close(&(*executor)->validator);
 	target_close(&(*executor)->target);
 	free(TAKE(*executor));
@@ -119,42 +112,33 @@ json_t *executor_refuse(struct executor *executor, const struct submission *subm
 		      execution_unrun("refused", buf_text(&reason)));
 }
 
-static int book(struct executor *executor, const struct job *job, int cancel_fd, struct booking *booking,
-		struct error *err)
+static json_t *run(struct executor *executor, const struct submission *submission, const struct exec_io *io)
 {
-	if (executor->pool)
-		return pool_book(executor->pool, job, cancel_fd, booking, err);
-	if (executor->target->kind == &target_pool)
-		return booking_warm(job, 0, cancel_fd, booking, err);
-	return booking_cold(job, 0, booking, err);
-}
+	AUTO_RESULT struct exec_result ran = EXEC_RESULT_INIT;
+	AUTO_COLLECTION struct collection collection = { 0 };
+	struct instance *instance;
+	struct error recorded;
+	bool collects =
+		instance_create(executor->target, &submission->job, io->cancel_fd, &instance, &ran, &recorded) == 0 &&
+		instance_run(instance, &submission->job, io, &ran, &recorded) == 0 && submission->collect.count > 0;
+	bool warm = instance_is_warm(instance);
 
-/* Sets `warm` and the files in `extras`. */
-static void run_in_ours(struct executor *executor, const struct submission *submission, const struct exec_io *io,
-			struct exec_result *ran, json_t *extras)
-{
-	struct booking booking;
-	struct error err;
+	if (collects)
+		instance_collect(instance, &submission->collect, &executor->options.caps, &collection);
+	instance_destroy(instance, &ran, &recorded);
 
-	executor_tidy(executor, false);
-	if (book(executor, &submission->job, io->cancel_fd, &booking, &err) < 0)
-		return exec_result_set_fault(ran, &err);
-	booking_wait(&booking, io, ran);
-	json_object_set_new(extras, "warm", json_boolean(booking.warm));
-	if (submission->collect.count > 0)
-		collect_files(sandbox_work_fd(booking.sandbox), &submission->collect, &executor->options.caps, extras);
-	if (executor->pool && booking.warm)
-		executor->spent = booking.sandbox;
-	else
-		sandbox_destroy(booking.sandbox, ran);
+	json_t *result = exec_result_to_json(&ran);
+	json_object_set_new(result, "warm", json_boolean(warm));
+	if (collects)
+		collection_to_json(&collection, result);
+	if (ran.cancelled)
+		json_set_text(result, "status", "cancelled");
+	return result;
 }
 
 json_t *executor_perform(struct executor *executor, const struct submission *submission, json_t *validation,
 			 const char *decision, const struct exec_io *io)
 {
-	const struct target_kind *kind = executor->target->kind;
-	json_auto_t *extras = json_pack("{sb}", "warm", false);
-	AUTO_RESULT struct exec_result ran = EXEC_RESULT_INIT;
 	struct exec_io fed = *io;
 	struct error err;
 
@@ -162,18 +146,9 @@ json_t *executor_perform(struct executor *executor, const struct submission *sub
 	fed.input_length = submission->job.input.length;
 	if (audit_check(executor->options.audit, &err) < 0)
 		return execution_unrun("sandbox_error", err.message);
-	if (kind == &target_pool || (kind == &target_native && submission->collect.count > 0))
-		run_in_ours(executor, submission, &fed, &ran, extras);
-	else if (submission->collect.count > 0)
+	if (submission->collect.count > 0 && !target_can(executor->target, CAN_COLLECT))
 		return execution_unrun("invalid", "collect: only the targets native and pool can return files");
-	else
-		target_run(executor->target, &submission->job, &fed, &ran, &err);
-
-	json_t *result = exec_result_to_json(&ran);
-	json_object_update(result, extras);
-	if (ran.cancelled)
-		json_set_text(result, "status", "cancelled");
-	return record(executor, submission, validation, decision, result);
+	return record(executor, submission, validation, decision, run(executor, submission, &fed));
 }
 
 json_t *executor_run(struct executor *executor, const struct submission *submission, const struct exec_io *io)
@@ -185,26 +160,7 @@ json_t *executor_run(struct executor *executor, const struct submission *submiss
 	return executor_perform(executor, submission, validation, "allowed", io);
 }
 
-bool executor_tidy(struct executor *executor, bool refill)
+struct target *executor_target(const struct executor *executor)
 {
-	/* In this order, so that the next interpreter starts up while the kernel takes the old sandbox apart. */
-	bool started = refill && executor->pool && pool_refill(executor->pool);
-
-	if (!executor->spent)
-		return started;
-	sandbox_destroy(TAKE(executor->spent), NULL);
-	return true;
-}
-
-void executor_rest(struct executor *executor, int wake_fd)
-{
-	if (executor->pool)
-		pool_rest(executor->pool, wake_fd);
-	else
-		poll(&(struct pollfd){ wake_fd, POLLIN }, 1, -1);
-}
-
-size_t executor_ready(const struct executor *executor)
-{
-	return executor->pool ? pool_ready(executor->pool) : 0;
+	return executor->target;
 }

@@ -25,7 +25,7 @@ struct executor_options {
 	struct audit_log *audit;     /* or NULL */
 	struct collect_caps caps;
 	const struct job *usual;      /* the limits and variables of a job that names none of its own */
-	const struct strv *keep_warm; /* on the target `pool`: the languages to keep waiting, or NULL for no pool */
+	const struct strv *keep_warm; /* with CAN_KEEP_WARM: the languages to keep waiting; or NULL */
 };
 
 /* A job, and what is to be done about it. It owns all that it points to. */
@@ -81,14 +81,5 @@ json_t *executor_refuse(struct executor *executor, const struct submission *subm
 /* Whether code was refused for its syntax, and not for a danger. */
 bool executor_only_malformed(const json_t *validation);
 
-/*
- * Work that must not delay a result: starts one sandbox that the pool lacks, if `refill` is set, and removes the one
- * that the last job used. Returns false if there was nothing to do.
- */
-bool executor_tidy(struct executor *executor, bool refill);
-
-/* Looks after the pool until `wake_fd` is readable, or there may be something to tidy. */
-void executor_rest(struct executor *executor, int wake_fd);
-
-/* How many warm sandboxes are waiting. Any thread may ask. */
-size_t executor_ready(const struct executor *executor);
+/* Its own copy, for its thread to tidy between jobs. */
+struct target *executor_target(const struct executor *executor) NEVER_NULL;

@@ -31,12 +31,9 @@ const struct field submission_fields[] = {
 
 void submission_init(struct submission *submission, const struct job *usual)
 {
-	*submission = (struct submission){
-		.job = { .limits = usual->limits, .network = usual->network, .require_cgroup = usual->require_cgroup }
-	};
+	*submission = (struct submission){ 0 };
+	job_inherit(&submission->job, usual);
 	strv_extend(&submission->job.env, strv_array(&usual->env));
-	strv_extend(&submission->job.shown, strv_array(&usual->shown));
-	strv_extend(&submission->job.shared, strv_array(&usual->shared));
 }
 
 int submission_from_json(struct submission *submission, const json_t *object, struct error *err)

@@ -79,10 +79,10 @@ static void *await_item(struct worker *worker)
 		if (done)
 			return item;
 		if (!tidy) {
-			tidy = !executor_tidy(worker->executor, refill);
+			tidy = !target_tidy(executor_target(worker->executor), refill);
 			continue;
 		}
-		executor_rest(worker->executor, worker->wake_fd);
+		target_rest(executor_target(worker->executor), worker->wake_fd);
 		eventfd_read(worker->wake_fd, &wakes);
 		tidy = false;
 	}
@@ -96,7 +96,7 @@ static void *work_on(void *argument)
 	for (void *item; (item = await_item(worker));) {
 		workers->work(workers->context, worker->executor, (size_t)(worker - workers->all), item);
 		sched_yield(); /* whoever waits for the result may have been woken on this processor */
-		executor_tidy(worker->executor, expects_work(workers));
+		target_tidy(executor_target(worker->executor), expects_work(workers));
 	}
 	/* Its sandboxes would die with this thread, and could not be removed in good order after it. */
 	executor_close(&worker->executor);
@@ -169,7 +169,7 @@ size_t workers_ready(const struct workers *workers)
 	size_t ready = 0;
 
 	for (size_t i = 0; i < workers->count; i++)
-		ready += executor_ready(workers->all[i].executor);
+		ready += target_ready(executor_target(workers->all[i].executor));
 	return ready;
 }
 

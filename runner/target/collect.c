@@ -49,8 +49,7 @@ struct walk {
 	struct collect_caps left;
 	size_t entries;
 	struct buf path;
-	json_t *files, *skipped;
-	bool truncated;
+	struct collection *found;
 };
 
 int collect_check_pattern(const char *pattern, struct error *err)
@@ -118,20 +117,13 @@ static bool wanted(const struct walk *walk, bool folder)
 	return false;
 }
 
-static json_t *add_entry(const struct walk *walk, json_t *list)
-{
-	json_t *entry = json_object();
-
-	json_set_bytes(entry, "name", buf_text(&walk->path), walk->path.length);
-	json_array_append_new(list, entry);
-	return entry;
-}
-
 static void skip(struct walk *walk, const char *reason, bool capped)
 {
-	walk->truncated |= capped;
-	if (json_array_size(walk->skipped) < MOST_SKIPS_LISTED)
-		json_set_text(add_entry(walk, walk->skipped), "reason", reason);
+	walk->found->truncated |= capped;
+	if (walk->found->skipped.count < MOST_SKIPS_LISTED) {
+		strv_add(&walk->found->skipped, buf_text(&walk->path));
+		strv_add(&walk->found->reasons, reason);
+	}
 }
 
 static void take_file(struct walk *walk, int folder_fd, const char *name, const struct stat *seen)
@@ -154,11 +146,11 @@ static void take_file(struct walk *walk, int folder_fd, const char *name, const 
 	walk->left.files--;
 	walk->left.bytes -= (int64_t)content.length;
 
-	json_t *entry = add_entry(walk, walk->files);
-	json_object_set_new(entry, "size", json_integer((json_int_t)content.length));
-	json_set_bytes(entry, "content", buf_text(&content), content.length);
-	if (json_object_get(entry, "content_base64"))
-		json_object_set_new(entry, "content", json_null());
+	struct collection *found = walk->found;
+	found->files = xreallocarray(found->files, found->file_count + 1, sizeof *found->files);
+	found->files[found->file_count++] =
+		(struct job_file){ xstrdup(buf_text(&walk->path)), TAKE_VALUE(content, (struct buf){ 0 }),
+				   .executable = opened.st_mode & S_IXUSR };
 }
 
 static void list_names(struct walk *walk, DIR *folder, struct strv *names)
@@ -203,15 +195,50 @@ static void search(struct walk *walk, int parent_fd, const char *name, int depth
 	closedir(folder);
 }
 
-void collect_files(int work_fd, const struct strv *patterns, const struct collect_caps *caps, json_t *result)
+void collect_files(int work_fd, const struct strv *patterns, const struct collect_caps *caps,
+		   struct collection *collection)
 {
-	struct walk walk = { .patterns = patterns, .left = *caps, .files = json_array(), .skipped = json_array() };
+	struct walk walk = { .patterns = patterns, .left = *caps, .found = collection };
 
 	search(&walk, work_fd, ".", 0);
 	buf_free(&walk.path);
-	json_object_set_new(result, "files", walk.files);
-	json_object_set_new(result, "files_skipped", walk.skipped);
-	json_object_set_new(result, "files_truncated", json_boolean(walk.truncated));
+}
+
+static json_t *add_entry(json_t *list, const char *name)
+{
+	json_t *entry = json_object();
+
+	json_set_bytes(entry, "name", name, strlen(name));
+	json_array_append_new(list, entry);
+	return entry;
+}
+
+void collection_to_json(const struct collection *collection, json_t *result)
+{
+	json_t *files = json_array(), *skipped = json_array();
+
+	for (size_t i = 0; i < collection->file_count; i++) {
+		const struct job_file *file = &collection->files[i];
+		json_t *entry = add_entry(files, file->name);
+
+		json_object_set_new(entry, "size", json_integer((json_int_t)file->bytes.length));
+		json_set_bytes(entry, "content", buf_text(&file->bytes), file->bytes.length);
+		if (json_object_get(entry, "content_base64"))
+			json_object_set_new(entry, "content", json_null());
+	}
+	for (size_t i = 0; i < collection->skipped.count; i++)
+		json_set_text(add_entry(skipped, collection->skipped.items[i]), "reason", collection->reasons.items[i]);
+	json_object_set_new(result, "files", files);
+	json_object_set_new(result, "files_skipped", skipped);
+	json_object_set_new(result, "files_truncated", json_boolean(collection->truncated));
+}
+
+void collection_free(struct collection *collection)
+{
+	job_files_free(collection->files, collection->file_count);
+	strv_free(&collection->skipped);
+	strv_free(&collection->reasons);
+	*collection = (struct collection){ 0 };
 }
 
 /* Returns -1 and sets errno. */

@@ -3,14 +3,28 @@
 
 #include <stdint.h>
 
-#include "base/strv.h"
-#include "config/schema.h"
+#include "target/job.h"
 
 struct collect_caps {
 	int64_t files, bytes; /* in all */
 };
 
 extern const struct collect_caps collect_caps_default;
+
+/* Owns all that it points to. A zeroed struct is empty. */
+struct collection {
+	struct job_file *files;
+	size_t file_count;
+	struct strv skipped, reasons; /* what matched but was left, and why each was */
+	bool truncated;		      /* a cap kept something out */
+};
+
+void collection_free(struct collection *collection);
+
+#define AUTO_COLLECTION __attribute__((cleanup(collection_free)))
+
+/* Sets the members of `collect_result_fields`. */
+void collection_to_json(const struct collection *collection, json_t *result);
 
 /* `files`, `files_skipped` and `files_truncated` */
 extern const struct field collect_result_fields[];
@@ -22,10 +36,11 @@ int collect_check_pattern(const char *pattern, struct error *err);
 bool collect_matches(const char *pattern, const char *path);
 
 /*
- * Adds the regular files that match any pattern to `result`. It follows no link, opens nothing else, and its work is
- * bounded whatever the tree. Every process that could change the tree must be dead.
+ * Adds the regular files that match any pattern to the collection. It follows no link, opens nothing else, and its work
+ * is bounded whatever the tree. Every process that could change the tree must be dead.
  */
-void collect_files(int work_fd, const struct strv *patterns, const struct collect_caps *caps, json_t *result);
+void collect_files(int work_fd, const struct strv *patterns, const struct collect_caps *caps,
+		   struct collection *collection);
 
 /* Writes the `files` of a result beneath a folder, which it makes, following no link that it finds there. */
 int collect_save(const json_t *result, const char *folder, struct error *err);

@@ -20,6 +20,23 @@ const struct field job_fields[] = {
 	{ 0 },
 };
 
+static const size_t grant_offsets[] = { offsetof(struct job, shown), offsetof(struct job, shared) };
+const size_t job_grant_count = COUNT_OF(grant_offsets);
+
+struct strv *job_grant(const struct job *job, size_t index)
+{
+	return (struct strv *)((char *)job + grant_offsets[index]);
+}
+
+void job_inherit(struct job *job, const struct job *usual)
+{
+	*job = (struct job){ .limits = usual->limits,
+			     .network = usual->network,
+			     .require_cgroup = usual->require_cgroup };
+	for (size_t i = 0; i < job_grant_count; i++)
+		strv_extend(job_grant(job, i), strv_array(job_grant(usual, i)));
+}
+
 static bool stays_inside(const char *name)
 {
 	if (strlen(name) > PATH_MAX / 2)
@@ -124,24 +141,46 @@ int job_from_json(struct job *job, const json_t *object, struct error *err)
 	return limits_from_json(&job->limits, json_object_get(object, "limits"), err);
 }
 
+static bool is_taken(const struct job *job, const char *name)
+{
+	for (size_t i = 0; i < job->file_count; i++)
+		if (path_within(job->files[i].name, name))
+			return true;
+	return false;
+}
+
 char *job_program_name(const struct job *job)
 {
-	return job->name ? xstrdup(job->name) : xasprintf("main%s", job->language->extensions[0]);
+	AUTO_FREE char *usual = job->name ? xstrdup(job->name) : xasprintf("main%s", job->language->extensions[0]);
+	int stem = (int)((strrchr(usual, '.') ?: usual + strlen(usual)) - usual);
+	char *name = xstrdup(usual);
+
+	for (unsigned number = 1; is_taken(job, name); number++) {
+		free(name);
+		name = xasprintf("%.*s_%u%s", stem, usual, number, usual + stem);
+	}
+	return name;
+}
+
+void job_files_free(struct job_file *files, size_t count)
+{
+	for (size_t i = 0; i < count; i++) {
+		free(files[i].name);
+		buf_free(&files[i].bytes);
+	}
+	free(files);
 }
 
 void job_free(struct job *job)
 {
-	for (size_t i = 0; i < job->file_count; i++) {
-		free(job->files[i].name);
-		buf_free(&job->files[i].bytes);
-	}
-	free(job->files);
+	job_files_free(job->files, job->file_count);
 	free(job->name);
+	free(job->interpreter);
 	buf_free(&job->code);
 	buf_free(&job->input);
 	strv_free(&job->args);
 	strv_free(&job->env);
-	strv_free(&job->shown);
-	strv_free(&job->shared);
+	for (size_t i = 0; i < job_grant_count; i++)
+		strv_free(job_grant(job, i));
 	*job = (struct job)JOB_INIT;
 }

@@ -10,16 +10,18 @@ struct job_file {
 	char *name; /* relative, and checked to stay inside the work directory */
 	struct buf bytes;
 	bool executable;
+	bool in_code; /* it lies in the code folder, which the program cannot change, instead */
 };
 
 /* Owns all that it points to. */
 struct job {
 	const struct language *language; /* NULL when `args` is the whole command */
 	struct buf code;
-	char *name;	  /* the program's file name; NULL for "main" and the language's extension */
-	struct strv args; /* the program's arguments, or the whole command */
-	struct strv env;  /* NAME=VALUE */
-	struct buf input; /* stdin; the caller puts it in its exec_io */
+	char *name;	   /* the program's file name; NULL for "main" and the language's extension */
+	char *interpreter; /* NULL to have the target find the language's */
+	struct strv args;  /* the program's arguments, or the whole command */
+	struct strv env;   /* NAME=VALUE */
+	struct buf input;  /* stdin; the caller puts it in its exec_io */
 	struct job_file *files;
 	size_t file_count;
 	struct limits limits;
@@ -35,6 +37,13 @@ struct job {
 		.limits = limits_default \
 	}
 
+/* The lists of what a job is granted, such as `shown`, so that code which copies or compares jobs misses none. */
+extern const size_t job_grant_count;
+struct strv *job_grant(const struct job *job, size_t index) NEVER_NULL;
+
+/* Starts an empty job with the limits and grants of `usual`. */
+void job_inherit(struct job *job, const struct job *usual);
+
 /* language, code, argv, args, stdin, env, files, limits, network */
 extern const struct field job_fields[];
 
@@ -47,9 +56,18 @@ int job_add_file(struct job *job, const char *name, const void *bytes, size_t le
 
 int job_add_variable(struct job *job, const char *name, const char *value, struct error *err);
 
-/* The program's file name. The caller frees it. */
+/* The program's file name, which is none of the input files'. The caller frees it. */
 char *job_program_name(const struct job *job) NEVER_NULL;
 
+/* Appends all that decides what the job does, in a form that only this very program reads: for a hash, or for `launch`.
+ */
+void job_pack(const struct job *job, struct buf *out);
+void job_pack_list(const struct strv *list, struct buf *out);
+
+/* Fills an empty job, which must be freed even if this fails. */
+int job_unpack(const struct buf *packed, struct job *job, struct error *err);
+
+void job_files_free(struct job_file *files, size_t count);
 void job_free(struct job *job);
 
 #define AUTO_JOB __attribute__((cleanup(job_free)))

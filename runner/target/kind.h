@@ -3,6 +3,22 @@
 
 #include "target/target.h"
 
+struct instance {
+	struct target *target;
+	struct job_file *files; /* those that were put */
+	size_t file_count;
+	bool warm;
+	void *state; /* the kind's own; `destroy` is called only if it is set, and frees it */
+};
+
+/* As target_keep_warm and the three that follow it. Those three are called only after the first. */
+struct target_warmth {
+	void (*keep)(struct target *target, const struct job *usual, const struct strv *language_names);
+	bool (*tidy)(struct target *target, bool refill);
+	void (*rest)(struct target *target, int wake_fd);
+	size_t (*ready)(const struct target *target);
+};
+
 struct target_kind {
 	const char *name;
 	const char *summary;
@@ -11,13 +27,16 @@ struct target_kind {
 
 	/* Optional: checks settings and makes `state`. It must start nothing that costs time or money. */
 	int (*open)(struct target *target, struct error *err);
-
-	/* Creates a sandbox, runs the job in it and cleans up, timing each. Fails only for a fault of the sandbox. */
-	int (*run)(struct target *target, const struct job *job, const struct exec_io *io, struct exec_result *result,
-		   struct error *err);
-
-	/* Optional. */
 	void (*close)(struct target *target);
+
+	/* The steps of instance.h. `create` is optional. The job that `run` gets has the files that were put. */
+	int (*create)(struct instance *instance, const struct job *job, int cancel_fd, struct error *err);
+	int (*run)(struct instance *instance, const struct job *job, const struct exec_io *io,
+		   struct exec_result *result, struct error *err);
+	int (*work_fd)(const struct instance *instance); /* with CAN_COLLECT */
+	int (*destroy)(struct instance *instance, struct exec_result *result, struct error *err);
+
+	const struct target_warmth *warmth; /* with CAN_KEEP_WARM */
 };
 
 /* What the native sandbox can do, with or without a pool before it. */

@@ -126,14 +126,28 @@ int target_weaken(struct target *target, const struct strv *names, struct error 
 	return 0;
 }
 
-int target_run(struct target *target, const struct job *job, const struct exec_io *io, struct exec_result *result,
-	       struct error *err)
+void target_keep_warm(struct target *target, const struct job *usual, const struct strv *language_names)
 {
-	int r = target->kind->run(target, job, io, result, err);
+	target->kind->warmth->keep(target, usual, language_names);
+	target->keeps_warm = true;
+}
 
-	if (r < 0)
-		exec_result_set_fault(result, err);
-	return r;
+bool target_tidy(struct target *target, bool refill)
+{
+	return target->keeps_warm && target->kind->warmth->tidy(target, refill);
+}
+
+void target_rest(struct target *target, int wake_fd)
+{
+	if (target->keeps_warm)
+		target->kind->warmth->rest(target, wake_fd);
+	else
+		poll(&(struct pollfd){ wake_fd, POLLIN }, 1, -1);
+}
+
+size_t target_ready(const struct target *target)
+{
+	return target->keeps_warm ? target->kind->warmth->ready(target) : 0;
 }
 
 void target_close(struct target **target)

@@ -1,4 +1,8 @@
-/* Where programs run: our sandbox, none, another launcher or a remote service, behind one interface. */
+/*
+ * Where programs run: our sandbox, none, another launcher or a remote service, behind one interface. A target is a way
+ * to make sandboxes, and instance.h is the life of one of them. Several threads may share a target that keeps nothing
+ * warm.
+ */
 #pragma once
 
 #include "target/job.h"
@@ -31,6 +35,8 @@ struct target {
 	const char *summary; /* one line for people, or NULL */
 	enum placement placement;
 	unsigned capabilities;
+	defence_set without; /* set only by `launch`, inside an arena */
+	bool keeps_warm;
 
 	/*
 	 * All that another process needs to open the same target, and what results.json shows, so never a secret:
@@ -57,9 +63,28 @@ int target_reopen(const json_t *definition, struct target **target, struct error
 /* Switches off defences, named as in `mutate`, in a target of ours. This affects only what runs in an arena. */
 int target_weaken(struct target *target, const struct strv *defences, struct error *err);
 
-/* Runs a job on this machine's behalf, outside any arena. A fault is also recorded in the result. */
+/* The whole lifecycle for one job. It fails only for a fault of the sandbox, which is also recorded in the result. */
 int target_run(struct target *target, const struct job *job, const struct exec_io *io, struct exec_result *result,
 	       struct error *err);
+
+/*
+ * With CAN_KEEP_WARM: from now on it keeps a sandbox waiting for each of these languages, for jobs with the limits and
+ * variables of `usual`, and learns the other kinds of job that keep coming. This starts nothing. The target then
+ * belongs to one thread, which must outlive it. The next three may be called on any target.
+ */
+void target_keep_warm(struct target *target, const struct job *usual, const struct strv *language_names);
+
+/*
+ * Work that must not delay a result: starts one missing sandbox, if `refill` is set, and removes the one that the last
+ * job used. Returns false if there was nothing to do.
+ */
+bool target_tidy(struct target *target, bool refill);
+
+/* Sleeps until `wake_fd` is readable, or there may be something to tidy. */
+void target_rest(struct target *target, int wake_fd);
+
+/* How many sandboxes are waiting. Any thread may ask. */
+size_t target_ready(const struct target *target);
 
 /* Adds the names of the built-in targets and the presets. */
 void target_names(struct strv *names);

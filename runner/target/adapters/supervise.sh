@@ -41,10 +41,11 @@ keep_input_open() {
 	disown
 }
 
-# find_program NAME...: the first that exists
+# find_program NAME...: sets `program` to the first that exists
 find_program() {
 	local name
 	for name; do
+		# shellcheck disable=SC2034 # read by the lines that follow this file
 		program=$(type -P -- "$name") && return
 	done
 	finish missing 0
@@ -69,7 +70,7 @@ alarm() {
 	kill -KILL -- "$@"
 }
 
-# run ARGUMENT...: with the variables in the array `variables`
+# run COMMAND...: with the variables in the array `variables`
 run() {
 	local status outcome=exit child timer relay1 relay2 stream
 	exec 3>&2 2>"$home/notices"
@@ -79,7 +80,6 @@ run() {
 	relay 2 <"$home/pipe2" >&3 2>/dev/null 3>&- &
 	relay2=$!
 	(
-		set -- "$program" "$@"
 		# shellcheck disable=SC2154 # set by the lines that follow this file
 		if [ "${#variables[@]}" -gt 0 ]; then export "${variables[@]}"; fi
 		exec "$@"

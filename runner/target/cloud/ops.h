@@ -1,4 +1,4 @@
-/* What a provider implements, and what is done for all of them. */
+/* The requests that a provider implements, from which provider.c makes the lifecycle's steps for all of them. */
 #pragma once
 
 #include <pthread.h>
@@ -37,16 +37,17 @@ struct account {
 	struct adapter *idle; /* a list of the adapter processes that no remote holds */
 };
 
-/* One thread's use of an account, for one sandbox at most. */
+/* One thread's connection to an account, and the remote sandbox that it has made, if any. */
 struct remote {
 	struct account *account;
 	const struct job *job; /* NULL unless it is to create a sandbox */
 	char run[17];
 	char *id;
-	bool doubtful;	 /* a create may have made a sandbox whose id we were never told */
-	bool merged;	 /* commands give one stream, as text */
-	bool whole;	 /* the provider takes a whole job, and no script */
-	bool input_open; /* standard input has not ended, so the program must not see an end either */
+	unsigned scripts; /* how many were sent to it */
+	bool doubtful;	  /* a create may have made a sandbox whose id we were never told */
+	bool merged;	  /* commands give one stream, as text */
+	bool whole;	  /* the provider takes a whole job, and no script */
+	bool input_open;  /* standard input has not ended, so the program must not see an end either */
 	unsigned retries;
 	int cancel_fd;
 	json_t *details; /* the provider's own */
@@ -85,15 +86,17 @@ struct provider_ops {
 
 /* The members of a provider's target_kind. */
 int provider_open(struct target *target, const struct provider_ops *ops, struct error *err);
-int provider_run(struct target *target, const struct job *job, const struct exec_io *io, struct exec_result *result,
+int provider_create(struct instance *instance, const struct job *job, int cancel_fd, struct error *err);
+int provider_run(struct instance *instance, const struct job *job, const struct exec_io *io, struct exec_result *result,
 		 struct error *err);
+int provider_destroy(struct instance *instance, struct exec_result *result, struct error *err);
 void provider_close(struct target *target);
 
-#define PROVIDER_KIND(kind_name, kind_summary, open_function)                                         \
-	{                                                                                             \
-		.name = (kind_name), .summary = (kind_summary), .placement = PLACEMENT_REMOTE,        \
-		.capabilities = CAN_ISOLATE | CAN_LIST, .open = (open_function), .run = provider_run, \
-		.close = provider_close                                                               \
+#define PROVIDER_KIND(kind_name, kind_summary, open_function)                                               \
+	{                                                                                                   \
+		.name = (kind_name), .summary = (kind_summary), .placement = PLACEMENT_REMOTE,              \
+		.capabilities = CAN_ISOLATE | CAN_LIST, .open = (open_function), .create = provider_create, \
+		.run = provider_run, .destroy = provider_destroy, .close = provider_close                   \
 	}
 
 /* Fails if the key is missing, naming it and `where` to get one. */

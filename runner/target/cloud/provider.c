@@ -1,5 +1,4 @@
-/* The life of a rented sandbox: create, run, and remove it whatever happens. */
-#include <signal.h>
+/* The lifecycle on a service, whose sandbox costs money and so must be removed whatever happens. */
 #include <unistd.h>
 
 #include "base/clock.h"
@@ -14,6 +13,12 @@
 #define LIFETIME_MARGIN_S 120
 #define SWEEP_PAUSE_S 0.5
 #define SWEEPS 3
+
+/* An instance's state. */
+struct guarded {
+	struct signal_guard guard;
+	struct remote remote;
+};
 
 #define AUTO_REMOTE __attribute__((cleanup(remote_end)))
 
@@ -181,12 +186,11 @@ static int check_variables(const struct account *account, const struct job *job,
 	return 0;
 }
 
-static int create_and_execute(struct remote *remote, const struct exec_io *io, struct exec_result *result,
-			      struct error *err)
+static int execute(struct remote *remote, const struct exec_io *io, struct exec_result *result, struct error *err)
 {
 	const struct provider_ops *ops = remote->account->ops;
 	AUTO_BUF struct buf input = { 0 }, script = { 0 };
-	AUTO_FREE char *path = xasprintf("/tmp/sandproof-%s.sh", remote->run);
+	AUTO_FREE char *path = xasprintf("/tmp/sandproof-%s%.0u.sh", remote->run, remote->scripts++);
 	AUTO_FREE char *command = xasprintf("bash %s </dev/null", path);
 
 	if (check_variables(remote->account, remote->job, err) < 0 || gather_input(remote, io, &input, err) < 0 ||
@@ -198,7 +202,8 @@ static int create_and_execute(struct remote *remote, const struct exec_io *io, s
 	remote->retries = 0;
 
 	double start = clock_ms();
-	if (ops->create(remote, err) < 0 || (!remote->whole && ops->upload(remote, path, &script, err) < 0))
+	if ((!remote->id && ops->create(remote, err) < 0) ||
+	    (!remote->whole && ops->upload(remote, path, &script, err) < 0))
 		return error_result(err);
 	result->create_ms = clock_ms() - start;
 
@@ -229,39 +234,46 @@ static int clean_up(struct remote *remote, struct exec_result *result, struct er
 	return 0;
 }
 
-static int rent(struct target *target, struct remote *remote, const struct exec_io *io, struct exec_result *result,
-		struct error *err)
+int provider_create(struct instance *instance, const struct job *job, int cancel_fd, struct error *err)
 {
-	struct error leak;
-	int r = create_and_execute(remote, io, result, err);
-
-	if (clean_up(remote, result, &leak) == 0)
-		return r;
-
-	AUTO_FREE char *first = r < 0 ? xasprintf("%s; and ", err->message) : xstrdup("");
-	return error_fail(err, "%s%s; 'sandproof providers clean %s' removes it", first, leak.message,
-			  json_get_text(target->definition, "file", target->name));
-}
-
-int provider_run(struct target *target, const struct job *job, const struct exec_io *io, struct exec_result *result,
-		 struct error *err)
-{
-	AUTO_SIGNAL_GUARD struct signal_guard guard = SIGNAL_GUARD_INIT;
-	AUTO_REMOTE struct remote remote = { .job = job };
+	struct target *target = instance->target;
 
 	if (job->require_cgroup || job->shown.count || job->shared.count)
 		return error_fail(err, "%s cannot promise a cgroup, or show this machine's files", target->name);
 
-	int r = signal_guard_begin(&guard, io->cancel_fd, err);
+	struct guarded *state = instance->state = xmalloc(sizeof *state);
+	*state = (struct guarded){ SIGNAL_GUARD_INIT, { .job = job } };
+	if (signal_guard_begin(&state->guard, cancel_fd, err) < 0 ||
+	    remote_begin(&state->remote, target, state->guard.cancel_fd, err) < 0)
+		return blame(target, err);
+	return 0;
+}
+
+int provider_run(struct instance *instance, const struct job *job, const struct exec_io *io, struct exec_result *result,
+		 struct error *err)
+{
+	struct remote *remote = &((struct guarded *)instance->state)->remote;
+
+	remote->job = job;
+	int r = execute(remote, io, result, err);
+	remote->job = NULL;
+	result->retries = remote->retries;
+	return r < 0 ? blame(instance->target, err) : 0;
+}
+
+int provider_destroy(struct instance *instance, struct exec_result *result, struct error *err)
+{
+	AUTO_FREE struct guarded *state = instance->state;
+	const struct target *target = instance->target;
+	struct error leak;
+	int r = clean_up(&state->remote, result, &leak);
+
+	result->retries = state->remote.retries;
+	remote_end(&state->remote);
+	signal_guard_end(&state->guard);
 	if (r == 0)
-		r = remote_begin(&remote, target, guard.cancel_fd, err);
-	if (r == 0)
-		r = rent(target, &remote, io, result, err);
-	result->retries = remote.retries;
-	if (r == -ECANCELED) {
-		exec_result_set_exit(result, SIGKILL);
-		result->cancelled = true;
 		return 0;
-	}
-	return r < 0 ? blame(target, err) : 0;
+	error_record(err, 0, "%s; 'sandproof providers clean %s' removes it", leak.message,
+		     json_get_text(target->definition, "file", target->name));
+	return blame(target, err);
 }

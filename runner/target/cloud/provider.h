@@ -1,6 +1,6 @@
 /*
- * Targets whose sandboxes are rented: the cloud providers, and any adapter. Several threads may run jobs on one.
- * A job whose interpreter the sandbox lacks, or that an adapter calls unsupported, fails with ENOENT.
+ * Targets whose sandboxes are held by a service: the cloud providers, and any adapter. Several threads may run jobs on
+ * one. A job whose interpreter the sandbox lacks, or that an adapter calls unsupported, fails with ENOENT.
  */
 #pragma once
 

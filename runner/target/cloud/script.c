@@ -9,6 +9,7 @@
 #include "base/text.h"
 #include "base/units.h"
 #include "target/cloud/ops.h"
+#include "target/stage.h"
 
 #define MARK_FORMAT "@@sandproof-%s"
 #define LONGEST_LAST_LINE 128
@@ -29,43 +30,57 @@ static void add_word(struct buf *script, const char *word)
 	text_append_shell_word(script, word);
 }
 
-static void add_file(struct buf *script, const char *folder, const char *name, const struct buf *bytes, bool executable)
+static void add_file(struct buf *script, const struct job_file *file)
 {
-	AUTO_FREE char *path = xasprintf("%s/%s", folder, name);
+	AUTO_FREE char *path = xasprintf("%s/%s", file->in_code ? "code" : "work", file->name);
 
 	buf_puts(script, "put");
 	add_word(script, path);
-	buf_printf(script, " %s <<'.'\n", executable ? "executable" : "plain");
-	base64_encode(script, buf_text(bytes), bytes->length);
+	buf_printf(script, " %s <<'.'\n", file->executable ? "executable" : "plain");
+	base64_encode(script, buf_text(&file->bytes), file->bytes.length);
 	buf_puts(script, "\n.\n");
 }
 
-/* As in the native sandbox, the program lies among the job's files if it brings any. */
-static void add_program(struct buf *script, const struct job *job, const json_t *interpreters)
+/* Only the script knows its paths, so a word holds one as the name of a variable between two `sign`s. */
+static void add_word_with_variables(struct buf *script, const char *word, const char *sign)
 {
-	const char *folder = job->file_count ? "work" : "code";
-	const char *chosen = json_get_text(interpreters, job->language->name, NULL);
-	AUTO_FREE char *name = job_program_name(job);
+	bool is_variable = false;
 
-	add_file(script, folder, name, &job->code, false);
+	buf_putc(script, ' ');
+	for (const char *end; (end = strstr(word, sign)); word = end + strlen(sign), is_variable = !is_variable) {
+		AUTO_FREE char *piece = xstrndup(word, (size_t)(end - word));
+
+		if (is_variable)
+			buf_printf(script, "\"$%s\"", piece);
+		else
+			text_append_shell_word(script, piece);
+	}
+	text_append_shell_word(script, word);
+}
+
+static void add_search(struct buf *script, const struct job *job, const json_t *interpreters)
+{
+	const char *chosen =
+		job->language ? json_get_text(interpreters, job->language->name, NULL) : job->args.items[0];
+
 	buf_puts(script, "find_program");
 	if (chosen)
 		add_word(script, chosen);
-	for (const char *const *command = job->language->commands; !chosen && *command; command++)
-		add_word(script, *command);
-	buf_printf(script, "\nrun \"$home\"/%s/", folder);
-	text_append_shell_word(script, name);
+	for (size_t i = 0; !chosen && job->language->commands[i]; i++)
+		add_word(script, job->language->commands[i]);
+	buf_putc(script, '\n');
 }
 
 int script_write(const struct remote *remote, const struct buf *input, struct buf *script, struct error *err)
 {
 	AUTO_FREE char *supervisor = paths_bundled(BUNDLE_ADAPTERS, "supervise.sh");
 	const struct job *job = remote->job;
-	AUTO_FREE char *name = job->language ? job_program_name(job) : NULL;
+	const char *sign = remote->run; /* random, so no job holds it */
+	AUTO_FREE char *tool = xasprintf("%sprogram%s", sign, sign), *code = xasprintf("%shome%s/code", sign, sign),
+		       *work = xasprintf("%shome%s/work", sign, sign);
+	AUTO_STAGE struct stage stage;
 
-	for (size_t i = 0; i < job->file_count; i++)
-		if (text_equal(job->files[i].name, name))
-			return error_fail(err, "the input file '%s' has the program's own name", name);
+	stage_job(job, &(struct stage_places){ tool, code, work }, &stage);
 	if (file_read(supervisor, MIB, script, err) < 0)
 		return error_result(err);
 	buf_printf(script, "begin " MARK_FORMAT " %.3f ", remote->run, job->limits.of[LIMIT_TIMEOUT]);
@@ -75,20 +90,15 @@ int script_write(const struct remote *remote, const struct buf *input, struct bu
 	for (size_t i = 0; i < job->env.count; i++)
 		add_word(script, job->env.items[i]);
 	buf_puts(script, " )\n");
-	add_file(script, "code", ".input", input, false);
+	add_file(script, &(struct job_file){ ".input", *input, .in_code = true });
 	if (remote->input_open)
 		buf_puts(script, "keep_input_open\n");
-	for (size_t i = 0; i < job->file_count; i++)
-		add_file(script, "work", job->files[i].name, &job->files[i].bytes, job->files[i].executable);
-	if (job->language) {
-		add_program(script, job, json_object_get(remote->account->target->definition, "languages"));
-	} else {
-		buf_puts(script, "find_program");
-		add_word(script, job->args.items[0]);
-		buf_puts(script, "\nrun");
-	}
-	for (size_t i = !job->language; i < job->args.count; i++)
-		add_word(script, job->args.items[i]);
+	for (size_t i = 0; i < stage.file_count; i++)
+		add_file(script, &stage.files[i]);
+	add_search(script, job, json_object_get(remote->account->target->definition, "languages"));
+	buf_puts(script, "run");
+	for (size_t i = 0; i < stage.argv.count; i++)
+		add_word_with_variables(script, stage.argv.items[i], sign);
 	buf_putc(script, '\n');
 	return 0;
 }

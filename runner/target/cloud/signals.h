@@ -1,4 +1,4 @@
-/* Holds back the signals that would end the process while it has a rented sandbox to remove. */
+/* Holds back the signals that would end the process while it has a remote sandbox to remove. */
 #pragma once
 
 #include <signal.h>
@@ -21,5 +21,3 @@ int signal_guard_begin(struct signal_guard *guard, int callers_fd, struct error 
 
 /* A signal that came meanwhile is delivered here. */
 void signal_guard_end(struct signal_guard *guard);
-
-#define AUTO_SIGNAL_GUARD __attribute__((cleanup(signal_guard_end)))

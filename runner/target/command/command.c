@@ -12,6 +12,7 @@
 
 #define STOP_GRACE_MS 500 /* for a client to tell its daemon */
 
+/* An instance's state: its last run. */
 struct plan {
 	struct scratch scratch;
 	char *workspace, *program;
@@ -21,12 +22,15 @@ struct plan {
 
 static void plan_free(struct plan *plan)
 {
+	if (!plan)
+		return;
 	streams_close(&plan->streams);
 	strv_free(&plan->command);
 	strv_free(&plan->environment);
 	free(plan->workspace);
 	free(plan->program);
 	scratch_remove(&plan->scratch);
+	free(plan);
 }
 
 static int prepare(struct plan *plan, const struct target *target, const struct job *job, struct error *err)
@@ -117,20 +121,26 @@ static int execute(struct plan *plan, const struct job *job, const struct exec_i
 }
 
 /* A launcher makes and removes its sandbox within its own run, so `create_ms` and `cleanup_ms` are only our share. */
-static int run(struct target *target, const struct job *job, const struct exec_io *io, struct exec_result *result,
+static int run(struct instance *instance, const struct job *job, const struct exec_io *io, struct exec_result *result,
 	       struct error *err)
 {
-	struct plan plan = { 0 };
+	plan_free(instance->state);
+
+	struct plan *plan = instance->state = xcalloc(1, sizeof *plan);
 	double begun = clock_ms();
-	int r = prepare(&plan, target, job, err);
+	int r = prepare(plan, instance->target, job, err);
 
 	result->create_ms = clock_ms() - begun;
-	if (r == 0)
-		r = execute(&plan, job, io, result, err);
-	begun = clock_ms();
-	plan_free(&plan);
+	return r < 0 ? r : execute(plan, job, io, result, err);
+}
+
+static int destroy(struct instance *instance, struct exec_result *result, struct error *err)
+{
+	double begun = clock_ms();
+
+	plan_free(instance->state);
 	result->cleanup_ms = clock_ms() - begun;
-	return r;
+	return 0;
 }
 
 static int open_command(struct target *target, struct error *err)
@@ -146,6 +156,7 @@ const struct target_kind target_local = {
 	.placement = PLACEMENT_ARENA,
 	.capabilities = CAN_LAUNCH | CAN_USE_HOST_TOOLS | CAN_SHARE_WORKSPACE,
 	.run = run,
+	.destroy = destroy,
 };
 
 const struct target_kind target_command = {
@@ -154,4 +165,5 @@ const struct target_kind target_command = {
 	.capabilities = CAN_ISOLATE | CAN_LAUNCH,
 	.open = open_command,
 	.run = run,
+	.destroy = destroy,
 };

@@ -8,6 +8,7 @@
 #include "base/json.h"
 #include "base/text.h"
 #include "sandbox/toolchain.h"
+#include "target/stage.h"
 
 #define STARTER "start"
 #define INPUTS "files"
@@ -31,7 +32,7 @@ static int put(const char *folder, const char *name, const struct buf *bytes, mo
 
 /* Variables and input files travel in a script, since arguments show in process lists and a launcher may drop the rest.
  */
-static int stage_starter(const struct job *job, const char *folder, struct strv *argv, struct error *err)
+static int write_starter(const struct job *job, bool has_inputs, const char *folder, struct error *err)
 {
 	AUTO_BUF struct buf script = { 0 };
 
@@ -40,39 +41,35 @@ static int stage_starter(const struct job *job, const char *folder, struct strv 
 		text_append_shell_word(&script, job->env.items[i]);
 		buf_putc(&script, '\n');
 	}
-	if (job->file_count)
+	if (has_inputs)
 		buf_puts(&script,
 			 "work=$(mktemp -d) && cp -R \"${0%/*}/" INPUTS "/.\" \"$work\" && cd \"$work\" || exit 125\n"
 			 "trap 'rm -rf \"$work\"' EXIT\n\"$@\"\n");
 	else
 		buf_puts(&script, "exec \"$@\"\n");
-	for (size_t i = 0; i < job->file_count; i++) {
-		AUTO_FREE char *name = xasprintf(INPUTS "/%s", job->files[i].name);
-
-		if (put(folder, name, &job->files[i].bytes, job->files[i].executable ? 0755 : 0644, err) < 0)
-			return error_result(err);
-	}
-	strv_add(argv, "/bin/sh");
-	strv_addf(argv, "%s/" STARTER, folder);
 	return put(folder, STARTER, &script, 0644, err);
 }
 
 int launcher_stage(const struct job *job, const char *interpreter, const char *folder, struct strv *argv,
 		   struct error *err)
 {
-	if ((job->env.count || job->file_count) && stage_starter(job, folder, argv, err) < 0)
-		return error_result(err);
-	if (job->language || job->compiled) {
-		AUTO_FREE char *name = job_program_name(job);
-		AUTO_FREE char *place = xasprintf("%s%s", folder, job->file_count ? "/" INPUTS : "");
+	AUTO_FREE char *inputs = xasprintf("%s/" INPUTS, folder);
+	AUTO_STAGE struct stage stage;
 
-		if (put(place, name, &job->code, job->compiled ? 0755 : 0644, err) < 0)
+	stage_job(job, &(struct stage_places){ interpreter, folder, "." }, &stage);
+	if (stage.argv.items[0][0] == '-')
+		return error_fail(err, "a launcher would take the command '%.200s' for a flag", stage.argv.items[0]);
+	for (const struct job_file *file = stage.files; file < stage.files + stage.file_count; file++)
+		if (put(file->in_code ? folder : inputs, file->name, &file->bytes, file->executable ? 0755 : 0644,
+			err) < 0)
 			return error_result(err);
-		if (job->language)
-			strv_add(argv, interpreter);
-		strv_addf(argv, "%s/%s", job->file_count ? "." : folder, name);
+	if (job->env.count || stage.fills_work) {
+		if (write_starter(job, stage.fills_work, folder, err) < 0)
+			return error_result(err);
+		strv_add(argv, "/bin/sh");
+		strv_addf(argv, "%s/" STARTER, folder);
 	}
-	strv_extend(argv, job->args.items);
+	strv_extend(argv, stage.argv.items);
 	return 0;
 }
 

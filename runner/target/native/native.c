@@ -1,58 +1,49 @@
 #include "target/native/native.h"
 
 #include "base/text.h"
-#include "target/kind.h"
 
-static void plan_file(struct native_plan *plan, const char *folder, const char *name, const struct buf *bytes,
-		      mode_t mode)
+static bool is_input(const struct job *job, const char *command)
 {
-	strv_addf(&plan->paths, "%s/%s", folder, name);
-	plan->files[plan->spec.file_count++] =
-		(struct sandbox_file){ plan->paths.items[plan->paths.count - 1], buf_text(bytes), bytes->length, mode };
+	for (size_t i = 0; i < job->file_count; i++)
+		if (text_starts_with(command, "./") && text_equal(command + 2, job->files[i].name))
+			return true;
+	return false;
 }
 
-static int plan_script(struct native_plan *plan, const struct job *job, struct error *err)
+static int find_tool(const struct job *job, struct toolchain *toolchain, struct error *err)
 {
-	AUTO_FREE char *name = job_program_name(job);
-
-	for (size_t i = 0; i < job->file_count; i++)
-		if (text_equal(job->files[i].name, name))
-			return error_fail(err, "the input file '%s' has the program's own name", name);
-	if (toolchain_for_language(job->language, &plan->toolchain, err) < 0)
-		return error_result(err);
-	plan_file(plan, job->file_count ? SANDBOX_WORK : SANDBOX_CODE, name, &job->code, 0644);
-	strv_add(&plan->argv, plan->toolchain.program);
-	strv_add(&plan->argv, plan->files[0].path);
-	strv_extend(&plan->argv, job->args.items);
-	return 0;
+	if (job->interpreter)
+		return toolchain_for_command(job->interpreter, toolchain, err);
+	if (job->language)
+		return toolchain_for_language(job->language, toolchain, err);
+	if (job->compiled || is_input(job, job->args.items[0]))
+		return 0;
+	return toolchain_for_command(job->args.items[0], toolchain, err);
 }
 
-static int plan_command(struct native_plan *plan, const struct job *job, struct error *err)
+static void plan_files(struct native_plan *plan)
 {
-	const char *command = job->args.items[0];
-	bool is_input = false;
+	plan->spec.file_count = plan->stage.file_count;
+	plan->files = xcalloc(plan->stage.file_count + 1, sizeof *plan->files);
+	for (size_t i = 0; i < plan->stage.file_count; i++) {
+		const struct job_file *file = &plan->stage.files[i];
 
-	for (size_t i = 0; i < job->file_count; i++)
-		is_input = is_input || (text_starts_with(command, "./") && text_equal(command + 2, job->files[i].name));
-	if (!is_input && toolchain_for_command(command, &plan->toolchain, err) < 0)
-		return error_result(err);
-	strv_add(&plan->argv, is_input ? command : plan->toolchain.program);
-	strv_extend(&plan->argv, job->args.items + 1);
-	return 0;
+		strv_addf(&plan->paths, "%s/%s", file->in_code ? SANDBOX_CODE : SANDBOX_WORK, file->name);
+		plan->files[i] = (struct sandbox_file){ plan->paths.items[i], buf_text(&file->bytes),
+							file->bytes.length, file->executable ? 0755 : 0644 };
+	}
 }
 
 int native_plan_make(struct native_plan *plan, const struct job *job, struct error *err)
 {
-	*plan = (struct native_plan){ .files = xcalloc(job->file_count + 1, sizeof *plan->files) };
-	if ((job->language ? plan_script : plan_command)(plan, job, err) < 0)
+	if (find_tool(job, &plan->toolchain, err) < 0)
 		return error_result(err);
-	for (size_t i = 0; i < job->file_count; i++)
-		plan_file(plan, SANDBOX_WORK, job->files[i].name, &job->files[i].bytes,
-			  job->files[i].executable ? 0755 : 0644);
+	stage_job(job, &(struct stage_places){ plan->toolchain.program, SANDBOX_CODE, SANDBOX_WORK }, &plan->stage);
+	plan_files(plan);
 	strv_extend(&plan->toolchain.paths, job->shown.items);
 
-	const struct language *language = job->language ?: language_of_command(plan->argv.items[0]);
-	plan->spec.argv = strv_array(&plan->argv);
+	const struct language *language = job->language ?: language_of_command(plan->stage.argv.items[0]);
+	plan->spec.argv = strv_array(&plan->stage.argv);
 	plan->spec.env = job->env.items;
 	plan->spec.read_only = plan->toolchain.paths.items;
 	plan->spec.writable = job->shared.items;
@@ -67,17 +58,37 @@ int native_plan_make(struct native_plan *plan, const struct job *job, struct err
 void native_plan_free(struct native_plan *plan)
 {
 	toolchain_free(&plan->toolchain);
-	strv_free(&plan->argv);
+	stage_free(&plan->stage);
 	strv_free(&plan->paths);
 	free(TAKE(plan->files));
 }
 
-static int run(struct target *target, const struct job *job, const struct exec_io *io, struct exec_result *result,
+int native_run(struct instance *instance, const struct job *job, const struct exec_io *io, struct exec_result *result,
 	       struct error *err)
 {
 	AUTO_PLAN struct native_plan plan = { 0 };
+	struct sandbox *sandbox;
 
-	return native_plan_make(&plan, job, err) < 0 ? error_result(err) : sandbox_run(&plan.spec, io, result, err);
+	sandbox_destroy(TAKE(instance->state), NULL);
+	if (native_plan_make(&plan, job, err) < 0)
+		return error_result(err);
+	plan.spec.without = instance->target->without;
+	if (sandbox_start(&plan.spec, &sandbox, err) < 0)
+		return error_result(err);
+	instance->state = sandbox;
+	sandbox_wait(sandbox, io, result);
+	return 0;
+}
+
+int native_work_fd(const struct instance *instance)
+{
+	return sandbox_work_fd(instance->state);
+}
+
+int native_destroy(struct instance *instance, struct exec_result *result, struct error *err)
+{
+	sandbox_destroy(instance->state, result);
+	return 0;
 }
 
 const struct target_kind target_native = {
@@ -85,5 +96,7 @@ const struct target_kind target_native = {
 	.summary = "sandproof's own sandbox",
 	.placement = PLACEMENT_ARENA,
 	.capabilities = NATIVE_CAPABILITIES,
-	.run = run,
+	.run = native_run,
+	.work_fd = native_work_fd,
+	.destroy = native_destroy,
 };

@@ -1,10 +1,14 @@
-#include "target/pool/pool.h"
-
+/*
+ * The target `pool`: sandboxes that are started ahead of their jobs, with the interpreter waiting. Each runs one job
+ * and is destroyed. A job that none can serve exactly starts cold, as on `native`.
+ *
+ * Until target_keep_warm is called it warms a sandbox for each job as that arrives, so that cases and probes meet the
+ * very code that `batch` uses.
+ */
 #include <poll.h>
 #include <stdatomic.h>
 
 #include "base/clock.h"
-#include "target/kind.h"
 #include "target/native/native.h"
 #include "target/pool/warm.h"
 
@@ -14,68 +18,31 @@
 /* A kind of job, and the sandbox that waits for the next one. */
 struct slot {
 	struct job shape;
-	struct spare spare;
+	struct warm_sandbox waiting;
 	bool wanted;	  /* false for a kind seen only once, and after a failure until a job asks again */
 	uint64_t used_at; /* the pool's count of jobs when it was last asked for; 0 for never */
 };
 
+/* The target's state, which is NULL while nothing is kept warm. */
 struct pool {
 	struct slot slots[MOST_SLOTS]; /* the learnt kinds first */
 	size_t count;
 	uint64_t jobs;
 	atomic_size_t ready;
+	struct sandbox *spent; /* its processes are dead; removing it would only delay its result */
 	struct remains remains;
 };
 
-int booking_cold(const struct job *job, defence_set without, struct booking *booking, struct error *err)
+/* An instance's state. `native` is where native.c keeps the sandbox once its job has started. */
+struct pooled {
+	struct warm_sandbox loaded; /* it holds the first job, and waits to be let go */
+	double waited_ms;
+	struct instance native;
+};
+
+static void keep_warm(struct target *target, const struct job *usual, const struct strv *language_names)
 {
-	AUTO_PLAN struct native_plan plan = { 0 };
-	double start = clock_ms();
-
-	*booking = (struct booking){ 0 };
-	if (native_plan_make(&plan, job, err) < 0)
-		return error_result(err);
-	plan.spec.without = without;
-	if (sandbox_start(&plan.spec, &booking->sandbox, err) < 0)
-		return error_result(err);
-	booking->create_ms = clock_ms() - start;
-	return 0;
-}
-
-/* Whatever goes wrong with a spare, the cold start that follows gives the job its true result or error. */
-static int booking_spare(struct spare *spare, const struct job *job, defence_set without, int cancel_fd,
-			 struct booking *booking, struct error *err)
-{
-	double start = clock_ms();
-
-	*booking = (struct booking){ 0 };
-	if (spare->sandbox || spare_start(spare, job, without, NULL, err) == 0)
-		booking->sandbox = spare_release(spare, job, cancel_fd);
-	booking->warm = booking->sandbox;
-	if (!booking->warm && booking_cold(job, without, booking, err) < 0)
-		return error_result(err);
-	booking->create_ms = clock_ms() - start;
-	return 0;
-}
-
-int booking_warm(const struct job *job, defence_set without, int cancel_fd, struct booking *booking, struct error *err)
-{
-	struct spare spare = { 0 };
-
-	if (!spare_can_hold(job))
-		return booking_cold(job, without, booking, err);
-	return booking_spare(&spare, job, without, cancel_fd, booking, err);
-}
-
-void booking_wait(const struct booking *booking, const struct exec_io *io, struct exec_result *result)
-{
-	sandbox_wait(booking->sandbox, io, result);
-	result->create_ms = booking->create_ms;
-}
-
-struct pool *pool_open(const struct job *usual, const struct strv *language_names)
-{
-	struct pool *pool = xcalloc(1, sizeof *pool);
+	struct pool *pool = target->state = xcalloc(1, sizeof *pool);
 
 	pool->count = LEARNT_SLOTS;
 	for (const struct language *language = languages; language->name && pool->count < MOST_SLOTS; language++) {
@@ -83,10 +50,9 @@ struct pool *pool_open(const struct job *usual, const struct strv *language_name
 		struct job job = *usual;
 
 		job.language = language;
-		spare_shape(&job, &slot->shape);
-		slot->wanted = strv_contains(language_names, language->name) && !job.network && spare_can_hold(&job);
+		warm_shape(&job, &slot->shape);
+		slot->wanted = strv_contains(language_names, language->name) && !job.network && warm_can_hold(&job);
 	}
-	return pool;
 }
 
 static void count_ready(struct pool *pool)
@@ -94,114 +60,165 @@ static void count_ready(struct pool *pool)
 	size_t ready = 0;
 
 	for (size_t i = 0; i < pool->count; i++)
-		ready += pool->slots[i].spare.ready;
+		ready += pool->slots[i].waiting.ready;
 	pool->ready = ready;
 }
 
-static struct slot *find_slot(struct pool *pool, const struct job *job)
-{
-	for (size_t i = 0; i < pool->count; i++)
-		if (spare_fits(&pool->slots[i].shape, job))
-			return &pool->slots[i];
-	return NULL;
-}
-
-/* Notes a new kind of job in place of the stalest. It gets a sandbox only if it comes again. */
-static void learn(struct pool *pool, const struct job *job)
+/* A new kind of job takes the place of the stalest, and gives NULL: it gets a sandbox only if it comes again. */
+static struct slot *slot_for(struct pool *pool, const struct job *job)
 {
 	struct slot *stalest = pool->slots;
 
+	for (size_t i = 0; i < pool->count; i++)
+		if (warm_fits(&pool->slots[i].shape, job))
+			return &pool->slots[i];
 	for (size_t i = 1; i < LEARNT_SLOTS; i++)
 		if (pool->slots[i].used_at < stalest->used_at)
 			stalest = &pool->slots[i];
-	spare_discard(&stalest->spare);
+	warm_discard(&stalest->waiting);
 	job_free(&stalest->shape);
 	*stalest = (struct slot){ .used_at = ++pool->jobs };
-	spare_shape(job, &stalest->shape);
+	warm_shape(job, &stalest->shape);
 	count_ready(pool);
+	return NULL;
 }
 
-int pool_book(struct pool *pool, const struct job *job, int cancel_fd, struct booking *booking, struct error *err)
+/* Whatever goes wrong with a warm sandbox, the cold start that follows gives the job its true result or error. */
+static int create(struct instance *instance, const struct job *job, int cancel_fd, struct error *err)
 {
-	if (job->network || !spare_can_hold(job))
-		return booking_cold(job, 0, booking, err);
+	struct pooled *pooled = instance->state = xcalloc(1, sizeof *pooled);
+	struct pool *pool = instance->target->state;
+	struct slot *slot = NULL;
 
-	struct slot *slot = find_slot(pool, job);
-	if (!slot) {
-		learn(pool, job);
-		return booking_cold(job, 0, booking, err);
+	pooled->native.target = instance->target;
+	if (pool)
+		sandbox_destroy(TAKE(pool->spent), NULL);
+
+	double start = clock_ms();
+	if (!warm_can_hold(job) || (pool && (job->network || !(slot = slot_for(pool, job)))))
+		return 0;
+	if (slot) {
+		pooled->loaded = TAKE_VALUE(slot->waiting, (struct warm_sandbox){ 0 });
+		slot->used_at = ++pool->jobs;
+		count_ready(pool);
 	}
-	int r = booking_spare(&slot->spare, job, 0, cancel_fd, booking, err);
-	slot->wanted = booking->warm;
-	slot->used_at = ++pool->jobs;
-	count_ready(pool);
-	return r;
+	instance->warm = (pooled->loaded.sandbox ||
+			  warm_start(&pooled->loaded, job, instance->target->without, NULL, err) == 0) &&
+			 warm_load(&pooled->loaded, job, cancel_fd);
+	if (slot)
+		slot->wanted = instance->warm;
+	pooled->waited_ms = clock_ms() - start;
+	return 0;
 }
 
-bool pool_refill(struct pool *pool)
+static int run(struct instance *instance, const struct job *job, const struct exec_io *io, struct exec_result *result,
+	       struct error *err)
+{
+	struct pooled *pooled = instance->state;
+	double start = clock_ms() - TAKE_VALUE(pooled->waited_ms, 0);
+
+	/* Files that were put since it was loaded are not in it. */
+	if (pooled->loaded.sandbox && job->file_count == 0) {
+		pooled->native.state = warm_release(&pooled->loaded, job);
+		if (pooled->native.state) {
+			double create_ms = clock_ms() - start;
+
+			sandbox_wait(pooled->native.state, io, result);
+			result->create_ms = create_ms;
+			return 0;
+		}
+		/* A probe has been told that it runs warm, so only a service may start again. */
+		if (!instance->target->state)
+			return error_fail(err, "the warm sandbox died before its job began");
+	}
+	warm_discard(&pooled->loaded);
+	instance->warm = false;
+	return native_run(&pooled->native, job, io, result, err);
+}
+
+static int work_fd(const struct instance *instance)
+{
+	return native_work_fd(&((struct pooled *)instance->state)->native);
+}
+
+static int destroy(struct instance *instance, struct exec_result *result, struct error *err)
+{
+	AUTO_FREE struct pooled *pooled = instance->state;
+	struct pool *pool = instance->target->state;
+
+	warm_discard(&pooled->loaded);
+	if (!pool || !instance->warm || pool->spent)
+		return native_destroy(&pooled->native, result, err);
+	pool->spent = pooled->native.state;
+	return 0;
+}
+
+/* Starts one missing sandbox, the last one used first. Returns false if none was missing. */
+static bool refill(struct pool *pool)
 {
 	struct slot *chosen = NULL;
 	struct error ignored;
 
 	for (struct slot *slot = pool->slots; slot < pool->slots + pool->count; slot++)
-		if (slot->wanted && !slot->spare.sandbox && (!chosen || slot->used_at > chosen->used_at))
+		if (slot->wanted && !slot->waiting.sandbox && (!chosen || slot->used_at > chosen->used_at))
 			chosen = slot;
 	if (chosen)
-		chosen->wanted = spare_start(&chosen->spare, &chosen->shape, 0, &pool->remains, &ignored) == 0;
+		chosen->wanted = warm_start(&chosen->waiting, &chosen->shape, 0, &pool->remains, &ignored) == 0;
 	return chosen;
 }
 
-void pool_rest(struct pool *pool, int wake_fd)
+static bool tidy(struct target *target, bool refilling)
 {
+	struct pool *pool = target->state;
+	/* In this order, so that the next interpreter starts up while the kernel takes the old sandbox apart. */
+	bool busy = (refilling && refill(pool)) || pool->spent;
+
+	sandbox_destroy(TAKE(pool->spent), NULL);
+	return busy;
+}
+
+static void rest(struct target *target, int wake_fd)
+{
+	struct pool *pool = target->state;
 	struct pollfd watched[MOST_SLOTS + 1];
 
 	remains_clear(&pool->remains);
 	for (size_t i = 0; i < pool->count; i++)
 		watched[i] =
-			(struct pollfd){ pool->slots[i].spare.sandbox ? pool->slots[i].spare.channel : -1, POLLIN };
+			(struct pollfd){ pool->slots[i].waiting.sandbox ? pool->slots[i].waiting.channel : -1, POLLIN };
 	watched[pool->count] = (struct pollfd){ wake_fd, POLLIN };
 	if (poll(watched, pool->count + 1, -1) <= 0)
 		return;
 	for (size_t i = 0; i < pool->count; i++) {
 		struct slot *slot = &pool->slots[i];
-		bool was_ready = slot->spare.ready;
+		bool was_ready = slot->waiting.ready;
 
-		if (!watched[i].revents || spare_listen(&slot->spare))
+		if (!watched[i].revents || warm_listen(&slot->waiting))
 			continue;
 		/* One that was killed as it waited is replaced; one that cannot start would only fail again. */
 		slot->wanted = was_ready;
-		spare_discard(&slot->spare);
+		warm_discard(&slot->waiting);
 	}
 	count_ready(pool);
 }
 
-size_t pool_ready(const struct pool *pool)
+static size_t ready(const struct target *target)
 {
-	return pool->ready;
+	return ((struct pool *)target->state)->ready;
 }
 
-void pool_close(struct pool **pool)
+static void close_pool(struct target *target)
 {
-	if (!*pool)
+	AUTO_FREE struct pool *pool = target->state;
+
+	if (!pool)
 		return;
-	for (size_t i = 0; i < (*pool)->count; i++) {
-		spare_discard(&(*pool)->slots[i].spare);
-		job_free(&(*pool)->slots[i].shape);
+	sandbox_destroy(pool->spent, NULL);
+	for (size_t i = 0; i < pool->count; i++) {
+		warm_discard(&pool->slots[i].waiting);
+		job_free(&pool->slots[i].shape);
 	}
-	remains_clear(&(*pool)->remains);
-	free(TAKE(*pool));
-}
-
-static int run(struct target *target, const struct job *job, const struct exec_io *io, struct exec_result *result,
-	       struct error *err)
-{
-	struct booking booking;
-
-	if (booking_warm(job, 0, io->cancel_fd, &booking, err) < 0)
-		return error_result(err);
-	booking_wait(&booking, io, result);
-	sandbox_destroy(booking.sandbox, result);
-	return result->status == EXEC_SANDBOX_ERROR ? error_fail(err, "%s", result->error ?: "the sandbox failed") : 0;
+	remains_clear(&pool->remains);
 }
 
 const struct target_kind target_pool = {
@@ -209,5 +226,10 @@ const struct target_kind target_pool = {
 	.summary = "our sandbox, started ahead with its interpreter waiting",
 	.placement = PLACEMENT_ARENA,
 	.capabilities = NATIVE_CAPABILITIES | CAN_KEEP_WARM,
+	.close = close_pool,
+	.create = create,
 	.run = run,
+	.work_fd = work_fd,
+	.destroy = destroy,
+	.warmth = &(const struct target_warmth){ keep_warm, tidy, rest, ready },
 };

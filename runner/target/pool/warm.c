@@ -17,7 +17,7 @@
 		HOOK_FOLDER "/" name, text, sizeof(text) - 1, 0444 \
 	}
 #define SHORTEST_PATIENCE_S 10
-#define LARGEST_ORDER (64 * KIB) /* beyond this the kernel might refuse the cold run, and so must be asked */
+#define LARGEST_ARGUMENTS (64 * KIB) /* beyond this the kernel might refuse the cold run, and so must be asked */
 
 /* Python runs a zip file whatever its name, and has looked for one before the hook holds it. */
 static bool may_be_archive(const struct job *job)
@@ -95,28 +95,28 @@ static const struct hook *hook_for(const struct language *language)
 	return NULL;
 }
 
-static void write_order(const struct job *job, struct buf *order)
+static void write_arguments(const struct job *job, struct buf *message)
 {
 	if (!job->language) {
-		buf_putc(order, '\n');
+		buf_putc(message, '\n');
 		return;
 	}
 	for (size_t i = 0; i < job->args.count; i++) {
-		buf_putc(order, 'A');
-		buf_append(order, job->args.items[i], strlen(job->args.items[i]) + 1);
+		buf_putc(message, 'A');
+		buf_append(message, job->args.items[i], strlen(job->args.items[i]) + 1);
 	}
 	for (size_t i = 0; i < job->env.count; i++) {
 		if (comes_early(job, job->env.items[i]))
 			continue;
-		buf_putc(order, 'E');
-		buf_append(order, job->env.items[i], strlen(job->env.items[i]) + 1);
+		buf_putc(message, 'E');
+		buf_append(message, job->env.items[i], strlen(job->env.items[i]) + 1);
 	}
 }
 
-bool spare_can_hold(const struct job *job)
+bool warm_can_hold(const struct job *job)
 {
 	const struct hook *hook = hook_for(job->language);
-	AUTO_BUF struct buf order = { 0 };
+	AUTO_BUF struct buf message = { 0 };
 
 	if ((job->language && !hook) || job->file_count > 0)
 		return false;
@@ -126,19 +126,17 @@ bool spare_can_hold(const struct job *job)
 		if (hook ? text_starts_with(job->env.items[i], hook->variable)
 			 : starts_with_any(job->env.items[i], shell_variables))
 			return false;
-	write_order(job, &order);
-	return order.length <= LARGEST_ORDER;
+	write_arguments(job, &message);
+	return message.length <= LARGEST_ARGUMENTS;
 }
 
-void spare_shape(const struct job *job, struct job *shape)
+void warm_shape(const struct job *job, struct job *shape)
 {
-	*shape = (struct job){ .language = job->language,
-			       .name = job->name ? xstrdup(job->name) : NULL,
-			       .limits = job->limits,
-			       .network = job->network,
-			       .require_cgroup = job->require_cgroup };
-	strv_extend(&shape->shown, strv_array(&job->shown));
-	strv_extend(&shape->shared, strv_array(&job->shared));
+	job_inherit(shape, job);
+	shape->language = job->language;
+	shape->compiled = job->compiled;
+	shape->name = job->name ? xstrdup(job->name) : NULL;
+	shape->interpreter = job->interpreter ? xstrdup(job->interpreter) : NULL;
 	if (!job->language)
 		strv_extend(&shape->args, strv_array(&job->args));
 	for (size_t i = 0; i < job->env.count; i++)
@@ -146,32 +144,25 @@ void spare_shape(const struct job *job, struct job *shape)
 			strv_add(&shape->env, job->env.items[i]);
 }
 
-static bool same_words(const struct strv *a, const struct strv *b)
-{
-	for (size_t i = 0; i < a->count && i < b->count; i++)
-		if (!text_equal(a->items[i], b->items[i]))
-			return false;
-	return a->count == b->count;
-}
-
-bool spare_fits(const struct job *shape, const struct job *job)
+bool warm_fits(const struct job *shape, const struct job *job)
 {
 	AUTO_JOB struct job needed = JOB_INIT;
+	AUTO_BUF struct buf has = { 0 }, needs = { 0 };
 
 	if (shape->language != job->language)
 		return false;
-	for (enum limit limit = 0; limit < LIMIT_COUNT; limit++)
-		if (limit != LIMIT_TIMEOUT && limit != LIMIT_OUTPUT && shape->limits.of[limit] != job->limits.of[limit])
-			return false;
-	spare_shape(job, &needed);
-	return text_equal(shape->name ?: "", needed.name ?: "") && shape->network == needed.network &&
-	       shape->require_cgroup == needed.require_cgroup && same_words(&shape->args, &needed.args) &&
-	       same_words(&shape->env, &needed.env) && same_words(&shape->shown, &needed.shown) &&
-	       same_words(&shape->shared, &needed.shared);
+	warm_shape(job, &needed);
+	/* The supervisor takes these two when the job starts. */
+	needed.limits.of[LIMIT_TIMEOUT] = shape->limits.of[LIMIT_TIMEOUT];
+	needed.limits.of[LIMIT_OUTPUT] = shape->limits.of[LIMIT_OUTPUT];
+	job_pack(shape, &has);
+	job_pack(&needed, &needs);
+	return has.length == needs.length && memcmp(has.data, needs.data, has.length) == 0;
 }
 
 /* The program's file is there, but still empty. */
-static int start_interpreter(struct spare *spare, struct sandbox_spec spec, const struct hook *hook, struct error *err)
+static int start_interpreter(struct warm_sandbox *warm, struct sandbox_spec spec, const struct hook *hook,
+			     struct error *err)
 {
 	struct sandbox_file files[1 + COUNT_OF(hook->files)] = { spec.files[0] };
 	AUTO_STRV struct strv env = { 0 };
@@ -182,27 +173,27 @@ static int start_interpreter(struct spare *spare, struct sandbox_spec spec, cons
 	strv_addf(&env, "%s%s", hook->variable, hook->value);
 	spec.files = files;
 	spec.env = strv_array(&env);
-	return sandbox_start(&spec, &spare->sandbox, err);
+	return sandbox_start(&spec, &warm->sandbox, err);
 }
 
-static int start_shell(struct spare *spare, struct sandbox_spec spec, struct error *err)
+static int start_shell(struct warm_sandbox *warm, struct sandbox_spec spec, struct error *err)
 {
 	AUTO_STRV struct strv argv = { 0 };
 
 	strv_extend(&argv, waiting_shell);
 	strv_extend(&argv, spec.argv);
 	spec.argv = strv_array(&argv);
-	return sandbox_start(&spec, &spare->sandbox, err);
+	return sandbox_start(&spec, &warm->sandbox, err);
 }
 
-int spare_start(struct spare *spare, const struct job *job, defence_set without, struct remains *remains,
-		struct error *err)
+int warm_start(struct warm_sandbox *warm, const struct job *job, defence_set without, struct remains *remains,
+	       struct error *err)
 {
 	AUTO_JOB struct job shape = JOB_INIT;
 	AUTO_PLAN struct native_plan plan = { 0 };
 	int ends[2];
 
-	spare_shape(job, &shape);
+	warm_shape(job, &shape);
 	if (native_plan_make(&plan, &shape, err) < 0)
 		return error_result(err);
 	if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends) < 0)
@@ -212,69 +203,69 @@ int spare_start(struct spare *spare, const struct job *job, defence_set without,
 	plan.spec.channel_fd = far;
 	plan.spec.without = without;
 	plan.spec.remains = remains;
-	if ((shape.language ? start_interpreter(spare, plan.spec, hook_for(shape.language), err)
-			    : start_shell(spare, plan.spec, err)) < 0)
+	if ((shape.language ? start_interpreter(warm, plan.spec, hook_for(shape.language), err)
+			    : start_shell(warm, plan.spec, err)) < 0)
 		return error_result(err);
-	spare->channel = TAKE_FD(near);
+	warm->channel = TAKE_FD(near);
 	return 0;
 }
 
-bool spare_listen(struct spare *spare)
+bool warm_listen(struct warm_sandbox *warm)
 {
 	char sign;
 
-	spare->ready = recv(spare->channel, &sign, 1, MSG_DONTWAIT) == 1 && !spare->ready;
-	return spare->ready;
+	warm->ready = recv(warm->channel, &sign, 1, MSG_DONTWAIT) == 1 && !warm->ready;
+	return warm->ready;
 }
 
-static bool await_ready(struct spare *spare, double patience_s, int cancel_fd)
+static bool await_ready(struct warm_sandbox *warm, double patience_s, int cancel_fd)
 {
-	struct pollfd watched[] = { { spare->channel, POLLIN }, { cancel_fd, POLLIN } };
+	struct pollfd watched[] = { { warm->channel, POLLIN }, { cancel_fd, POLLIN } };
 	double deadline = clock_ms() + 1e3 * patience_s;
 	int count;
 
-	if (spare->ready)
+	if (warm->ready)
 		return true;
 	do
 		count = poll(watched, COUNT_OF(watched), clock_timeout(deadline));
 	while (count < 0 && errno == EINTR);
-	return count > 0 && watched[0].revents && spare_listen(spare);
+	return count > 0 && watched[0].revents && warm_listen(warm);
 }
 
-static bool hand_over(struct spare *spare, const struct job *job)
+bool warm_load(struct warm_sandbox *warm, const struct job *job, int cancel_fd)
 {
-	AUTO_FREE char *name = job->language ? job_program_name(job) : NULL;
-	AUTO_BUF struct buf order = { 0 };
+	AUTO_FREE char *name = job->language || job->compiled ? job_program_name(job) : NULL;
 	struct error ignored;
 
-	if (name && sandbox_fill_file(spare->sandbox, name, job->code.data, job->code.length, &ignored) < 0)
-		return false;
-	write_order(job, &order);
-	sandbox_begin(spare->sandbox, &job->limits);
-	/* Sending even nothing fails if the other end has died. */
-	return send(spare->channel, buf_text(&order), order.length, MSG_NOSIGNAL) == (ssize_t)order.length &&
-	       shutdown(spare->channel, SHUT_WR) == 0;
+	if (!await_ready(warm, fmax(job->limits.of[LIMIT_TIMEOUT], SHORTEST_PATIENCE_S), cancel_fd) ||
+	    (name && sandbox_fill_file(warm->sandbox, name, job->code.data, job->code.length, &ignored) < 0))
+		warm_discard(warm);
+	return warm->sandbox;
 }
 
-struct sandbox *spare_release(struct spare *spare, const struct job *job, int cancel_fd)
+struct sandbox *warm_release(struct warm_sandbox *warm, const struct job *job)
 {
+	AUTO_BUF struct buf message = { 0 };
 	struct sandbox *sandbox = NULL;
 
-	if (await_ready(spare, fmax(job->limits.of[LIMIT_TIMEOUT], SHORTEST_PATIENCE_S), cancel_fd) &&
-	    hand_over(spare, job)) {
-		sandbox = TAKE(spare->sandbox);
-		fd_close(&spare->channel);
+	write_arguments(job, &message);
+	sandbox_begin(warm->sandbox, &job->limits);
+	/* Sending even nothing fails if the other end has died. */
+	if (send(warm->channel, buf_text(&message), message.length, MSG_NOSIGNAL) == (ssize_t)message.length &&
+	    shutdown(warm->channel, SHUT_WR) == 0) {
+		sandbox = TAKE(warm->sandbox);
+		fd_close(&warm->channel);
 	}
-	spare_discard(spare);
+	warm_discard(warm);
 	return sandbox;
 }
 
-void spare_discard(struct spare *spare)
+void warm_discard(struct warm_sandbox *warm)
 {
 	/* In this order, since the end of the channel would let the interpreter go. */
-	if (spare->sandbox) {
-		sandbox_destroy(spare->sandbox, NULL);
-		fd_close(&spare->channel);
+	if (warm->sandbox) {
+		sandbox_destroy(warm->sandbox, NULL);
+		fd_close(&warm->channel);
 	}
-	*spare = (struct spare){ 0 };
+	*warm = (struct warm_sandbox){ 0 };
 }

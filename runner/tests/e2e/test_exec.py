@@ -70,7 +70,7 @@ def test_bad_usage_is_named(me, args, said):
 
 
 def test_no_defence_can_be_switched_off_outside_an_arena(me):
-    assert "only inside an arena" in me.run("launch", "--without=seccomp", "--", "true", code=2).stderr
+    assert "only inside an arena" in me.run("launch", "--without=seccomp", "--job=none", code=2).stderr
 
 
 @pytest.mark.parametrize("script, flags, code, expected", [

@@ -76,6 +76,5 @@ def test_mutate_finds_the_smallest_cover():
 def test_a_defence_goes_off_only_inside_an_arena():
     assert run_cases("--without=network_namespace", "--filter=network-isolation", code=1)
     sandproof("exec", "--without=seccomp", "--", "true", code=2)
-    sandproof("launch", "--without=seccomp", "--", "touch", "ran", code=None)
-    assert not Path("ran").exists()
+    assert "only inside an arena" in sandproof("launch", "--without=seccomp", "--job=job", code=2).stderr
     assert "did you mean 'seccomp'" in sandproof("run", "--without=secomp", code=2).stderr

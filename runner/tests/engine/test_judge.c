@@ -7,7 +7,7 @@
 
 TestSuite(judge, .timeout = 120);
 
-static int break_down(struct target *target, const struct job *job, const struct exec_io *io,
+static int break_down(struct instance *instance, const struct job *job, const struct exec_io *io,
 		      struct exec_result *result, struct error *err)
 {
 	return error_fail(err, "no sandbox today");

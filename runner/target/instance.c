@@ -1,0 +1,85 @@
+#include "target/instance.h"
+
+#include <signal.h>
+
+#include "target/kind.h"
+
+static int record(int r, struct exec_result *result, const struct error *err)
+{
+	if (r == -ECANCELED) {
+		exec_result_set_exit(result, SIGKILL);
+		result->cancelled = true;
+	} else if (r < 0) {
+		exec_result_set_fault(result, err);
+	}
+	return r;
+}
+
+int instance_create(struct target *target, const struct job *job, int cancel_fd, struct instance **instance,
+		    struct exec_result *result, struct error *err)
+{
+	*instance = xcalloc(1, sizeof **instance);
+	(*instance)->target = target;
+	return record(target->kind->create ? target->kind->create(*instance, job, cancel_fd, err) : 0, result, err);
+}
+
+bool instance_is_warm(const struct instance *instance)
+{
+	return instance->warm;
+}
+
+void instance_put(struct instance *instance, const struct job_file *files, size_t count)
+{
+	for (size_t i = 0; i < count; i++) {
+		instance->files = xreallocarray(instance->files, instance->file_count + 1, sizeof *files);
+		instance->files[instance->file_count++] = files[i];
+	}
+}
+
+int instance_run(struct instance *instance, const struct job *job, const struct exec_io *io, struct exec_result *result,
+		 struct error *err)
+{
+	struct job whole = *job;
+
+	instance_put(instance, job->files, job->file_count);
+	whole.files = instance->files;
+	whole.file_count = instance->file_count;
+
+	int r = instance->target->kind->run(instance, &whole, io, result, err);
+	instance->file_count -= job->file_count;
+	if (r == 0 && result->status == EXEC_SANDBOX_ERROR)
+		return error_fail(err, "%s", result->error ?: "the sandbox failed");
+	return record(r, result, err);
+}
+
+void instance_collect(struct instance *instance, const struct strv *patterns, const struct collect_caps *caps,
+		      struct collection *collection)
+{
+	collect_files(instance->target->kind->work_fd(instance), patterns, caps, collection);
+}
+
+int instance_destroy(struct instance *instance, struct exec_result *result, struct error *err)
+{
+	const struct target_kind *kind = instance->target->kind;
+	int r = instance->state ? kind->destroy(instance, result, err) : 0;
+
+	free(instance->files);
+	free(instance);
+	if (r < 0 && result->status == EXEC_SANDBOX_ERROR && result->error) {
+		const struct error last = *err;
+
+		r = error_fail(err, "%s; and %s", result->error, last.message);
+	}
+	return record(r, result, err);
+}
+
+int target_run(struct target *target, const struct job *job, const struct exec_io *io, struct exec_result *result,
+	       struct error *err)
+{
+	struct instance *instance;
+
+	if (instance_create(target, job, io->cancel_fd, &instance, result, err) == 0)
+		instance_run(instance, job, io, result, err);
+	instance_destroy(instance, result, err);
+	return result->status == EXEC_SANDBOX_ERROR ? error_result(err) : 0;
+}
