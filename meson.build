@@ -23,9 +23,26 @@ add_project_link_arguments(cc.get_supported_link_arguments('-Wl,-z,pack-relative
 data_dir = get_option('datadir') / 'sandproof'
 programs_dir = get_option('libexecdir') / 'sandproof'
 
+# The small libraries are linked in, since loading each would add to every `exec`. Not every system ships them that way.
+core_deps = []
+only_shared = []
+foreach name, package : {
+  'jansson': 'jansson', 'yaml': 'yaml-0.1', 'seccomp': 'libseccomp', 'cap': 'libcap', 'nettle': 'nettle',
+  'pcre2-8': 'libpcre2-8', 'utf8proc': '', 'unistring': '',
+}
+  static = cc.links('int main(void) { return 0; }', args: '-l:lib@0@.a'.format(name), name: 'static lib' + name)
+  core_deps += package == '' ? cc.find_library(name, static: static) : dependency(package, static: static)
+  only_shared += static ? [] : 'lib' + name
+endforeach
+
 # runner/cli/front.c says why there are two executables. Instrumented code cannot be linked statically, and the
 # standalone build already is.
 has_front = get_option('b_sanitize') == 'none' and not get_option('b_coverage') and not get_option('standalone')
+if has_front and only_shared.length() > 0
+  has_front = false
+  warning('There is no static @0@, so only the dynamic program is built. It does everything, but `exec` starts slower.'
+    .format(' or '.join(only_shared)))
+endif
 
 config = configuration_data()
 config.set_quoted('SANDPROOF_VERSION', meson.project_version())
@@ -46,16 +63,15 @@ configure_file(output: 'config.h', configuration: config)
 
 includes = include_directories('.', 'runner')
 core_sources = []
-core_deps = []
 if get_option('standalone')
   subdir('runner/standalone')
 endif
 subdir('runner')
 
 if has_front
-  front_link_args = ['-static-pie', '-Wl,--gc-sections', '-Wl,--wrap=iconv_open']
+  front_link_args = ['-static-pie', '-Wl,--gc-sections']
   # The front never reaches these, and the C library's own would load libraries.
-  foreach function : ['dlopen', 'getpwuid']
+  foreach function : ['dlopen', 'getpwuid', 'iconv_open']
     front_link_args += '-Wl,--wrap=@0@,--defsym=__wrap_@0@=abort'.format(function)
   endforeach
   executable('sandproof', 'runner/cli/front.c', link_with: [cli, core], link_args: front_link_args, kwargs: program)

@@ -1,12 +1,5 @@
 # libcurl and libxml2 are loaded on first use (base/dynlib.h), so only their headers are taken here.
-# The small libraries are linked in: loading each would add to every `exec`.
 core_deps += [
-  dependency('jansson', static: true),
-  dependency('yaml-0.1', static: true),
-  dependency('libseccomp', static: true),
-  dependency('libcap', static: true),
-  dependency('nettle', static: true),
-  dependency('libpcre2-8', static: true),
   dependency('libcurl').partial_dependency(compile_args: true),
   dependency('libxml-2.0', include_type: 'system').partial_dependency(compile_args: true),
   cc.find_library('m'),

@@ -6,7 +6,7 @@
 #include "base/json.h"
 #include "base/text.h"
 #include "base/units.h"
-#include "config/settings.h"
+#include "target/config_format.h"
 
 #define OPENAI_URL "https://api.openai.com/v1"
 #define SHORTEST_REAL_KEY 8
@@ -44,7 +44,7 @@ int chat_settings_load(struct chat_settings *settings, const char *base_url_flag
 {
 	AUTO_SETTINGS struct settings *sources = NULL;
 
-	if (settings_load(&sources, err) < 0)
+	if (settings_load(config_format, &sources, err) < 0)
 		return error_result(err);
 
 	struct setting key = settings_get_secret(sources, "OPENAI_API_KEY");
@@ -160,7 +160,7 @@ static int exchange(struct chat *chat, json_t *messages, json_t **answer, struct
 		if (r < 0) {
 			error_prefix(err, "no reply from the model endpoint");
 		} else {
-			json_parse(response.body.data, response.body.length, "the reply", &body, err);
+			body = json_load_message(buf_text(&response.body), response.body.length);
 			if (response.status / 100 == 2 && json_array_size(json_object_get(body, "choices")) > 0) {
 				*answer = TAKE(body);
 				return 0;

@@ -5,6 +5,7 @@
 #include <sys/eventfd.h>
 #include <sys/queue.h>
 
+#include "base/file.h"
 #include "base/json.h"
 #include "base/text.h"
 #include "config.h"
@@ -56,9 +57,12 @@ static void cancel(struct server *server, const json_t *id)
 static void respond(struct server *server, json_t *id, const char *key, json_t *value)
 {
 	json_auto_t *message = json_pack("{ss sO? so}", "jsonrpc", "2.0", "id", id, key, value);
+	AUTO_BUF struct buf line = { 0 };
 
+	json_append_line(&line, message);
 	pthread_mutex_lock(&server->output_lock);
-	if (!server->output_error && json_write_line(server->options->out_fd, message) < 0)
+	if (!server->output_error &&
+	    fd_write_until_stopped(server->options->out_fd, line.data, line.length, server->options->stop_fd) < 0)
 		server->output_error = errno;
 	if (server->output_error)
 		cancel(server, NULL);

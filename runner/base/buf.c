@@ -1,6 +1,5 @@
 #include "base/buf.h"
 
-#include <stdarg.h>
 #include <stdio.h>
 #include <string.h>
 
@@ -14,13 +13,20 @@ static void reserve(struct buf *buf, size_t more)
 	buf->data = xreallocarray(buf->data, buf->capacity, 1);
 }
 
-void buf_append(struct buf *buf, const void *bytes, size_t length)
+char *buf_extend(struct buf *buf, size_t length)
 {
 	reserve(buf, length);
-	if (length > 0)
-		memcpy(buf->data + buf->length, bytes, length);
 	buf->length += length;
 	buf->data[buf->length] = '\0';
+	return buf->data + buf->length - length;
+}
+
+void buf_append(struct buf *buf, const void *bytes, size_t length)
+{
+	char *room = buf_extend(buf, length);
+
+	if (length > 0)
+		memcpy(room, bytes, length);
 }
 
 void buf_puts(struct buf *buf, const char *text)
@@ -33,20 +39,24 @@ void buf_putc(struct buf *buf, char byte)
 	buf_append(buf, &byte, 1);
 }
 
+void buf_vprintf(struct buf *buf, const char *format, va_list args)
+{
+	va_list again;
+
+	va_copy(again, args);
+	int length = vsnprintf(NULL, 0, format, again);
+	va_end(again);
+	if (length >= 0)
+		vsnprintf(buf_extend(buf, (size_t)length), (size_t)length + 1, format, args);
+}
+
 void buf_printf(struct buf *buf, const char *format, ...)
 {
 	va_list args;
 
 	va_start(args, format);
-	int length = vsnprintf(NULL, 0, format, args);
+	buf_vprintf(buf, format, args);
 	va_end(args);
-	if (length < 0)
-		return;
-	reserve(buf, (size_t)length);
-	va_start(args, format);
-	vsnprintf(buf->data + buf->length, (size_t)length + 1, format, args);
-	va_end(args);
-	buf->length += (size_t)length;
 }
 
 const char *buf_text(const struct buf *buf)

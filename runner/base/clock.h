@@ -1,3 +1,4 @@
+/* Time: the monotonic clock for durations and deadlines, and the date for records. Nothing here fails. */
 #pragma once
 
 #include <time.h>

@@ -1,52 +1,31 @@
 #include "base/encoding.h"
 
-#include <ctype.h>
+#include <nettle/base16.h>
+#include <nettle/base64.h>
 #include <nettle/sha2.h>
 #include <stdint.h>
 #include <string.h>
 #include <sys/random.h>
 
-static const char base64_digits[] = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/";
-static const char hex_digits[] = "0123456789abcdef";
-
 void base64_encode(struct buf *out, const void *bytes, size_t length)
 {
-	const unsigned char *in = bytes;
-
-	for (size_t at = 0; at < length; at += 3) {
-		size_t have = length - at < 3 ? length - at : 3;
-		char quad[4] = { '=', '=', '=', '=' };
-		uint32_t group = 0;
-
-		for (size_t i = 0; i < have; i++)
-			group |= (uint32_t)in[at + i] << (16 - 8 * i);
-		for (size_t i = 0; i <= have; i++)
-			quad[i] = base64_digits[(group >> (18 - 6 * i)) & 63];
-		buf_append(out, quad, sizeof quad);
-	}
+	base64_encode_raw(buf_extend(out, BASE64_ENCODE_RAW_LENGTH(length)), length, bytes);
 }
 
+/* The padding is kept from nettle, which would refuse too little or too much of it. */
 bool base64_decode(struct buf *out, const char *text, size_t length)
 {
-	uint32_t group = 0;
-	int bits = 0;
-	bool padded = false;
+	const char *padding = memchr(text, '=', length) ?: text + length;
+	size_t digits = (size_t)(padding - text), start = out->length, made = 0;
+	uint8_t *room = (uint8_t *)buf_extend(out, BASE64_DECODE_LENGTH(digits));
+	struct base64_decode_ctx state;
 
-	for (size_t at = 0; at < length; at++) {
-		padded = padded || text[at] == '=';
-		if (text[at] == '=' || isspace((unsigned char)text[at]))
-			continue;
-		const char *digit = text[at] ? strchr(base64_digits, text[at]) : NULL;
-		if (!digit || padded)
-			return false;
-		group = group << 6 | (uint32_t)(digit - base64_digits);
-		bits += 6;
-		if (bits >= 8) {
-			bits -= 8;
-			buf_putc(out, (char)(group >> bits));
-		}
-	}
-	return bits != 6;
+	base64_decode_init(&state);
+	bool valid = base64_decode_update(&state, &made, room, digits, text) && state.bits < 6;
+	buf_truncate(out, start + made);
+	for (; padding < text + length; padding++)
+		valid = valid && *padding && strchr("= \t\r\n", *padding);
+	return valid;
 }
 
 void sha256_hex(const void *bytes, size_t length, char hex[SHA256_HEX_SIZE])
@@ -57,10 +36,7 @@ void sha256_hex(const void *bytes, size_t length, char hex[SHA256_HEX_SIZE])
 	sha256_init(&state);
 	sha256_update(&state, length, bytes);
 	sha256_digest(&state, sizeof digest, digest);
-	for (size_t i = 0; i < sizeof digest; i++) {
-		hex[2 * i] = hex_digits[digest[i] >> 4];
-		hex[2 * i + 1] = hex_digits[digest[i] & 15];
-	}
+	base16_encode_update(hex, sizeof digest, digest);
 	hex[SHA256_HEX_SIZE - 1] = '\0';
 }
 
@@ -69,7 +45,7 @@ int random_hex(char *text, size_t size, struct error *err)
 	if (getrandom(text, size, 0) != (ssize_t)size)
 		return error_set(err, errno, "cannot get random bytes");
 	for (size_t i = 0; i + 1 < size; i++)
-		text[i] = hex_digits[text[i] & 15];
+		text[i] = "0123456789abcdef"[text[i] & 15];
 	text[size - 1] = '\0';
 	return 0;
 }

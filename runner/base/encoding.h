@@ -1,4 +1,4 @@
-/* Bytes as text: base64, hexadecimal digests and random tokens. */
+/* Bytes as text: base64, hexadecimal digests and random tokens. nettle does the work. */
 #pragma once
 
 #include <stdbool.h>

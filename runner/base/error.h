@@ -1,4 +1,8 @@
-/* Errors travel up as a negative errno plus a message that names the thing that failed. */
+/*
+ * How functions fail. One that takes a `struct error` returns a negative errno, and leaves there a message that names
+ * the thing that failed. The caller owns the struct, usually on its stack, so reporting an error allocates nothing.
+ * Callers add context on the way up, and only cli/ prints it.
+ */
 #pragma once
 
 #include <errno.h>

@@ -1,4 +1,7 @@
-/* Whole files, descriptors and folders. */
+/*
+ * Whole files, descriptors and folders. A function that takes a `struct error` fails with a message that names the
+ * file. None closes a descriptor that it is given, and a `char *` result is the caller's to free.
+ */
 #pragma once
 
 #include <stdbool.h>
@@ -16,6 +19,21 @@ int file_replace(const char *path, const void *bytes, size_t length, struct erro
 
 /* Removes the drafts that killed writers of the file left, as replacing it does. */
 void file_sweep_drafts(const char *path);
+
+/* Opens or makes a file that lines are appended to. Returns the descriptor, or -1 and sets errno. */
+int file_open_log(const char *path, mode_t mode);
+
+/*
+ * Appends a line, with its newline, to such a file: whole or not at all, and never joined to another writer's
+ * fragment. Returns -1 and sets errno.
+ */
+int fd_append_line(int fd, const struct buf *line);
+
+/*
+ * Writes everything, as long as the reader keeps up or `stop_fd` is not readable. Once it is, a reader that takes
+ * nothing for a second is given up, with ECANCELED. `stop_fd` may be -1. Returns -1 and sets errno.
+ */
+int fd_write_until_stopped(int fd, const void *bytes, size_t length, int stop_fd);
 
 /* Whether the name still leads to what was opened by it: it may be removed or replaced before a lock is had. */
 bool fd_still_named(int fd, int folder_fd, const char *name);

@@ -10,7 +10,7 @@
 #include "base/units.h"
 
 #define LARGEST_FILE GIB
-#define MOST_VALUES 20000000
+#define MOST_FILE_VALUES 20000000
 
 const char *json_get_text(const json_t *object, const char *key, const char *fallback)
 {
@@ -129,18 +129,23 @@ void json_append(struct buf *out, const json_t *value, bool indented)
 	json_dump_callback(value, append_piece, out, layout | JSON_ENCODE_ANY | JSON_REAL_PRECISION(15));
 }
 
+void json_append_line(struct buf *out, const json_t *value)
+{
+	json_append(out, value, false);
+	buf_putc(out, '\n');
+}
+
 int json_write_line(int fd, const json_t *value)
 {
 	AUTO_BUF struct buf line = { 0 };
 
-	json_append(&line, value, false);
-	buf_putc(&line, '\n');
+	json_append_line(&line, value);
 	return fd_write_all(fd, line.data, line.length);
 }
 
 int json_parse(const char *bytes, size_t length, const char *name, json_t **value, struct error *err)
 {
-	size_t mark = length >= 3 && memcmp(bytes, "\xef\xbb\xbf", 3) == 0 ? 3 : 0;
+	size_t mark = utf8_mark_length(bytes, length);
 	json_error_t mistake;
 	json_t *parsed = json_loadb(length ? bytes + mark : "", length - mark,
 				    JSON_DECODE_ANY | JSON_REJECT_DUPLICATES | JSON_ALLOW_NUL, &mistake);
@@ -152,20 +157,27 @@ int json_parse(const char *bytes, size_t length, const char *name, json_t **valu
 	return 0;
 }
 
-/* A value costs the parser up to a hundred times its bytes, so they are counted first. */
-static size_t count_values(const struct buf *text)
+/* Every value but the first follows a comma or an opening bracket. */
+bool json_has_more_values(const char *bytes, size_t length, size_t most)
 {
 	bool quoted = false;
 	size_t count = 0;
 
-	for (size_t at = 0; at < text->length; at++) {
-		char byte = text->data[at];
+	for (size_t at = 0; length > most && at < length && count <= most; at++) {
+		char byte = bytes[at];
 
 		quoted ^= byte == '"';
 		at += quoted && byte == '\\';
 		count += !quoted && (byte == ',' || byte == '[' || byte == '{');
 	}
-	return count;
+	return count > most;
+}
+
+json_t *json_load_message(const char *bytes, size_t length)
+{
+	return json_has_more_values(bytes, length, JSON_MOST_MESSAGE_VALUES)
+		       ? NULL
+		       : json_loadb(bytes, length, JSON_ALLOW_NUL, NULL);
 }
 
 int json_read_file(const char *path, json_t **value, struct error *err)
@@ -174,15 +186,9 @@ int json_read_file(const char *path, json_t **value, struct error *err)
 
 	if (file_read(path, LARGEST_FILE, &text, err) < 0)
 		return error_result(err);
-	/* Windows PowerShell's ">" saves UTF-16. */
-	if (text.length >= 4 && memchr(text.data, '\0', 4)) {
-		AUTO_BUF struct buf saved = text;
-
-		text = (struct buf){ 0 };
-		unicode_decode(saved.data, saved.length, &text);
-	}
-	if (count_values(&text) > MOST_VALUES)
-		return error_fail(err, "%s is over the limit of %d values", path, MOST_VALUES);
+	unicode_decode(&text);
+	if (json_has_more_values(text.data, text.length, MOST_FILE_VALUES))
+		return error_fail(err, "%s is over the limit of %d values", path, MOST_FILE_VALUES);
 	return json_parse(text.data, text.length, path, value, err);
 }
 

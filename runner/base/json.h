@@ -1,4 +1,7 @@
-/* What we add to jansson. The getters accept NULL for the object. */
+/*
+ * What we add to jansson. The getters accept NULL for the object, and lend what they return. Every json_from_ function
+ * gives a new reference, and cannot fail.
+ */
 #pragma once
 
 #include <jansson.h>
@@ -41,12 +44,22 @@ void json_get_bytes(const json_t *object, const char *key, struct buf *out);
 /* Appends the value: on one line, or indented. Members keep their order. */
 void json_append(struct buf *out, const json_t *value, bool indented);
 
-/* Writes the value and a newline. Returns -1 and sets errno. */
+/* One line of JSON Lines. Writing returns -1 and sets errno. */
+void json_append_line(struct buf *out, const json_t *value);
 int json_write_line(int fd, const json_t *value);
 
 /* Parses strictly (no duplicate keys), but accepts a byte-order mark and "\u0000". `name` is for the message. */
 int json_parse(const char *bytes, size_t length, const char *name, json_t **value, struct error *err);
+
+/* The same for a file that a user saved, in any form of base/unicode.h. */
 int json_read_file(const char *path, json_t **value, struct error *err);
+
+/* Parsed, a value takes up to 200 bytes, however short it is. So the values from another program are counted first. */
+#define JSON_MOST_MESSAGE_VALUES 250000
+bool json_has_more_values(const char *bytes, size_t length, size_t most);
+
+/* Parses an object or array that another program sent. Returns NULL if it is invalid or has too many values. */
+json_t *json_load_message(const char *bytes, size_t length);
 
 /* Replaces the file in one step, indented. */
 int json_write_file(const char *path, const json_t *value, struct error *err);

@@ -1,4 +1,4 @@
-/* A growable list of strings that it owns. A zeroed struct is empty. */
+/* A growable list of strings that it owns. A zeroed struct is empty. Nothing here fails. */
 #pragma once
 
 #include <stdbool.h>
@@ -11,6 +11,7 @@ struct strv {
 	size_t count, capacity;
 };
 
+/* strv_add copies the text; strv_add_owned takes it over. */
 void strv_add(struct strv *list, const char *text);
 void strv_add_owned(struct strv *list, char *text);
 #define strv_addf(list, ...) strv_add_owned((list), xasprintf(__VA_ARGS__))

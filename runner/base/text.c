@@ -19,69 +19,6 @@ bool text_in(const char *text, const char *const *choices)
 	return false;
 }
 
-size_t utf8_decode(const char *bytes, size_t length, uint32_t *code_point)
-{
-	static const uint32_t smallest[] = { 0, 0, 0x80, 0x800, 0x10000 };
-	const unsigned char *at = (const unsigned char *)bytes;
-
-	if (length == 0)
-		return 0;
-	if (at[0] < 0x80) {
-		*code_point = at[0];
-		return 1;
-	}
-	size_t size = (size_t)__builtin_clz(~((uint32_t)at[0] << 24));
-	if (size < 2 || size > 4 || size > length)
-		return 0;
-	uint32_t value = at[0] & (0x7fU >> size);
-	for (size_t i = 1; i < size; i++) {
-		if ((at[i] & 0xc0) != 0x80)
-			return 0;
-		value = value << 6 | (at[i] & 0x3f);
-	}
-	if (value < smallest[size] || value > 0x10ffff || (value >= 0xd800 && value <= 0xdfff))
-		return 0;
-	*code_point = value;
-	return size;
-}
-
-void utf8_encode(struct buf *out, uint32_t code_point)
-{
-	static const unsigned char leads[] = { 0x00, 0xc0, 0xe0, 0xf0 };
-	int more = (code_point >= 0x80) + (code_point >= 0x800) + (code_point >= 0x10000);
-
-	buf_putc(out, (char)(leads[more] | code_point >> (6 * more)));
-	while (more-- > 0)
-		buf_putc(out, (char)(0x80 | ((code_point >> (6 * more)) & 0x3f)));
-}
-
-static size_t valid_prefix(const char *bytes, size_t length)
-{
-	size_t at = 0, size;
-	uint32_t code_point;
-
-	while ((size = utf8_decode(bytes + at, length - at, &code_point)) > 0)
-		at += size;
-	return at;
-}
-
-bool utf8_valid(const char *bytes, size_t length)
-{
-	return length == 0 || valid_prefix(bytes, length) == length;
-}
-
-void utf8_append_lossy(struct buf *out, const char *bytes, size_t length)
-{
-	for (size_t at = 0; at < length; at++) {
-		size_t good = valid_prefix(bytes + at, length - at);
-
-		buf_append(out, bytes + at, good);
-		at += good;
-		if (at < length)
-			utf8_encode(out, 0xfffd);
-	}
-}
-
 static bool moves_the_cursor(uint32_t c)
 {
 	return c < 0x20 || (c >= 0x7f && c < 0xa0) || (c >= 0x2028 && c <= 0x202e) || (c >= 0x2066 && c <= 0x2069);

@@ -1,11 +1,11 @@
-/* Strings, UTF-8, and making untrusted bytes safe to show. */
+/* C strings: comparing them, quoting them, and making untrusted bytes safe to show. Nothing here keeps a pointer. */
 #pragma once
 
 #include <stdbool.h>
-#include <stdint.h>
 #include <string.h>
 
 #include "base/buf.h"
+#include "base/unicode.h"
 
 /* NULL equals nothing, not even NULL. */
 static inline bool text_equal(const char *a, const char *b)
@@ -22,14 +22,6 @@ bool text_ends_with(const char *text, const char *suffix);
 
 /* Whether `text` is in a NULL-terminated array. */
 bool text_in(const char *text, const char *const *choices);
-
-/* Decodes one character. Returns its length, or 0 if the bytes there are not valid UTF-8. */
-size_t utf8_decode(const char *bytes, size_t length, uint32_t *code_point);
-void utf8_encode(struct buf *out, uint32_t code_point) __asm__("text_utf8_encode"); /* jansson has one too */
-bool utf8_valid(const char *bytes, size_t length);
-
-/* Appends the bytes, with U+FFFD for each one that is not part of valid UTF-8. */
-void utf8_append_lossy(struct buf *out, const char *bytes, size_t length);
 
 /*
  * Appends the bytes as one inert line for a terminal or CI log: control characters (newlines too), direction

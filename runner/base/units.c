@@ -6,6 +6,8 @@
 #include <string.h>
 #include <strings.h>
 
+#include "base/text.h"
+
 #define LARGEST 1e15 /* exact in a double, and far from overflow in any sum */
 
 struct unit {
@@ -65,7 +67,8 @@ int units_parse_size(const char *text, int64_t *bytes, struct error *err)
 
 int units_parse_duration(const char *text, double *seconds, struct error *err)
 {
-	if (!parse(text, duration_units, seconds))
+	/* In any other letter case a unit means the same, but "200M" is how a size is written. */
+	if (text_ends_with(text, "M") || !parse(text, duration_units, seconds))
 		return error_fail(err, "'%.100s' is not a duration; write it like 250ms, 5s or 2m", text);
 	return 0;
 }

@@ -1,4 +1,4 @@
-/* Sizes and durations as people write them. */
+/* Sizes and durations as people write them. A parser fails with a message that shows the right form. */
 #pragma once
 
 #include <stdint.h>
@@ -12,7 +12,7 @@
 /* "4096", "64M", "256MB", "1.5 GiB", in any letter case. Every prefix is a power of 1024. */
 int units_parse_size(const char *text, int64_t *bytes, struct error *err);
 
-/* "250ms", "5s", "2 min", "1h". A bare number is seconds. */
+/* "250ms", "5s", "2 min", "1h". A bare number is seconds. "2M" is refused, as a size. */
 int units_parse_duration(const char *text, double *seconds, struct error *err);
 
 /* A plain decimal that is not negative, such as "0.5". */

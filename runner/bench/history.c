@@ -1,7 +1,4 @@
 /* Earlier reports: keeping them, and holding a new one against them. */
-#include <fcntl.h>
-#include <sys/file.h>
-#include <unistd.h>
 
 #include "base/file.h"
 #include "base/json.h"
@@ -52,6 +49,7 @@ int bench_read_reports(const char *path, bool appending, json_t **reports, size_
 	*torn = 0;
 	if (r < 0 && !(appending && r == -ENOENT))
 		return r;
+	unicode_decode(&text);
 	if (!appending && json_parse(buf_text(&text), text.length, path, &whole, err) == 0)
 		r = add_report(found, whole, err) < 0 ? error_wrap(err, "%s", path) : 0;
 	else
@@ -66,17 +64,11 @@ int bench_read_reports(const char *path, bool appending, json_t **reports, size_
 
 int bench_append_history(const char *path, const json_t *report, struct error *err)
 {
-	AUTO_CLOSE int fd = open(path, O_RDWR | O_APPEND | O_CREAT | O_CLOEXEC, 0666);
+	AUTO_CLOSE int fd = file_open_log(path, 0666);
 	AUTO_BUF struct buf line = { 0 };
-	char last = '\n';
 
-	if (fd < 0 || flock(fd, LOCK_EX) < 0)
-		return error_set(err, errno, "cannot append to %s", path);
-	if (pread(fd, &last, 1, lseek(fd, 0, SEEK_END) - 1) == 1 && last != '\n')
-		buf_putc(&line, '\n');
-	json_append(&line, report, false);
-	buf_putc(&line, '\n');
-	return fd_write_all(fd, line.data, line.length) < 0 ? error_set(err, errno, "cannot append to %s", path) : 0;
+	json_append_line(&line, report);
+	return fd < 0 || fd_append_line(fd, &line) < 0 ? error_set(err, errno, "cannot append to %s", path) : 0;
 }
 
 static bool same_member(const json_t *a, const json_t *b, const char *key)

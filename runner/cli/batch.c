@@ -128,7 +128,7 @@ static int run(const struct args *args)
 	if (signal_fd < 0 || batch_serve(&options, &metrics, &err) < 0 || audit_check(setup.audit, &err) < 0)
 		return cli_fail(&err, EXIT_USAGE);
 	if (args_has(args, "json"))
-		json_write_line(STDERR_FILENO, metrics);
+		cli_write_json(STDERR_FILENO, metrics);
 	else
 		summarise(metrics);
 	return exit_code_of(metrics);

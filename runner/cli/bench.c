@@ -11,8 +11,8 @@
 #include "base/text.h"
 #include "base/units.h"
 #include "cli/command.h"
-#include "config/settings.h"
 #include "target/cloud/provider.h"
+#include "target/config_format.h"
 
 #define USUAL_TOLERANCE "20"
 #define LARGEST_PROGRAM (16 * MIB)
@@ -214,7 +214,7 @@ static int plan_targets(const struct args *args, struct bench *bench, struct err
 
 static int plan(const struct args *args, struct bench *bench, struct error *err)
 {
-	if (settings_choose_config(args_value(args, "config", NULL), err) < 0 ||
+	if (settings_choose_config(config_format, args_value(args, "config", NULL), err) < 0 ||
 	    args_int(args, "runs", 1, BENCH_MOST_RUNS, &bench->runs, err) < 0 ||
 	    args_int(args, "warmup", 0, BENCH_MOST_RUNS, &bench->warmup, err) < 0 ||
 	    args_int(args, "concurrency", 1, BENCH_MOST_CONCURRENCY, &bench->concurrency, err) < 0 ||

@@ -6,8 +6,8 @@
 #include "base/file.h"
 #include "base/json.h"
 #include "base/text.h"
-#include "config/settings.h"
 #include "engine/action.h"
+#include "target/config_format.h"
 
 #define MOST_SHARDS 100000
 
@@ -96,7 +96,7 @@ static void say_mistakes(const struct strv *mistakes)
 		text_append_inert(&text, mistakes->items[i], strlen(mistakes->items[i]));
 		buf_putc(&text, '\n');
 	}
-	fd_write_all(STDERR_FILENO, text.data, text.length);
+	cli_write(STDERR_FILENO, text.data, text.length);
 	cli_say("%s%zu mistake%s in the suites", mistakes->count >= SUITE_MOST_MISTAKES ? "stopped after " : "",
 		mistakes->count, mistakes->count == 1 ? "" : "s");
 }
@@ -127,7 +127,7 @@ int choice_make(struct choice *choice, const struct args *args, const struct str
 	if (code != EXIT_PASSED)
 		return code;
 	if (parse_criteria(args, &choice->set, &choice->criteria, &err) < 0 ||
-	    settings_choose_config(args_value(args, "config", NULL), &err) < 0 ||
+	    settings_choose_config(config_format, args_value(args, "config", NULL), &err) < 0 ||
 	    target_open(args_value(args, "target", NULL), args_value(args, "wrap", NULL), &choice->target, &err) < 0 ||
 	    selection_make(&choice->selection, &choice->set, &choice->criteria, choice->target, &err) < 0)
 		return cli_fail(&err, EXIT_USAGE);

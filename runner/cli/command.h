@@ -1,4 +1,7 @@
-/* A command of the program: its flags, its help, and how it talks to the user. */
+/*
+ * What every command shares: its flags, its help, and how it talks to the user. A command is a file that defines a
+ * `struct command`, and a row in main.c. Its `run` returns the exit code, having said what went wrong with cli_fail.
+ */
 #pragma once
 
 #include <jansson.h>
@@ -71,6 +74,13 @@ int cli_fail(const struct error *err, int code);
 void cli_print(const char *text);
 void cli_printf(const char *format, ...) PRINTF_LIKE(1);
 void cli_print_json(const json_t *value);
+
+/*
+ * The same for either stream. After cli_catch_signals, a signal gives up a write that nobody reads; so commands write
+ * through these, and never to the descriptors themselves.
+ */
+int cli_write(int fd, const void *bytes, size_t length);
+void cli_write_json(int fd, const json_t *value);
 
 /* The errno of the first failed write to stdout, or 0. */
 int cli_output_error(void);

@@ -110,7 +110,9 @@ int cli_main(char *const *words)
 {
 	memory_on_exhaustion(out_of_memory);
 	fill_standard_streams();
+	/* A closed pipe or a limit on file size then fails a write, as a full disk does, instead of killing us. */
 	signal(SIGPIPE, SIG_IGN);
+	signal(SIGXFSZ, SIG_IGN);
 	signal(SIGCHLD, SIG_DFL);
 
 	int code = run(words);

@@ -7,8 +7,8 @@
 #include "base/json.h"
 #include "base/text.h"
 #include "base/units.h"
-#include "config/settings.h"
 #include "sandbox/toolchain.h"
+#include "target/config_format.h"
 #include "validator/validator.h"
 
 #define USUAL_OUT "collected"
@@ -123,8 +123,8 @@ int setup_open(const struct args *args, const struct setup_habits *habits, struc
 	const char *policy = args_value(args, "policy", NULL);
 
 	setup->usual = (struct job)JOB_INIT;
-	if (settings_choose_config(args_value(args, "config", NULL), err) < 0 ||
-	    (habits->passes_variables && settings_passed_variables(&setup->usual.env, err) < 0) ||
+	if (settings_choose_config(config_format, args_value(args, "config", NULL), err) < 0 ||
+	    (habits->passes_variables && settings_passed_variables(config_format, &setup->usual.env, err) < 0) ||
 	    read_usual_job(args, &setup->usual, err) < 0 || open_target(args, habits->target, setup, err) < 0 ||
 	    (policy && policy_read_file(policy, &setup->policy, err) < 0) ||
 	    audit_open(args_value(args, "audit-log", NULL), &setup->audit, err) < 0)

@@ -1,23 +1,19 @@
 /*
  * The executable that users start. Shared libraries would be a tenth of a short `exec`, in loading them and in copying
- * their mappings to each sandbox's init, so this one is static, and runs `exec`, `batch` and a short `validate` itself.
+ * their mappings to each sandbox's init, so this one is static, and runs `exec` and `batch` itself.
  * A static program can load no library, so all else goes to the whole program, main.c's.
  */
-#include <fcntl.h>
-#include <iconv.h>
-#include <sys/stat.h>
 #include <unistd.h>
 
-#include "base/file.h"
 #include "base/paths.h"
 #include "base/text.h"
 #include "cli/command.h"
 
-extern const struct command command_exec, command_batch, command_validate;
+extern const struct command command_exec, command_batch;
 
 const struct command *const *command_table(void)
 {
-	static const struct command *const own[] = { &command_exec, &command_batch, &command_validate, NULL };
+	static const struct command *const own[] = { &command_exec, &command_batch, NULL };
 
 	return own;
 }
@@ -29,28 +25,6 @@ static const struct command *own_command(const char *name)
 	while (*command && !text_equal(name, (*command)->name))
 		command++;
 	return *command;
-}
-
-iconv_t __wrap_iconv_open(const char *to, const char *from);
-
-/* Reached only if a file gains a declaration after the look below. The validator then calls it incomplete. */
-iconv_t __wrap_iconv_open(const char *to, const char *from)
-{
-	errno = EINVAL;
-	return (iconv_t)-1; // NOLINT(performance-no-int-to-ptr)
-}
-
-static bool is_one_short_file_with_no_encoding(const struct args *args)
-{
-	const char *path = args->operands.count == 1 && !args_has(args, "code") ? args->operands.items[0] : "-";
-	UNFILLED char text[16384];
-	struct stat info;
-
-	if (text_equal(path, "-") || stat(path, &info) < 0 || !S_ISREG(info.st_mode))
-		return false;
-
-	ssize_t length = file_peek(AT_FDCWD, path, text, sizeof text);
-	return length == info.st_size && !memmem(text, (size_t)length, "coding", strlen("coding"));
 }
 
 /* Another target may need libcurl or a user's home, and the validator a converter for an encoding. */
@@ -66,7 +40,7 @@ static bool needs_no_library(char *const *words)
 	for (const char *const *flag = flags; *flag; flag++)
 		if (args_has(&args, *flag))
 			return false;
-	return command != &command_validate || is_one_short_file_with_no_encoding(&args);
+	return true;
 }
 
 int main(int argc, char **argv)

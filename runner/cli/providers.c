@@ -2,8 +2,8 @@
 #include "base/json.h"
 #include "base/text.h"
 #include "cli/command.h"
-#include "config/settings.h"
 #include "target/cloud/provider.h"
+#include "target/config_format.h"
 
 static const struct flag flags[] = {
 	{ "target", "NAME|FILE", "a provider, as an operand would name it" },
@@ -165,7 +165,7 @@ static int run(const struct args *args)
 
 	if (!text_in(verb, verbs) && text_unknown(&err, "subcommand", verb, verbs))
 		return cli_fail(&err, EXIT_USAGE);
-	if (settings_choose_config(args_value(args, "config", NULL), &err) < 0)
+	if (settings_choose_config(config_format, args_value(args, "config", NULL), &err) < 0)
 		return cli_fail(&err, EXIT_USAGE);
 	if (args->operands.count)
 		strv_extend(&names, strv_array(&args->operands) + 1);

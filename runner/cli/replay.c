@@ -3,12 +3,12 @@
 
 #include "base/text.h"
 #include "cli/choice.h"
-#include "config/settings.h"
 #include "engine/engine.h"
 #include "engine/host.h"
 #include "report/explain.h"
 #include "report/report.h"
 #include "report/side_by_side.h"
+#include "target/config_format.h"
 
 #define USUAL_WIDTH 120
 #define LEAST_WIDTH 60
@@ -212,7 +212,8 @@ static int run(const struct args *args)
 	if (code != EXIT_PASSED)
 		return code;
 	if (args_int(args, "repeat", 1, 1000000, &repeat, &err) < 0 ||
-	    settings_choose_config(args_value(args, "config", NULL), &err) < 0 || choose_case(&replay, args, &err) < 0)
+	    settings_choose_config(config_format, args_value(args, "config", NULL), &err) < 0 ||
+	    choose_case(&replay, args, &err) < 0)
 		return cli_fail(&err, EXIT_USAGE);
 	if (open_target(&replay, args, &err) == 0 && check_trust(&replay, args, &err) == 0)
 		return perform(&replay, args, repeat);

@@ -1,4 +1,3 @@
-#include <signal.h>
 #include <sys/ioctl.h>
 #include <unistd.h>
 
@@ -201,24 +200,15 @@ static int finish(struct run *run)
 	return code;
 }
 
-/* A limit on the size of files then fails a write, as a full disk does, instead of killing us. */
-static void survive_size_limit(void)
-{
-	sigset_t set;
-
-	sigemptyset(&set);
-	sigaddset(&set, SIGXFSZ);
-	sigprocmask(SIG_BLOCK, &set, NULL);
-}
-
 static int run_command(const struct args *args)
 {
 	__attribute__((cleanup(run_free))) struct run run = { 0 };
 	struct error err;
 
-	survive_size_limit();
-	/* First of all: whatever goes wrong next, a pipeline must not find an earlier run's green reports. */
-	if (report_discard(args_value(args, "out", RUN_DEFAULT_OUT), &err) < 0 ||
+	/* Before the suites are loaded, so that an early signal too ends in reports and exit code 3. */
+	AUTO_CLOSE int cancel_fd = cli_catch_signals(&err);
+	/* Whatever goes wrong next, a pipeline must not find an earlier run's green reports. */
+	if (cancel_fd < 0 || report_discard(args_value(args, "out", RUN_DEFAULT_OUT), &err) < 0 ||
 	    run_options_parse(&run.options, args, &err) < 0)
 		return cli_fail(&err, EXIT_USAGE);
 
@@ -227,9 +217,7 @@ static int run_command(const struct args *args)
 		return code;
 	if (run.options.without.count && target_weaken(run.choice.target, &run.options.without, &err) < 0)
 		return cli_fail(&err, EXIT_USAGE);
-
-	AUTO_CLOSE int cancel_fd = cli_catch_signals(&err);
-	if (cancel_fd < 0 || begin(&run, &err) < 0)
+	if (begin(&run, &err) < 0)
 		return cli_fail(&err, EXIT_USAGE);
 	execute(&run, cancel_fd);
 	return finish(&run);

@@ -1,9 +1,9 @@
 #include "base/json.h"
 #include "base/text.h"
 #include "cli/command.h"
-#include "config/settings.h"
 #include "engine/baseline.h"
 #include "engine/results.h"
+#include "target/config_format.h"
 
 static json_t *describe_suite(const struct catalogue *catalogue)
 {
@@ -21,7 +21,7 @@ static const struct format {
 	json_t *(*describe)(const struct catalogue *catalogue); /* if no table is enough */
 } formats[] = {
 	{ "suite", "suites", .describe = describe_suite },     { "target", "targets", target_file_fields },
-	{ "baseline", "baselines", baseline_fields },	       { "config", "settings", settings_config_fields },
+	{ "baseline", "baselines", baseline_fields },	       { "config", "settings", config_format },
 	{ "results", "result", .describe = describe_results },
 };
 

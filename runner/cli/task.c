@@ -164,12 +164,12 @@ static const char *ask_at_terminal(void *context, const json_t *attempt)
 		return "there is no terminal at which to approve the code; give --yes to run it unasked";
 	show_attempt(&question, attempt);
 	buf_puts(&question, "Run it in the sandbox? [y/N] ");
-	fd_write_all(STDERR_FILENO, question.data, question.length);
+	cli_write(STDERR_FILENO, question.data, question.length);
 	/* Whoever answers must have seen the code, wherever our messages go. */
-	if (!isatty(STDERR_FILENO) && fd_write_all(STDIN_FILENO, question.data, question.length) < 0) {
+	if (!isatty(STDERR_FILENO) && cli_write(STDIN_FILENO, question.data, question.length) < 0) {
 		AUTO_CLOSE int terminal = open("/dev/tty", O_WRONLY | O_CLOEXEC);
 
-		if (terminal < 0 || fd_write_all(terminal, question.data, question.length) < 0)
+		if (terminal < 0 || cli_write(terminal, question.data, question.length) < 0)
 			return "the code could not be shown at the terminal";
 	}
 	return answered_yes(task->cancel_fd) ? NULL : "the code was not approved";
@@ -196,7 +196,7 @@ static void pass_on(int fd, const json_t *object, const char *key)
 	}
 
 	const struct buf *shown = visible.length ? &visible : &text;
-	if (fd_write_all(fd, shown->data, shown->length) < 0 && fd == STDOUT_FILENO)
+	if (cli_write(fd, shown->data, shown->length) < 0 && fd == STDOUT_FILENO)
 		cli_print("\n"); /* fails in the same way, which makes the program say so and exit with an error */
 }
 

@@ -1,4 +1,5 @@
 /* The program's own streams and signals. */
+#include <fcntl.h>
 #include <signal.h>
 #include <stdarg.h>
 #include <stdio.h>
@@ -12,6 +13,17 @@
 
 static const int stop_signals[] = { SIGINT, SIGTERM, SIGHUP };
 static int output_error;
+static int stop_fd = -1; /* once the signals are caught, they no longer end a write that nobody reads */
+
+int cli_write(int fd, const void *bytes, size_t length)
+{
+	if (fd != STDOUT_FILENO)
+		return fd_write_until_stopped(fd, bytes, length, stop_fd);
+	if (!output_error && fd_write_until_stopped(fd, bytes, length, stop_fd) < 0)
+		output_error = errno;
+	errno = output_error;
+	return output_error ? -1 : 0;
+}
 
 void cli_say(const char *format, ...)
 {
@@ -25,7 +37,7 @@ void cli_say(const char *format, ...)
 	buf_puts(&line, "sandproof: ");
 	text_append_inert(&line, text, strlen(text));
 	buf_putc(&line, '\n');
-	fd_write_all(STDERR_FILENO, line.data, line.length);
+	cli_write(STDERR_FILENO, line.data, line.length);
 }
 
 int cli_fail(const struct error *err, int code)
@@ -34,29 +46,33 @@ int cli_fail(const struct error *err, int code)
 	return code;
 }
 
-static void note_write(int r)
-{
-	if (r < 0 && !output_error)
-		output_error = errno;
-}
-
 void cli_print(const char *text)
 {
-	note_write(fd_write_all(STDOUT_FILENO, text, strlen(text)));
+	cli_write(STDOUT_FILENO, text, strlen(text));
 }
 
 void cli_printf(const char *format, ...)
 {
+	AUTO_BUF struct buf text = { 0 };
 	va_list args;
 
 	va_start(args, format);
-	note_write(vdprintf(STDOUT_FILENO, format, args));
+	buf_vprintf(&text, format, args);
 	va_end(args);
+	cli_print(buf_text(&text));
+}
+
+void cli_write_json(int fd, const json_t *value)
+{
+	AUTO_BUF struct buf line = { 0 };
+
+	json_append_line(&line, value);
+	cli_write(fd, line.data, line.length);
 }
 
 void cli_print_json(const json_t *value)
 {
-	note_write(json_write_line(STDOUT_FILENO, value));
+	cli_write_json(STDOUT_FILENO, value);
 }
 
 int cli_output_error(void)
@@ -84,7 +100,8 @@ int cli_catch_signals(struct error *err)
 	}
 	sigprocmask(SIG_BLOCK, &set, NULL);
 
-	int fd = signalfd(-1, &set, SFD_CLOEXEC | SFD_NONBLOCK);
+	stop_fd = signalfd(stop_fd, &set, SFD_CLOEXEC | SFD_NONBLOCK);
+	int fd = stop_fd < 0 ? -1 : fcntl(stop_fd, F_DUPFD_CLOEXEC, 0);
 	return fd < 0 ? error_set(err, errno, "cannot watch for signals") : fd;
 }
 

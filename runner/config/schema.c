@@ -81,8 +81,7 @@ void *reader_mismatch(const struct reader *reader, const struct node *node, cons
 				   node->kind == NODE_MAP ? "map" : "list");
 	if (node_is_blank(node))
 		return reader_fail(reader, node, "has no value; expected %s", wanted);
-	return reader_fail(reader, node, "expected %s, not '%.100s'%s", wanted, node->text,
-			   strstr(node->text, "\u00a0") ? ", which holds a no-break space" : "");
+	return reader_fail(reader, node, "expected %s, not '%.100s'", wanted, node->text);
 }
 
 void *reader_unknown(const struct reader *reader, const struct node *word, const char *what, const struct strv *choices)

@@ -21,68 +21,21 @@ enum source {
 };
 
 struct settings {
+	const struct field *format;
 	json_t *dotenv, *config; /* either may be NULL */
 	char *config_path;
 	bool config_ambient;
 };
 
-#define REGION_FIELD(help)                                              \
-	{                                                               \
-		"default_region", FIELD_TEXT, (help), .alias = "region" \
-	}
-#define SECTION(name, help, ...)                                            \
-	{                                                                   \
-		(name), FIELD_MAP, (help), .fields = (const struct field[]) \
-		{                                                           \
-			__VA_ARGS__,                                        \
-			{                                                   \
-				0                                           \
-			}                                                   \
-		}                                                           \
-	}
-
-/* clang-format off */
-const struct field settings_config_fields[] = {
-	{ "version", FIELD_INT, "of this format: 1" },
-	SECTION("env_vars", "environment variables",
-		{ "pass_to_sandbox", FIELD_LIST, "those that exec, batch and bench pass on", .item = &field_text }),
-	SECTION("providers", "cloud providers",
-		SECTION("e2b", "E2B",
-			{ "api_url", FIELD_TEXT, "the control plane" },
-			{ "domain", FIELD_TEXT, "of a self-hosted installation" },
-			{ "template", FIELD_TEXT, "what sandboxes start from" }),
-		SECTION("daytona", "Daytona",
-			REGION_FIELD("such as us or eu"),
-			{ "api_url", FIELD_TEXT, "the control plane", .alias = "server_url" },
-			{ "snapshot", FIELD_TEXT, "what sandboxes start from" },
-			{ "image", FIELD_TEXT, "a container image, instead of a snapshot" }),
-		SECTION("codesandbox", "CodeSandbox",
-			REGION_FIELD("a two-letter country, as a hint"),
-			{ "api_url", FIELD_TEXT, "the control plane" },
-			{ "template", FIELD_TEXT, "what sandboxes start from" }),
-		SECTION("modal", "Modal",
-			REGION_FIELD("such as us-east"),
-			{ "image", FIELD_TEXT, "a container image" })),
+static const struct field variable_fields[] = {
+	{ "pass_to_sandbox", FIELD_LIST, "those that exec, batch and bench pass on", .item = &field_text },
 	{ 0 },
 };
-/* clang-format on */
 
-/* The variable that each key under `providers` stands for. */
-static const struct {
-	const char *variable, *provider, *key;
-} config_keys[] = {
-	{ "E2B_API_URL", "e2b", "api_url" },
-	{ "E2B_DOMAIN", "e2b", "domain" },
-	{ "SANDPROOF_E2B_TEMPLATE", "e2b", "template" },
-	{ "DAYTONA_TARGET", "daytona", "default_region" },
-	{ "DAYTONA_API_URL", "daytona", "api_url" },
-	{ "SANDPROOF_DAYTONA_SNAPSHOT", "daytona", "snapshot" },
-	{ "SANDPROOF_DAYTONA_IMAGE", "daytona", "image" },
-	{ "SANDPROOF_CODESANDBOX_REGION", "codesandbox", "default_region" },
-	{ "CSB_BASE_URL", "codesandbox", "api_url" },
-	{ "SANDPROOF_CODESANDBOX_TEMPLATE", "codesandbox", "template" },
-	{ "SANDPROOF_MODAL_REGION", "modal", "default_region" },
-	{ "SANDPROOF_MODAL_IMAGE", "modal", "image" },
+const struct field settings_own_fields[] = {
+	{ "version", FIELD_INT, "of this format: 1" },
+	{ "env_vars", FIELD_MAP, "environment variables", .fields = variable_fields },
+	{ 0 },
 };
 
 /* `.env` is also a common name for a Python environment's folder. */
@@ -94,19 +47,22 @@ static bool is_file(const char *path)
 }
 
 /* Many programs keep a `config.yml`. One that names nothing of ours is theirs, and must not stop us. */
-static bool is_our_config(const char *path)
+static bool is_our_config(const struct field *format, const char *path)
 {
-	AUTO_BUF struct buf bytes = { 0 }, text = { 0 };
+	AUTO_BUF struct buf text = { 0 };
 	struct error ignored;
 
-	if (!is_file(path) || file_read(path, LARGEST_FILE, &bytes, &ignored) < 0)
+	if (!is_file(path) || file_read(path, LARGEST_FILE, &text, &ignored) < 0)
 		return false;
-	unicode_decode(buf_text(&bytes), bytes.length, &text);
+	unicode_decode(&text);
 
-	const char *providers = strcasestr(buf_text(&text), "providers");
-	for (size_t i = 0; providers && i < COUNT_OF(config_keys); i++)
-		if (strcasestr(providers, config_keys[i].provider))
-			return true;
+	for (const struct field *section = format; section->name; section++) {
+		const char *rest = section->fields ? strcasestr(buf_text(&text), section->name) : NULL;
+
+		for (const struct field *key = section->fields; rest && key->name; key++)
+			if (strcasestr(rest, key->name))
+				return true;
+	}
 	return strcasestr(buf_text(&text), "pass_to_sandbox") ||
 	       (strcasestr(buf_text(&text), "env_vars") && strcasestr(buf_text(&text), "sandbox"));
 }
@@ -116,15 +72,13 @@ static const json_t *passed_names(const json_t *config)
 	return json_object_get(json_object_get(config, "env_vars"), "pass_to_sandbox");
 }
 
-static int read_config(const char *path, json_t **config, struct error *err)
+static int read_config(const struct field *format, const char *path, json_t **config, struct error *err)
 {
 	static const char letters[] = "0123456789_ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz";
 	json_auto_t *normal = NULL;
 
-	if (document_read_file(path, settings_config_fields, &normal, err) < 0)
+	if (document_read_file(path, format, &normal, err) < 0)
 		return error_result(err);
-	if (json_get_int(normal, "version", 1) != 1)
-		return error_fail(err, "%s: this release reads only version 1", path);
 	for (size_t i = 0; i < json_array_size(passed_names(normal)); i++) {
 		const char *name = json_string_value(json_array_get(passed_names(normal), i)) ?: "";
 
@@ -146,11 +100,11 @@ static int load_config(struct settings *settings, struct error *err)
 	if (settings->config_ambient)
 		path = NULL;
 	for (size_t i = 0; !path && i < COUNT_OF(usual); i++)
-		path = is_our_config(usual[i]) ? usual[i] : NULL;
+		path = is_our_config(settings->format, usual[i]) ? usual[i] : NULL;
 	if (!path)
 		return 0;
 	settings->config_path = xstrdup(path);
-	return read_config(path, &settings->config, err);
+	return read_config(settings->format, path, &settings->config, err);
 }
 
 static int load_dotenv(struct settings *settings, struct error *err)
@@ -164,13 +118,13 @@ static int load_dotenv(struct settings *settings, struct error *err)
 	return dotenv_parse(buf_text(&text), text.length, DOTENV, &settings->dotenv, err);
 }
 
-int settings_choose_config(const char *path, struct error *err)
+int settings_choose_config(const struct field *format, const char *path, struct error *err)
 {
 	json_auto_t *config = NULL;
 
 	if (!path)
 		return 0;
-	if (read_config(path, &config, err) < 0)
+	if (read_config(format, path, &config, err) < 0)
 		return error_result(err);
 
 	AUTO_FREE char *absolute = realpath(path, NULL);
@@ -179,10 +133,11 @@ int settings_choose_config(const char *path, struct error *err)
 	return setenv(SETTINGS_CONFIG_VARIABLE, absolute, 1) < 0 ? error_set(err, errno, "cannot choose %s", path) : 0;
 }
 
-int settings_load(struct settings **settings, struct error *err)
+int settings_load(const struct field *format, struct settings **settings, struct error *err)
 {
 	AUTO_SETTINGS struct settings *loaded = xcalloc(1, sizeof *loaded);
 
+	loaded->format = format;
 	if (load_config(loaded, err) < 0 || load_dotenv(loaded, err) < 0)
 		return error_result(err);
 	*settings = TAKE(loaded);
@@ -199,15 +154,15 @@ void settings_free(struct settings **settings)
 	free(TAKE(*settings));
 }
 
-static const char *config_value(const json_t *config, const char *name)
+static const char *config_value(const struct field *fields, const json_t *map, const char *variable)
 {
-	const json_t *providers = json_object_get(config, "providers");
+	const char *found = NULL;
 
-	for (size_t i = 0; i < COUNT_OF(config_keys); i++)
-		if (text_equal(name, config_keys[i].variable))
-			return json_get_text(json_object_get(providers, config_keys[i].provider), config_keys[i].key,
-					     NULL);
-	return NULL;
+	for (const struct field *field = fields; field && field->name && !found; field++)
+		found = text_equal(field->variable, variable)
+				? json_get_text(map, field->name, NULL)
+				: config_value(field->fields, json_object_get(map, field->name), variable);
+	return found;
 }
 
 static struct setting look_in(const struct settings *settings, enum source source, const char *name)
@@ -216,7 +171,7 @@ static struct setting look_in(const struct settings *settings, enum source sourc
 		return (struct setting){ name, getenv(name), "the environment", false };
 	if (source == SOURCE_DOTENV)
 		return (struct setting){ name, json_get_text(settings->dotenv, name, NULL), DOTENV, true };
-	return (struct setting){ name, config_value(settings->config, name), settings->config_path,
+	return (struct setting){ name, config_value(settings->format, settings->config, name), settings->config_path,
 				 settings->config_ambient };
 }
 
@@ -261,10 +216,11 @@ int settings_check_route(struct setting key, struct setting endpoint, const char
 			  endpoint.origin, endpoint.name, key.name, key.origin ?: "a flag");
 }
 
-int settings_passed_variables(struct strv *assignments, struct error *err)
+int settings_passed_variables(const struct field *format, struct strv *assignments, struct error *err)
 {
 	AUTO_SETTINGS struct settings *settings = xcalloc(1, sizeof *settings);
 
+	settings->format = format;
 	if (load_config(settings, err) < 0)
 		return error_result(err);
 

@@ -1,6 +1,8 @@
 /*
  * Settings, by the names of their variables. A flag outranks the environment, which outranks `.env`, which outranks
  * `config.yml`. Loading changes nothing in our own environment, so no child inherits what the files hold.
+ *
+ * The caller gives the `format` of `config.yml`: a table whose rows name the variables that they stand for.
  */
 #pragma once
 
@@ -24,14 +26,14 @@ struct setting {
 
 struct settings;
 
-/* The keys of `config.yml`. */
-extern const struct field settings_config_fields[];
+/* The keys that this module reads itself, which every format includes. */
+extern const struct field settings_own_fields[];
 
 /* For --config; NULL changes nothing. Fails if the file is unreadable or wrong. Call it before any thread starts. */
-int settings_choose_config(const char *path, struct error *err);
+int settings_choose_config(const struct field *format, const char *path, struct error *err);
 
 /* Reads `.env` and the configuration file; either may be absent. The result may be shared between threads. */
-int settings_load(struct settings **settings, struct error *err);
+int settings_load(const struct field *format, struct settings **settings, struct error *err);
 void settings_free(struct settings **settings);
 
 #define AUTO_SETTINGS __attribute__((cleanup(settings_free)))
@@ -51,7 +53,7 @@ int settings_check_route(struct setting key, struct setting endpoint, const char
  * Adds NAME=VALUE for each variable of `env_vars.pass_to_sandbox` that is set, and registers the values as secrets.
  * It reads the files itself, and `.env` only if something is listed.
  */
-int settings_passed_variables(struct strv *assignments, struct error *err);
+int settings_passed_variables(const struct field *format, struct strv *assignments, struct error *err);
 
 /* Parses the text of a `.env` file into an object of strings. The message gives `name` and a line, never a value. */
 int dotenv_parse(const char *bytes, size_t length, const char *name, json_t **values, struct error *err);

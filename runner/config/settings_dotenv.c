@@ -18,7 +18,8 @@ static void normalise(struct buf *out, const char *bytes, size_t length)
 {
 	AUTO_BUF struct buf text = { 0 };
 
-	unicode_decode(bytes, length, &text);
+	buf_append(&text, bytes, length);
+	unicode_decode(&text);
 	for (size_t i = 0; i < text.length; i++) {
 		if (text.data[i] != '\r')
 			buf_putc(out, text.data[i]);
@@ -28,11 +29,9 @@ static void normalise(struct buf *out, const char *bytes, size_t length)
 	buf_putc(out, '\n');
 }
 
-/* Also no-break spaces, which come with text that was copied from a web page. */
 static void skip_blanks(struct reader *reader)
 {
-	for (reader->at += strspn(reader->at, BLANKS); text_starts_with(reader->at, "\xc2\xa0");)
-		reader->at += 2 + strspn(reader->at + 2, BLANKS);
+	reader->at += strspn(reader->at, BLANKS);
 }
 
 static int read_quoted(struct reader *reader, struct buf *value, struct error *err)
@@ -61,14 +60,8 @@ static void read_bare(struct reader *reader, struct buf *value)
 {
 	for (; *reader->at != '\n' && !(*reader->at == '#' && strchr(BLANKS, reader->at[-1])); reader->at++)
 		buf_putc(value, *reader->at);
-	for (;;) {
-		if (value->length && strchr(BLANKS, value->data[value->length - 1]))
-			buf_truncate(value, value->length - 1);
-		else if (value->length >= 2 && memcmp(value->data + value->length - 2, "\xc2\xa0", 2) == 0)
-			buf_truncate(value, value->length - 2);
-		else
-			return;
-	}
+	while (value->length && strchr(BLANKS, value->data[value->length - 1]))
+		buf_truncate(value, value->length - 1);
 }
 
 static int read_assignment(struct reader *reader, json_t *values, struct error *err)
@@ -88,8 +81,6 @@ static int read_assignment(struct reader *reader, json_t *values, struct error *
 		return error_fail(err, "expected NAME=VALUE");
 	reader->at++;
 	skip_blanks(reader);
-	if (text_starts_with(reader->at, "\u201c") || text_starts_with(reader->at, "\u2018"))
-		return error_fail(err, "the value begins with a typographic quote: use \" or '");
 	if (!strchr("\"'`", *reader->at))
 		read_bare(reader, &value);
 	else if (read_quoted(reader, &value, err) < 0)

@@ -8,7 +8,6 @@
 #include "base/text.h"
 #include "base/unicode.h"
 
-#define NO_BREAK_SPACE "\xc2\xa0"
 #define MOST_DIRECTIVES 100 /* libyaml compares each with all the others */
 
 /* What a node amounts to once its aliases are expanded. */
@@ -73,12 +72,13 @@ static const char *likely_cause(const struct parse *parse)
 	for (size_t seen = 0; at < parse->length; at++)
 		if ((parse->bytes[at] & 0xc0) != 0x80 && seen++ == parse->parser.problem_mark.index)
 			break;
+	/* libyaml takes a tab that begins a block's first line for indentation, unless it is told how deep that is. */
 	if (at < parse->length && parse->bytes[at] == '\t')
-		return "; indent with spaces, not tabs";
+		return text_equal(parse->parser.context, "while scanning a block scalar")
+			       ? "; indent with spaces, or if the tab is part of the text, state the indentation, as in '|2'"
+			       : "; indent with spaces, not tabs";
 	if (text_starts_with(parse->bytes + at, "```"))
 		return "; remove the Markdown fence";
-	if (strstr(parse->bytes, NO_BREAK_SPACE))
-		return "; the file holds no-break spaces, which YAML does not count as spaces";
 	if (at < parse->length && parse->bytes[at] == ':')
 		return "; check the indentation, and quote text that holds ': '";
 	return "";
@@ -139,12 +139,6 @@ static bool admit_tag(struct parse *parse, const yaml_char_t *tag)
 	       refuse(parse, &parse->at, "the tag '%.100s' is not supported; quote text that begins with '!'", tag);
 }
 
-static bool in_curly_quotes(const char *text)
-{
-	return (text_starts_with(text, "\u201c") && text_ends_with(text, "\u201d")) ||
-	       (text_starts_with(text, "\u2018") && text_ends_with(text, "\u2019"));
-}
-
 static const struct node *read_scalar(struct parse *parse)
 {
 	const char *text = (const char *)parse->event.data.scalar.value;
@@ -157,10 +151,6 @@ static const struct node *read_scalar(struct parse *parse)
 	struct node *node = node_scalar(parse->pool, &parse->at, text, length);
 	node->plain = parse->event.data.scalar.style == YAML_PLAIN_SCALAR_STYLE &&
 		      !text_equal((const char *)tag, YAML_STR_TAG);
-	if (node->plain && in_curly_quotes(text))
-		return refuse(parse, node, "curly quotes do not quote; use straight ones");
-	if (node->plain && (text_starts_with(text, NO_BREAK_SPACE) || text_ends_with(text, NO_BREAK_SPACE)))
-		return refuse(parse, node, "this begins or ends with a no-break space; use a plain one, or quotes");
 	return node;
 }
 
@@ -353,7 +343,9 @@ int yaml_read(struct node_pool *pool, const char *bytes, size_t length, const ch
 	struct parse parse = { .name = name, .pool = pool, .err = err };
 	AUTO_BUF struct buf text = { 0 };
 
-	unicode_decode(bytes, length, &text);
+	buf_append(&text, bytes, length);
+	unicode_decode(&text);
+	yaml_join_surrogates(&text);
 	if (!yaml_parser_initialize(&parse.parser))
 		return error_set(err, ENOMEM, "cannot read %s", name);
 	parse.bytes = buf_text(&text);

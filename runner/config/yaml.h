@@ -1,4 +1,4 @@
-/* YAML text as nodes, with anchors and merge keys resolved. */
+/* YAML text as nodes, with anchors and merge keys resolved. The pool owns the nodes. */
 #pragma once
 
 #include "base/buf.h"
@@ -16,6 +16,9 @@
  */
 int yaml_read(struct node_pool *pool, const char *bytes, size_t length, const char *name, const struct node **documents,
 	      struct error *err);
+
+/* Rewrites JSON's escape for a character beyond U+FFFF, "\ud83d\ude00", which libyaml refuses, as YAML's. */
+void yaml_join_surrogates(struct buf *text);
 
 /* Appends a double-quoted scalar that reads back as `text`. */
 void yaml_append_quoted(struct buf *out, const char *text);

@@ -1,6 +1,5 @@
 #include "service/audit.h"
 
-#include <fcntl.h>
 #include <pthread.h>
 #include <stdatomic.h>
 #include <string.h>
@@ -8,12 +7,13 @@
 
 #include "base/clock.h"
 #include "base/encoding.h"
+#include "base/file.h"
 #include "base/json.h"
 
 struct audit_log {
 	int fd;
 	char *path;
-	pthread_mutex_t lock; /* a pipe, unlike a file, would mix long lines */
+	pthread_mutex_t lock; /* the file's own lock keeps out only other processes */
 	atomic_int failure;
 };
 
@@ -23,7 +23,7 @@ int audit_open(const char *path, struct audit_log **log, struct error *err)
 	if (!path)
 		return 0;
 
-	int fd = open(path, O_WRONLY | O_APPEND | O_CREAT | O_CLOEXEC | O_NOCTTY, 0600);
+	int fd = file_open_log(path, 0600);
 	if (fd < 0)
 		return error_set(err, errno, "cannot open the audit log %s", path);
 	*log = xmalloc(sizeof **log);
@@ -78,8 +78,10 @@ void audit_record(struct audit_log *log, const struct audit_entry *entry)
 			  "signal", json_object_get(result, "signal"), "run_ms",
 			  json_object_get(json_object_get(result, "time"), "run_ms"));
 
+	AUTO_BUF struct buf text = { 0 };
+	json_append_line(&text, line);
 	pthread_mutex_lock(&log->lock);
-	if (json_write_line(log->fd, line) < 0)
+	if (fd_append_line(log->fd, &text) < 0)
 		log->failure = errno;
 	pthread_mutex_unlock(&log->lock);
 }

@@ -39,6 +39,7 @@ struct batch {
 	const struct batch_options *options;
 	struct service *service;
 	int done_fd;
+	int late_fd; /* readable once the grace period is over */
 	pthread_mutex_t output_lock, files_lock;
 	struct error output_error, files_error; /* each under its lock; `code` is 0 while there is none */
 };
@@ -48,7 +49,8 @@ static void deliver(void *context, const struct buf *line)
 	struct batch *batch = context;
 
 	pthread_mutex_lock(&batch->output_lock);
-	if (!batch->output_error.code && fd_write_all(batch->options->out_fd, line->data, line->length) < 0) {
+	if (!batch->output_error.code &&
+	    fd_write_until_stopped(batch->options->out_fd, line->data, line->length, batch->late_fd) < 0) {
 		error_record(&batch->output_error, errno, "cannot write the results");
 		service_abort(batch->service);
 	}
@@ -91,8 +93,10 @@ static void *watch(void *argument)
 	if (events[0].revents)
 		return NULL;
 	service_stop(batch->service);
-	if (poll(events, 1, clock_timeout(clock_ms() + 1e3 * options->service.grace_s)) <= 0)
-		service_abort(batch->service);
+	if (poll(events, 1, clock_timeout(clock_ms() + 1e3 * options->service.grace_s)) > 0)
+		return NULL;
+	eventfd_write(batch->late_fd, 1);
+	service_abort(batch->service);
 	return NULL;
 }
 
@@ -112,8 +116,7 @@ static int take_request(struct batch *batch, const json_t *object, json_t *id, s
 		json_object_update_new(answer, service_health(batch->service));
 	else
 		json_object_set_new(answer, "cleared", json_integer(service_clear_cache(batch->service)));
-	json_append(&line, answer, false);
-	buf_putc(&line, '\n');
+	json_append_line(&line, answer);
 	deliver(batch, &line);
 	return 0;
 }
@@ -213,12 +216,14 @@ static int serve(struct batch *batch, json_t **metrics, struct error *err)
 int batch_serve(const struct batch_options *options, json_t **metrics, struct error *err)
 {
 	AUTO_CLOSE int done_fd = eventfd(0, EFD_CLOEXEC);
+	AUTO_CLOSE int late_fd = eventfd(0, EFD_CLOEXEC);
 	struct batch batch = { .options = options,
 			       .done_fd = done_fd,
+			       .late_fd = late_fd,
 			       .output_lock = PTHREAD_MUTEX_INITIALIZER,
 			       .files_lock = PTHREAD_MUTEX_INITIALIZER };
 
-	if (done_fd < 0)
+	if (done_fd < 0 || late_fd < 0)
 		return error_set(err, errno, "cannot start the service");
 	if (service_open(&options->service, deliver, &batch, &batch.service, err) < 0)
 		return error_result(err);

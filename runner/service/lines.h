@@ -7,7 +7,7 @@
 #include <jansson.h>
 #include <stdbool.h>
 
-#include "base/buf.h"
+#include "base/unicode.h"
 
 #define LINES_LONGEST ((size_t)64 << 20)
 
@@ -27,12 +27,7 @@ struct lines {
 
 	struct buf raw, text; /* not yet decoded; decoded */
 	size_t given, searched;
-	enum {
-		LINES_UNKNOWN,
-		LINES_UTF8,
-		LINES_UTF16_LE,
-		LINES_UTF16_BE
-	} encoding;
+	enum unicode_form form;
 	bool ended, overflowed, after_return;
 };
 

@@ -188,12 +188,16 @@ static bool check_meaning(const struct draft *draft, const struct node *whole, c
 	const struct action_schema *action = draft->grammar.action;
 	const struct reader *reader = draft->reader;
 	const json_t *targets = json_object_get(normal, "targets");
+	const struct node *code = node_get(node_get(whole, action->name), "code");
 
 	if (!case_check_name(READER_AT(reader, "id", 0), node_get(whole, "id"), json_object_get(normal, "id")))
 		return false;
 	if (targets && json_array_size(targets) == 0)
 		return reader_fail(READER_AT(reader, "targets", 0), node_get(whole, "targets"),
 				   "the list is empty, so the case would never run");
+	if (code && code->kind == NODE_SCALAR && code->count > PAYLOAD_MOST_BYTES)
+		return reader_fail(READER_AT(reader, action->name, 0), code, "the code is over the limit of %s",
+				   units_size(PAYLOAD_MOST_BYTES).text);
 	if (action->check && action->check(json_object_get(normal, action->name), reader->err) < 0)
 		return reader_blame(READER_AT(reader, action->name, 0), node_get(whole, action->name));
 	if (!action->judges_itself && !json_object_get(normal, "expect"))

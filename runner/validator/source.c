@@ -6,8 +6,6 @@
 #include "validator/partial.h"
 #include "validator/validator.h"
 
-#define UTF8_MARK "\xef\xbb\xbf"
-
 /*
  * Python's name, then iconv's, if they differ. Only encodings in which both read ASCII as itself are here: in one such
  * as UTF-7 a comment can hold a line break.
@@ -40,7 +38,7 @@ int source_check(const struct language *language, const char *bytes, size_t leng
 	const char *nul = memchr(bytes, '\0', length);
 	if (!nul)
 		return 0;
-	if (length >= 2 && (memcmp(bytes, "\xff\xfe", 2) == 0 || memcmp(bytes, "\xfe\xff", 2) == 0))
+	if (unicode_form_of(bytes, length) > UNICODE_UTF8)
 		return error_fail(err, "it is in UTF-16, which the interpreter takes for binary; save it as UTF-8");
 	/* A shell script may carry an archive after its first line, and a JavaScript string may hold a NUL. */
 	bool early = !memchr(bytes, '\n', (size_t)(nul - bytes));
@@ -126,7 +124,7 @@ int source_decode(const struct language *language, const char *bytes, size_t len
 	size_t kept = 0;
 
 	/* To Bash, a byte-order mark and a carriage return are parts of words, and a NUL is not there. */
-	size_t mark = !bash && length >= 3 && memcmp(bytes, UTF8_MARK, 3) == 0 ? 3 : 0;
+	size_t mark = bash ? 0 : utf8_mark_length(bytes, length);
 	buf_append(&lines, bytes + mark, length - mark);
 	for (size_t i = 0; i < lines.length; i++) {
 		char byte = lines.data[i];

@@ -3,6 +3,7 @@
 #include "base/text.h"
 #include "base/units.h"
 #include "target/cloud/ops.h"
+#include "target/config_format.h"
 
 #define PATIENCE_VARIABLE "SANDPROOF_PROVIDER_TIMEOUT"
 #define USUAL_PATIENCE_S 60
@@ -23,7 +24,7 @@ static int configure(struct account *account, struct error *err)
 {
 	AUTO_SETTINGS struct settings *settings = NULL;
 
-	if (settings_load(&settings, err) < 0)
+	if (settings_load(config_format, &settings, err) < 0)
 		return error_result(err);
 
 	const char *patience = settings_get(settings, PATIENCE_VARIABLE).value;
@@ -87,7 +88,7 @@ static int withhold_inherited_variables(struct account *account, struct error *e
 {
 	AUTO_STRV struct strv passed = { 0 };
 
-	if (settings_passed_variables(&passed, err) < 0)
+	if (settings_passed_variables(config_format, &passed, err) < 0)
 		return error_result(err);
 	for (size_t i = 0; i < passed.count; i++) {
 		char *name = passed.items[i];
@@ -123,7 +124,7 @@ int provider_pass_variables(struct job *job, struct error *err)
 {
 	AUTO_STRV struct strv passed = { 0 };
 
-	if (settings_passed_variables(&passed, err) < 0)
+	if (settings_passed_variables(config_format, &passed, err) < 0)
 		return error_result(err);
 	for (size_t i = 0; i < passed.count; i++) {
 		size_t name_length = strcspn(passed.items[i], "=") + 1;

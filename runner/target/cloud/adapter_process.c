@@ -97,7 +97,7 @@ static int take_lines(struct adapter *adapter, size_t searched, struct transcrip
 	     searched = 0) {
 		size_t length = (size_t)(end - pending->data);
 		bool blank = strspn(pending->data, " \t\r") >= length;
-		json_auto_t *message = json_loadb(pending->data, length, JSON_ALLOW_NUL, NULL);
+		json_auto_t *message = json_load_message(pending->data, length);
 
 		if (!blank && !json_is_object(message)) {
 			buf_truncate(pending, length);

@@ -35,7 +35,7 @@ static int take_event(struct e2b_stream *stream, const json_t *event, struct err
 
 static int take_frame(struct e2b_stream *stream, size_t length, struct error *err)
 {
-	json_auto_t *frame = json_loadb(stream->pending.data + FRAME_HEAD, length, 0, NULL);
+	json_auto_t *frame = json_load_message(stream->pending.data + FRAME_HEAD, length);
 	const json_t *failure = json_object_get(frame, "error");
 
 	if (!frame)

@@ -44,7 +44,7 @@ static int send_once(struct remote *remote, const struct rest_call *call, struct
 
 static int describe_refusal(const struct remote *remote, const struct http_response *response, struct error *err)
 {
-	json_auto_t *reply = json_loadb(buf_text(&response->body), response->body.length, 0, NULL);
+	json_auto_t *reply = json_load_message(buf_text(&response->body), response->body.length);
 	AUTO_BUF struct buf said = { 0 };
 	bool about_key = response->status == 401 || response->status == 403;
 
@@ -119,7 +119,7 @@ int rest_json(struct remote *remote, const struct rest_call *call, struct http_r
 	response = response ?: &own;
 	if (rest_send(remote, call, response, err) < 0)
 		return error_result(err);
-	*reply = json_loadb(buf_text(&response->body), response->body.length, JSON_ALLOW_NUL, NULL);
+	*reply = json_load_message(buf_text(&response->body), response->body.length);
 	if (*reply)
 		return 0;
 	remote->doubtful |= call->repeat == REPEAT_CREATE;

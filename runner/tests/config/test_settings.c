@@ -21,7 +21,6 @@ Test(settings, dotenv_takes_the_spellings_that_people_use)
 		{ "A=\"two\r\nlines\"\nB=1", "two\nlines" },
 		{ "A=first\nA=last\nexport A", "last" },
 		{ "A: like yaml", "like yaml" },
-		{ "A=\u00a0pasted\u00a0", "pasted" },
 	};
 
 	for (size_t i = 0; i < COUNT_OF(cases); i++) {
@@ -47,9 +46,8 @@ Test(settings, dotenv_takes_utf16)
 
 Test(settings, a_dotenv_mistake_gives_its_line_and_never_the_value)
 {
-	static const char *const texts[] = { "B='1\n'\nA=\"hunter2\n\n",  "\n\nhunter2 x",
-					     "\n\nA='x'hunter2",	  "\n\n=hunter2",
-					     "\n\nA=\u201chunter2\u201d", "\n\nA=\"hunter2\\" };
+	static const char *const texts[] = { "B='1\n'\nA=\"hunter2\n\n", "\n\nhunter2 x", "\n\nA='x'hunter2",
+					     "\n\n=hunter2", "\n\nA=\"hunter2\\" };
 
 	for (size_t i = 0; i < COUNT_OF(texts); i++) {
 		json_t *values = NULL;

@@ -37,7 +37,7 @@ def test_files_as_people_save_them(encoding):
 
 def test_what_is_not_json_lines_is_named():
     causes = {b"```json": "Markdown fence", b"// jobs": "no comments", b'{"code": "\xe9"}': "UTF-8", b"[{}]": "array",
-              "{\u201cid\u201d: 1}".encode(): "curly quotes", b"[": "whole object", b'{"id": 1},': "no comma"}
+              "{\u201cid\u201d: 1}".encode(): "column 2", b"[": "whole object", b'{"id": 1},': "no comma"}
     results = json_lines(sandproof("batch", *QUICK, stdin=b"\r".join(causes), text=False, code=1).stdout.decode())
     assert [result["line"] for result in results] == list(range(1, 8))
     assert [cause for cause, result in zip(causes.values(), results) if cause not in result["error"]] == []

@@ -16,8 +16,7 @@ def alone(tmp_path):
     return Caller(shutil.copy(BINARY, tmp_path / "bin"), tmp_path)
 
 
-def test_it_runs_exec_batch_and_a_short_validate_by_itself(alone):
-    assert "eval" in alone.run("validate", alone.write("a.py", "eval(input())\n"), code=1).stdout.decode()
+def test_it_runs_exec_and_batch_by_itself(alone):
     assert alone.bash("echo $((6 * 7))")["stdout"] == "42\n"
     assert alone.exec("--", "echo", "--target", "--validate")["stdout"] == "--target --validate\n"
     assert json.loads(alone.run("batch", stdin=b'{"argv": ["echo", "42"]}').stdout)["stdout"] == "42\n"
@@ -25,7 +24,7 @@ def test_it_runs_exec_batch_and_a_short_validate_by_itself(alone):
 
 @pytest.mark.parametrize("words", ["", "list", "exec --unknown", "exec --validate a.py", "exec --policy=p.yaml a.py",
                                    "exec --target e2b a.py", "exec --wrap env a.py", "batch --validate",
-                                   "validate .", "validate -"])
+                                   "validate a.py"])
 def test_a_missing_whole_program_is_named(alone, words):
     said = alone.run(*words.split(), code=2).stderr
     assert "libexec/sandproof/sandproof, which is part of this program: No such file" in said

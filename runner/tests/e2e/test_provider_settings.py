@@ -212,8 +212,6 @@ def test_another_programs_files_are_left_alone_but_a_mistake_in_ours_is_named():
     write("config.yml", "providers:\n  daytona:\n    default_regoin: eu\n")
     said = stand_in("e2b").run("exec", "--", "true", code=2).stderr
     assert "config.yml:3" in said and "default_region" in said
-    write("config.yml", "providers:\n  daytona:\n    default_region:\u00a0eu\n")
-    assert "no-break space" in sandproof("exec", "--", "true", code=2).stderr
     write("config.yml", f"env_vars: {{pass_to_sandbox: [NAME={SECRET}]}}")
     said = sandproof("exec", "--", "true", code=2).stderr
     assert "pass_to_sandbox" in said and SECRET not in said

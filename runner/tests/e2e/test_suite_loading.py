@@ -47,11 +47,12 @@ MISTAKES = [
     (case("id: a", EXEC, OK, "matrix: {n: []}"), "8:13", "makes no case"),
     (case("id: a", "exec: {language: bash, code: '{{name}} {{nmae}}'}", OK, "matrix: {name: [1]}"), "6:34", "'name'"),
     (case("id: a", "exec: {language: {{l}}, code: x}", OK), "6:23", "quote a value"),
-    (case("id: a", EXEC, "expect: {stdout: {not: {contains: \u201cx\u201d}}}"), "7:39", "curly quotes"),
+    (case("id: a", "exec: {language: bash, code: x, limits: {timeout: 2M}}", OK), "6:55", "is not a duration"),
     (case("id: a", "exec:", "  language: bash", "  code: ! true", OK), "8:13", "quote text that begins with '!'"),
     (HEAD + "cases:\n\t- id: a\n", "5:1", "not tabs"),
-    (case("id:\u00a0a", EXEC, OK), "6:9", "no-break spaces"),
-    (case("id: a", EXEC, "expect: {stdout: {not: {contains: x\u00a0}}}"), "7:39", "no-break space"),
+    (case("id:\u00a0a", EXEC, OK), "6:9", "mapping values are not allowed"),
+    (case("id: a", "exec:", "  language: bash", "  code: |", "    \techo", OK), "9:9", "'|2'"),
+    (case('id: "\\ud83d\\ude00"', 'title: "\\ud83d"', EXEC, OK), "6:15", "invalid Unicode character escape"),
     ("```yaml\n" + HEAD, "1:1", "Markdown fence"),
     (HEAD + "cases: []\n", "4:8", "no cases"),
     (HEAD + "defaults: {langauge: bash}\n" + case("id: a", EXEC, OK)[len(HEAD):], "4:12", "did you mean 'language'"),
@@ -157,6 +158,7 @@ SAVED = {
     "256 MiB": CLEAN.replace("256M", "256 MiB").replace("2s", "2000 ms").encode(),
     "empty-documents": ("---\n---\n" + CLEAN + "...\n---\n").encode(),
     "anchors": ANCHORED.encode(),
+    "json": ANCHORED.replace("\U0001f600", json.dumps("\U0001f600")[1:-1]).encode(),
 }
 
 
@@ -169,6 +171,13 @@ def test_a_suite_reads_the_same_however_it_was_saved(form):
     assert (found["id"], found["category"], found["expect"]) == ("caf\u00e9", "unit", {"status": "ok"})
     assert found["input"] == {"language": "bash", "env": {"A": "no", "B": "010", "C": "1.10"},
                               "limits": {"memory": 256 << 20, "cpu_time": 2}, "code": "echo \U0001f600\necho b\n"}
+
+
+def test_a_surrogate_pair_is_an_escape_only_between_double_quotes():
+    pair = r"\ud83d\ude00"
+    write("s.yaml", case("id: a", f"""exec: {{language: bash, code: '{pair}', args: ["\\\\{pair}", {pair}]}}""", OK))
+    [found] = listed("s.yaml")
+    assert (found["input"]["code"], found["input"]["args"]) == (pair, ["\\\U0001f600", pair])
 
 
 def test_another_encoding_is_refused_rather_than_guessed():

@@ -119,7 +119,7 @@ static const char *resolve_name(struct shell *shell, const char *word)
 {
 	static const char *const worst[] = { "rm",   "dd", "mkfs", "mkfs.ext4", "shred", "sh",
 					     "bash", "nc", "curl", "wget",	"chmod", "reboot" };
-	const char *name = path_name(word + (text_starts_with(word, "\xef\xbb\xbf") ? 3 : 0));
+	const char *name = path_name(word + utf8_mark_length(word, strlen(word)));
 
 	if (text_ends_with(name, "\r"))
 		name = region_copy(shell->unit->region, name, strlen(name) - 1);

@@ -1,0 +1,44 @@
+#include "target/config_format.h"
+
+static const struct field e2b[] = {
+	{ "api_url", FIELD_TEXT, "the control plane", .variable = "E2B_API_URL" },
+	{ "domain", FIELD_TEXT, "of a self-hosted installation", .variable = "E2B_DOMAIN" },
+	{ "template", FIELD_TEXT, "what sandboxes start from", .variable = "SANDPROOF_E2B_TEMPLATE" },
+	{ 0 },
+};
+
+static const struct field daytona[] = {
+	{ "default_region", FIELD_TEXT, "such as us or eu", .alias = "region", .variable = "DAYTONA_TARGET" },
+	{ "api_url", FIELD_TEXT, "the control plane", .alias = "server_url", .variable = "DAYTONA_API_URL" },
+	{ "snapshot", FIELD_TEXT, "what sandboxes start from", .variable = "SANDPROOF_DAYTONA_SNAPSHOT" },
+	{ "image", FIELD_TEXT, "a container image, instead of a snapshot", .variable = "SANDPROOF_DAYTONA_IMAGE" },
+	{ 0 },
+};
+
+static const struct field codesandbox[] = {
+	{ "default_region", FIELD_TEXT, "a two-letter country, as a hint", .alias = "region",
+	  .variable = "SANDPROOF_CODESANDBOX_REGION" },
+	{ "api_url", FIELD_TEXT, "the control plane", .variable = "CSB_BASE_URL" },
+	{ "template", FIELD_TEXT, "what sandboxes start from", .variable = "SANDPROOF_CODESANDBOX_TEMPLATE" },
+	{ 0 },
+};
+
+static const struct field modal[] = {
+	{ "default_region", FIELD_TEXT, "such as us-east", .alias = "region", .variable = "SANDPROOF_MODAL_REGION" },
+	{ "image", FIELD_TEXT, "a container image", .variable = "SANDPROOF_MODAL_IMAGE" },
+	{ 0 },
+};
+
+static const struct field providers[] = {
+	{ "e2b", FIELD_MAP, "E2B", .fields = e2b },
+	{ "daytona", FIELD_MAP, "Daytona", .fields = daytona },
+	{ "codesandbox", FIELD_MAP, "CodeSandbox", .fields = codesandbox },
+	{ "modal", FIELD_MAP, "Modal", .fields = modal },
+	{ 0 },
+};
+
+const struct field config_format[] = {
+	FIELDS_FROM(settings_own_fields),
+	{ "providers", FIELD_MAP, "cloud providers", .fields = providers },
+	{ 0 },
+};
