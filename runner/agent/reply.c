@@ -235,16 +235,45 @@ static int find_program(const char *text, const struct language *asked, struct d
 	return 0;
 }
 
-/* Some servers leave a model's reasoning in front of its answer. */
+/* The first `tag` that is not in a string, as it is in a program that strips such tags; or NULL. */
+static const char *find_unquoted(const char *text, const char *tag)
+{
+	bool quoted = false;
+
+	for (const char *at = text; *at; at++) {
+		if (!quoted && text_starts_with(at, tag) && !strchr("\"'\\/", at[strlen(tag)] ?: ' '))
+			return at;
+		quoted = *at != '\n' && quoted != (*at == '"');
+		at += *at == '\\' && at[1];
+	}
+	return NULL;
+}
+
+/*
+ * Some servers leave a model's reasoning, with its discarded drafts, in front of the answer. Where the chat template
+ * wrote the opening tag as the end of the prompt, the reply holds only the closing one.
+ */
 static const char *skip_reasoning(const char *text)
 {
-	text += strspn(text, SPACE);
-	if (!text_starts_with(text, "<think>"))
-		return text;
+	static const char *const tags[][2] = { { "<think>", "</think>" },
+					       { "<thinking>", "</thinking>" },
+					       { "[THINK]", "[/THINK]" } };
 
-	const char *end = strstr(text, "</think>");
-	text = end ? end + strlen("</think>") : "";
-	return text + strspn(text, SPACE);
+	text += strspn(text, SPACE);
+	for (size_t i = 0; i < COUNT_OF(tags); i++) {
+		const char *open = strstr(text, tags[i][0]), *close = find_unquoted(text, tags[i][1]);
+
+		if (open == text && !close)
+			close = strstr(text, tags[i][1]);
+		if (open == text && !close)
+			return "";
+		/* A pair further on belongs to the answer. */
+		if (close && (open == text || !open || open > close)) {
+			close += strlen(tags[i][1]);
+			return close + strspn(close, SPACE);
+		}
+	}
+	return text;
 }
 
 int reply_parse(const char *text, size_t length, const struct language *language, struct draft *draft,

@@ -30,6 +30,12 @@ Test(reply, finds_the_program)
 		  "x =\\\n{\"code\": \"no\"}\n" },
 		{ "javascript", "```\na\n```", "javascript", "a\n" },
 		{ NULL, "<think>```python\nno\n```</think>\n```python\na\n```", "python", "a\n" },
+		{ NULL, "Say \"hi.\n```python\nno\n```\nWait.\n</think>\n\n```python\na\n```", "python", "a\n" },
+		{ NULL, "{\"code\": \"no\"}</think>{\"code\": \"a\"}", "python", "a" },
+		{ NULL, "[THINK]```python\nno\n```[/THINK]a", "python", "a" },
+		{ NULL, "```python\ns.split('</think>')\n```", "python", "s.split('</think>')\n" },
+		{ NULL, "{\"code\": \"a(\\\"</think> b\\\")\"}", "python", "a(\"</think> b\")" },
+		{ NULL, "a # <think> and </think> go", "python", "a # <think> and </think> go" },
 		{ NULL, "print({\"code\": \"no\"})", "python", "print({\"code\": \"no\"})" },
 		{ NULL, "#!/bin/bash\n{ a; }", "bash", "#!/bin/bash\n{ a; }" },
 	};
@@ -52,6 +58,7 @@ Test(reply, says_why_there_is_none)
 	static const char *const rows[][2] = {
 		{ " \n", "empty" },
 		{ "<think>and on", "empty" },
+		{ "```python\nno\n```\n</think>", "empty" },
 		{ "{\"code\": \" \"}", "empty" },
 		{ "```python\n```", "empty" },
 		{ "```python\nprint(1)", "cut off" },
