@@ -10,6 +10,7 @@
 #define QUICK_POLL_S 0.1
 #define QUICK_POLLS 50
 #define SLOW_POLL_S 1.0
+#define LONGEST_START_S 120 /* beyond the provider's timeout */
 
 static int configure(struct account *account, const struct settings *settings, struct error *err)
 {
@@ -100,7 +101,9 @@ static int await_state(struct remote *remote, const char *id, const char *goal, 
 /* The job's variables are not given here: they would keep the sandbox from coming out of a warm pool. */
 static json_t *describe_sandbox(const struct remote *remote)
 {
-	int minutes = (remote_lifetime_s(remote) + 59) / 60;
+	/* The lifetime counts from creation, so it must also cover the request and the wait for an image to be built.
+	 */
+	int minutes = (remote_lifetime_s(remote) + 2 * (int)remote->account->patience_s + 59) / 60;
 	json_t *body = json_pack("{ss* ss* so s{} sb si si si}", "target", config(remote, "region"), "snapshot",
 				 config(remote, "snapshot"), "labels", remote_labels(remote), "env", "networkBlockAll",
 				 !remote->job->network, "autoStopInterval", minutes, "autoDeleteInterval", 0,
@@ -135,11 +138,15 @@ static int find_toolbox(struct remote *remote, const json_t *sandbox, struct err
 static int create(struct remote *remote, struct error *err)
 {
 	AUTO_FREE char *url = rest_url(config(remote, "api"), "/sandbox", "");
+	AUTO_RESPONSE struct http_response response = { 0 };
 	json_auto_t *body = describe_sandbox(remote), *sandbox = NULL;
 	struct rest_call call = { "create a sandbox", "POST", url, .json = body, .repeat = REPEAT_CREATE };
 
-	if (ask(remote, call, NULL, &sandbox, err) < 0)
+	if (ask(remote, call, &response, &sandbox, err) < 0) {
+		/* A sandbox that was made, and failed to start, gets the same status as a request that was refused. */
+		remote->doubtful |= response.status == 400;
 		return error_result(err);
+	}
 	if (!*json_get_text(sandbox, "id", "")) {
 		remote->doubtful = true;
 		return error_fail(err, "cannot create a sandbox: the reply has no id");
@@ -191,10 +198,18 @@ static int execute(struct remote *remote, const char *command, struct transcript
 static int destroy(struct remote *remote, const char *id, struct error *err)
 {
 	AUTO_FREE char *url = rest_url(config(remote, "api"), "/sandbox/", id);
+	AUTO_RESPONSE struct http_response response = { 0 };
+	struct rest_call call = { "remove it", "DELETE", url, .repeat = REPEAT_DELETE };
+	double deadline = clock_ms() + (remote->account->patience_s + LONGEST_START_S) * 1e3;
 	json_auto_t *sandbox = NULL;
 
-	if (ask(remote, (struct rest_call){ "remove it", "DELETE", url, .repeat = REPEAT_DELETE }, NULL, NULL, err) < 0)
-		return error_result(err);
+	/* The answer is 409 for as long as the sandbox is starting, which may be well after we gave up on it. */
+	while (ask(remote, call, &response, NULL, err) < 0) {
+		if (response.status != 409 || clock_ms() > deadline ||
+		    http_pause(SLOW_POLL_S, remote->cancel_fd, err) < 0)
+			return error_result(err);
+		remote->retries++;
+	}
 	return await_state(remote, id, "destroyed", &sandbox, err);
 }
 

@@ -93,9 +93,17 @@ def test_a_sandbox_that_fails_to_start_is_removed(cloud):
 
 
 @pytest.mark.parametrize("cloud", ["daytona"], indirect=True)
-def test_a_sandbox_that_never_starts_is_removed(cloud):
-    cloud.fail("create", kind="stuck")
+def test_a_sandbox_that_starts_too_late_is_removed_once_that_is_allowed(cloud):
+    cloud.fail("create", kind="stuck", seconds=6)
     assert "'pulling_snapshot', not 'started'" in fault(cloud, env=IMPATIENT)
+
+
+@pytest.mark.parametrize("cloud", ["daytona"], indirect=True)
+def test_an_image_that_fails_to_build_is_removed_and_had_time_to_build(cloud):
+    cloud.fail("create", kind="stillborn")
+    slow_build = {"SANDPROOF_DAYTONA_IMAGE": "big", "SANDPROOF_PROVIDER_TIMEOUT": "20min"}
+    assert "did not start" in fault(cloud, "--timeout", "5min", env=slow_build)
+    assert cloud.requests("create")[0]["json"]["ttlMinutes"] > 20 + 5
 
 
 @pytest.mark.parametrize("step", ["upload", "run"])
@@ -215,7 +223,7 @@ def test_bench_keeps_failures_and_retries_out_of_its_times(cloud):
 
 @over_rest
 def test_bench_gives_up_on_a_provider_that_keeps_failing(cloud):
-    cloud.fail("create", status=400)
+    cloud.fail("create", status=403)
     assert f"gave up on {cloud.name}" in cloud.run("bench", code=1).stderr
     assert len(cloud.requests("create")) == 5
 
