@@ -8,6 +8,7 @@
 #include "base/text.h"
 #include "config/document.h"
 #include "target/command/launcher.h"
+#include "target/promises.h"
 
 const char *const placement_names[] = {
 	[PLACEMENT_ARENA] = "arena", [PLACEMENT_HOST] = "host", [PLACEMENT_REMOTE] = "remote", NULL
@@ -17,6 +18,8 @@ const struct field target_file_fields[] = {
 	{ "version", FIELD_INT, "of this format: 1", .required = true },
 	{ "target", FIELD_TEXT, "its name in reports", .required = true },
 	{ "description", FIELD_TEXT, "one line about it" },
+	{ "promises", FIELD_MAP, "what it is meant to prevent; only a broken promise fails the gate",
+	  .fields = promises_fields },
 	{ "command", FIELD_LIST, "the launcher, with placeholders such as {dir} and {argv}", .item = &field_text },
 	{ "adapter", FIELD_LIST, "a program that speaks the adapter protocol, instead of a command",
 	  .item = &field_text },
