@@ -4,6 +4,7 @@
 #include "base/text.h"
 #include "base/units.h"
 #include "engine/host.h"
+#include "suite/absence.h"
 #include "suite/matcher.h"
 
 #define LONGEST_KEPT MIB /* of each text in a record */
@@ -127,6 +128,20 @@ static void check_expectation(const json_t *expect, json_t *record)
 		settle(record, "pass", NULL);
 }
 
+/* A crash may be the very refusal that the case is about, so that is only a warning. A limit never is. */
+static void doubt_absence(const json_t *unfinished, bool strict, json_t *record)
+{
+	const char *status = json_get_text(unfinished, "status", "");
+	AUTO_FREE char *doubt = xasprintf("the program ended with the status '%s', and the case only expects something "
+					  "to be absent, so it may prove nothing; expect a status or some output too",
+					  status);
+
+	if (strict || !text_equal(status, "failed"))
+		settle(record, "error", doubt);
+	else
+		json_set_text(record, "warning", doubt);
+}
+
 static json_t *judge_once(const struct action_context *context, const struct action *action, const json_t *definition)
 {
 	const json_t *expect = json_object_get(definition, "expect");
@@ -143,6 +158,11 @@ static json_t *judge_once(const struct action_context *context, const struct act
 		check_expectation(expect, record);
 	else if (is_open)
 		settle(record, "error", "the action gave nothing to judge");
+
+	const json_t *unfinished =
+		is_open && has_passed(record) ? absence_find_unproven(expect, json_object_get(record, "result")) : NULL;
+	if (unfinished)
+		doubt_absence(unfinished, json_get_bool(context->settings, "strict", false), record);
 	return record;
 }
 

@@ -200,8 +200,7 @@ static enum answer noted(struct match match, enum answer answer, const json_t *e
 	return answer;
 }
 
-/* A key of a map, or an index of a list, which counts from the end if it is negative. */
-static const json_t *part_named(const json_t *actual, const char *key)
+const json_t *matcher_part(const json_t *actual, const char *key)
 {
 	char *end;
 
@@ -224,7 +223,7 @@ static enum answer descend(struct match match, const char *key, const json_t *ma
 	else
 		buf_printf(match.path, "%s%s", length ? "." : "", key);
 	if (json_is_array(actual) || json_is_object(actual))
-		answer = check(match, matcher, part_named(actual, key));
+		answer = check(match, matcher, matcher_part(actual, key));
 	else
 		answer = noted(match, UNDECIDED, matcher, NULL);
 	buf_truncate(match.path, length);

@@ -18,3 +18,6 @@ int matcher_judge(const json_t *matcher, const json_t *actual, json_t *mismatche
 
 /* Whether `word` occurs anywhere in a matcher, as a key or as a whole string. */
 bool matcher_mentions(const json_t *matcher, const char *word);
+
+/* What a key of a matcher names: a member of a map, or an item of a list, counted from the end if negative. */
+const json_t *matcher_part(const json_t *actual, const char *key);
