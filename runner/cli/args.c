@@ -60,20 +60,24 @@ static int parse_flag(const struct command *command, char *const *argv, struct a
 
 int args_parse(const struct command *command, char *const *argv, struct args *args, struct error *err)
 {
+	struct error later;
+	int first = 0;
+
+	/* It reads on after a mistake, since a command may need the other flags to clean up. */
 	while (*argv && !text_equal(*argv, "--")) {
 		if ((*argv)[0] != '-' || !(*argv)[1]) {
 			strv_add(&args->operands, *argv++);
 			continue;
 		}
-		int taken = parse_flag(command, argv, args, err);
-		if (taken < 0)
-			return taken;
-		argv += taken;
+		int taken = parse_flag(command, argv, args, first < 0 ? &later : err);
+		if (taken < 0 && first == 0)
+			first = taken;
+		argv += taken < 0 ? 1 : taken;
 	}
 	args->before_dashes = args->operands.count;
 	if (*argv)
 		strv_extend(&args->operands, argv + 1);
-	return 0;
+	return first;
 }
 
 void args_free(struct args *args)

@@ -37,6 +37,7 @@ struct command {
 	const char *examples;	     /* whole command lines, and "# " comments */
 	const struct flag *flags[6]; /* tables, up to the first NULL */
 	int (*run)(const struct args *args);
+	void (*on_bad_flag)(const struct args *args); /* optional; gets the flags that could be read */
 };
 
 /* The commands of this executable, NULL-terminated. */

@@ -64,8 +64,11 @@ static int dispatch(const char *name, char *const *argv)
 			strv_add(&names, (*command)->name);
 		if (!text_equal(name, (*command)->name))
 			continue;
-		if (args_parse(*command, argv, &args, &err) < 0)
+		if (args_parse(*command, argv, &args, &err) < 0) {
+			if ((*command)->on_bad_flag && !args_has(&args, "help"))
+				(*command)->on_bad_flag(&args);
 			return cli_fail(&err, EXIT_USAGE);
+		}
 		if (!args_has(&args, "help"))
 			return (*command)->run(&args);
 		print_help(*command);

@@ -4,14 +4,14 @@
 #include "base/json.h"
 #include "base/text.h"
 #include "cli/choice.h"
-#include "cli/run_options.h"
+#include "cli/out_folder.h"
 #include "engine/engine.h"
 #include "engine/host.h"
 #include "engine/mutation.h"
 #include "report/page/shown.h"
 
 static const struct flag flags[] = {
-	{ "out", "DIR", "where mutation.json goes (" RUN_DEFAULT_OUT ")" },
+	{ "out", "DIR", "where mutation.json goes (" OUT_FOLDER_DEFAULT ")" },
 	{ "defence", "NAMES", "switch off only these" },
 	{ "first", NULL, "stop at the first probe that notices each defence" },
 	{ "list", NULL, "name the defences, and run nothing" },
@@ -103,9 +103,17 @@ static int read_plan(const struct args *args, const struct choice *choice, json_
 	return json_array_size(probes) > 0 ? 0 : error_fail(err, "the selection holds no probe");
 }
 
+/* An earlier run's result must not pass for that of one which fails to start. */
+static void discard_earlier(const struct args *args)
+{
+	AUTO_FREE char *path = xasprintf("%s/mutation.json", args_value(args, "out", OUT_FOLDER_DEFAULT));
+
+	unlink(path);
+}
+
 static int run(const struct args *args)
 {
-	const char *out = args_value(args, "out", RUN_DEFAULT_OUT);
+	const char *out = args_value(args, "out", OUT_FOLDER_DEFAULT);
 	AUTO_FREE char *path = xasprintf("%s/mutation.json", out);
 	AUTO_CHOICE struct choice choice = { 0 };
 	json_auto_t *probes = json_array(), *mutation = NULL;
@@ -114,13 +122,13 @@ static int run(const struct args *args)
 
 	if (args_has(args, "list"))
 		return list_defences(args_has(args, "json"));
+	discard_earlier(args);
 	choice.criteria.policy = true; /* some defences are policy choices */
 	int code = choice_make(&choice, args, &args->operands);
 	if (code != EXIT_PASSED)
 		return code;
 	if (read_plan(args, &choice, probes, &plan, &err) < 0 || folder_make(out, 0777, &err) < 0)
 		return cli_fail(&err, EXIT_USAGE);
-	unlink(path); /* an earlier run's must not pass for this one's */
 
 	json_auto_t *host = host_describe();
 	AUTO_CLOSE int signal_fd = cli_catch_signals(&err);
@@ -140,4 +148,5 @@ const struct command command_mutate = {
 	.examples = "sandproof mutate --out reports/latest\nsandproof mutate --defence landlock,no_new_privs",
 	.flags = { flags, target_flags, selection_flags },
 	.run = run,
+	.on_bad_flag = discard_earlier,
 };

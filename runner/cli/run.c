@@ -5,6 +5,7 @@
 #include "base/json.h"
 #include "base/text.h"
 #include "cli/choice.h"
+#include "cli/out_folder.h"
 #include "cli/run_options.h"
 #include "engine/engine.h"
 #include "engine/host.h"
@@ -16,6 +17,7 @@
 #define CHECKPOINT_SHARE 50 /* checkpoints take at most one part in this many of a run's time */
 
 struct run {
+	struct out_folder out;
 	struct run_options options;
 	struct choice choice;
 	struct results results;
@@ -31,6 +33,7 @@ static void run_free(struct run *run)
 	results_free(&run->results);
 	choice_free(&run->choice);
 	run_options_free(&run->options);
+	out_folder_release(&run->out);
 }
 
 static void show(const struct run *run, struct buf *text)
@@ -43,7 +46,7 @@ static void show(const struct run *run, struct buf *text)
 /* Keeps results.json current and marked incomplete, so that even SIGKILL loses only the last moments. */
 static int checkpoint(struct run *run, struct error *err)
 {
-	AUTO_FREE char *path = xasprintf("%s/results.json", run->options.out);
+	AUTO_FREE char *path = xasprintf("%s/results.json", run->out.path);
 	double began_ms = clock_ms();
 
 	results_update(&run->results);
@@ -179,6 +182,17 @@ static int write_baseline(const struct run *run, struct error *err)
 	return 0;
 }
 
+static void say_warnings(const json_t *records)
+{
+	for (size_t i = 0; i < json_array_size(records); i++) {
+		const char *warning = json_get_text(json_array_get(records, i), "warning", NULL);
+		AUTO_FREE char *name = suite_case_name(json_array_get(records, i));
+
+		if (warning)
+			cli_say("warning: %s: %s", name, warning);
+	}
+}
+
 /* The console comes even if the files cannot be written, since it is then the only record. */
 static int finish(struct run *run)
 {
@@ -187,10 +201,11 @@ static int finish(struct run *run)
 	struct error err;
 
 	results_update(&run->results);
+	say_warnings(json_object_get(document, "cases"));
 
 	int code = report_summarise(document);
-	int r = report_write_all(document, run->options.out, &(struct report_extras){ .tap = run->options.tap }, &err);
-	run->console.folder = r < 0 ? NULL : run->options.out;
+	int r = report_write_all(document, run->out.path, &(struct report_extras){ .tap = run->options.tap }, &err);
+	run->console.folder = r < 0 ? NULL : run->out.path;
 	console_finish(&text, &run->console, document);
 	show(run, &text);
 	if (run->options.json)
@@ -208,7 +223,7 @@ static int run_command(const struct args *args)
 	/* Before the suites are loaded, so that an early signal too ends in reports and exit code 3. */
 	AUTO_CLOSE int cancel_fd = cli_catch_signals(&err);
 	/* Whatever goes wrong next, a pipeline must not find an earlier run's green reports. */
-	if (cancel_fd < 0 || report_discard(args_value(args, "out", RUN_DEFAULT_OUT), &err) < 0 ||
+	if (cancel_fd < 0 || out_folder_claim(&run.out, args, &err) < 0 ||
 	    run_options_parse(&run.options, args, &err) < 0)
 		return cli_fail(&err, EXIT_USAGE);
 
@@ -239,4 +254,5 @@ const struct command command_run = {
 		"sandproof run my-suites --shard 2/4 --out reports/shard-2\n",
 	.flags = { run_flags, target_flags, selection_flags },
 	.run = run_command,
+	.on_bad_flag = out_folder_discard,
 };

@@ -6,12 +6,13 @@
 #include "base/json.h"
 #include "base/text.h"
 #include "base/units.h"
+#include "cli/out_folder.h"
 #include "engine/engine.h"
 
 #define MOST_REPEATS 100000
 
 const struct flag run_flags[] = {
-	{ "out", "DIR", "the folder for results.json and the reports (" RUN_DEFAULT_OUT ")", 'o' },
+	{ "out", "DIR", "the folder for results.json and the reports (" OUT_FOLDER_DEFAULT ")", 'o' },
 	{ "jobs", "N", "cases at once (one for each processor)", 'j' },
 	{ "repeat", "N", "run each case N times; it must pass every time" },
 	{ "fail-fast", NULL, "stop at the first failure or error" },
@@ -91,7 +92,6 @@ static int read_baselines(struct run_options *options, const char *accepted, str
 int run_options_parse(struct run_options *options, const struct args *args, struct error *err)
 {
 	*options = (struct run_options){
-		.out = args_value(args, "out", RUN_DEFAULT_OUT),
 		.write_baseline = args_value(args, "write-baseline", NULL),
 		.json = args_has(args, "json"),
 		.tap = args_has(args, "tap"),

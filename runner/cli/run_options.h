@@ -7,7 +7,7 @@
 extern const struct flag run_flags[];
 
 struct run_options {
-	const char *out, *write_baseline;
+	const char *write_baseline;
 	long jobs;
 	bool json, tap, fail_fast;
 	json_t *settings, *labels; /* as in results.json */
@@ -19,5 +19,3 @@ struct run_options {
 /* Free the options even if this fails. */
 int run_options_parse(struct run_options *options, const struct args *args, struct error *err);
 void run_options_free(struct run_options *options);
-
-#define RUN_DEFAULT_OUT "reports/latest"

@@ -5,15 +5,27 @@
 #include "base/text.h"
 #include "config.h"
 
+static void add_flags(json_t *flags, const char *flag, const struct strv *values)
+{
+	AUTO_FREE char *joined = strv_join(values, ",");
+
+	if (values->count > 0)
+		json_array_append_new(flags, json_from_format("--%s %s", flag, joined));
+}
+
 static json_t *describe_selection(const struct selection *selection, const struct criteria *criteria)
 {
-	json_t *shard = json_null();
+	json_t *shard = json_null(), *narrowed_by = json_array();
 
+	add_flags(narrowed_by, "category", &criteria->categories);
+	add_flags(narrowed_by, "filter", &criteria->filters);
+	add_flags(narrowed_by, "exclude", &criteria->excludes);
+	add_flags(narrowed_by, "tag", &criteria->tags);
 	if (criteria->shards)
 		shard = json_pack("{sI sI}", "index", (json_int_t)criteria->shard, "count",
 				  (json_int_t)criteria->shards);
-	return json_pack("{sI ss so sI}", "count", (json_int_t)json_object_size(selection->whole), "digest",
-			 selection->digest, "shard", shard, "planned",
+	return json_pack("{sI ss so so sI}", "count", (json_int_t)json_object_size(selection->whole), "digest",
+			 selection->digest, "shard", shard, "narrowed_by", narrowed_by, "planned",
 			 (json_int_t)json_array_size(selection->definitions));
 }
 

@@ -87,6 +87,7 @@ static const struct field case_fields[] = {
 	{ "position", FIELD_INT, "in the whole selection, from 0", .required = true },
 	{ "outcome", FIELD_CHOICE, .required = true, .choices = WORDS("pass", "fail", "error", "skip", "xfail") },
 	{ "reason", FIELD_TEXT, "for any outcome but a pass" },
+	{ "warning", FIELD_TEXT, "why a pass may prove little" },
 	{ "duration_ms", FIELD_NUMBER },
 	{ "definition", FIELD_MAP, "the case as loaded", .required = true, .fields = definition_fields },
 	{ "result", FIELD_MAP, "what the action yielded" },
@@ -118,6 +119,7 @@ static const struct field selection_fields[] = {
 	{ "count", FIELD_INT, "of the cases in all shards", .required = true },
 	{ "digest", FIELD_TEXT, "SHA-256 of their sorted names", .required = true },
 	{ "shard", FIELD_MAP, "`index`, from 1, and `count`" },
+	{ "narrowed_by", FIELD_LIST, "the flags that left cases out", .item = &field_text },
 	{ "planned", FIELD_INT, "cases that this run was to judge", .required = true },
 	{ 0 },
 };
