@@ -19,6 +19,7 @@ const struct flag target_flags[] = {
 };
 
 const struct flag selection_flags[] = {
+	{ "bundled", NULL, "the bundled suites as well as those at the paths" },
 	{ "category", "A,B", "only these: unit, integration, escape, exhaustion, exfiltration, performance" },
 	{ "filter", "GLOB", "only cases whose name (suite/id), id or suite matches; may be repeated" },
 	{ "exclude", "GLOB", "not those that match; may be repeated" },
@@ -87,8 +88,7 @@ static void name_components(const struct suite_set *set)
 	}
 }
 
-/* With no prefix, so that editors and CI annotations find the place. */
-static void say_mistakes(const struct strv *mistakes)
+void choice_say_mistakes(const struct strv *mistakes)
 {
 	AUTO_BUF struct buf text = { 0 };
 
@@ -97,33 +97,40 @@ static void say_mistakes(const struct strv *mistakes)
 		buf_putc(&text, '\n');
 	}
 	cli_write(STDERR_FILENO, text.data, text.length);
-	cli_say("%s%zu mistake%s in the suites", mistakes->count >= SUITE_MOST_MISTAKES ? "stopped after " : "",
+	cli_say("%s%zu mistake%s in the files", mistakes->count >= SUITE_MOST_MISTAKES ? "stopped after " : "",
 		mistakes->count, mistakes->count == 1 ? "" : "s");
+}
+
+void choice_read(struct choice *choice, const struct strv *paths)
+{
+	struct error err;
+
+	if (catalogue_open(&choice->catalogue, &err) < 0) {
+		suite_set_refuse(&choice->set, &err);
+		return;
+	}
+	if (paths->count == 0 || choice->bundled)
+		suite_load_path(&choice->set, &choice->catalogue.vocabulary, NULL);
+	for (size_t i = 0; i < paths->count; i++)
+		suite_load_path(&choice->set, &choice->catalogue.vocabulary, paths->items[i]);
+	name_components(&choice->set);
 }
 
 int choice_load(struct choice *choice, const struct strv *paths)
 {
-	struct error err;
-
-	if (catalogue_open(&choice->catalogue, &err) < 0)
-		return cli_fail(&err, EXIT_USAGE);
-	if (paths->count == 0)
-		suite_load_path(&choice->set, &choice->catalogue.vocabulary, NULL);
-	for (size_t i = 0; i < paths->count; i++)
-		suite_load_path(&choice->set, &choice->catalogue.vocabulary, paths->items[i]);
-	if (choice->set.mistakes.count) {
-		say_mistakes(&choice->set.mistakes);
-		return EXIT_USAGE;
-	}
-	name_components(&choice->set);
-	return EXIT_PASSED;
+	choice_read(choice, paths);
+	if (choice->set.mistakes.count == 0)
+		return EXIT_PASSED;
+	choice_say_mistakes(&choice->set.mistakes);
+	return EXIT_USAGE;
 }
 
 int choice_make(struct choice *choice, const struct args *args, const struct strv *paths)
 {
-	int code = choice_load(choice, paths);
 	struct error err;
 
+	choice->bundled = args_has(args, "bundled");
+	int code = choice_load(choice, paths);
 	if (code != EXIT_PASSED)
 		return code;
 	if (parse_criteria(args, &choice->set, &choice->criteria, &err) < 0 ||

@@ -1,4 +1,5 @@
 #include <sys/ioctl.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include "base/text.h"
@@ -14,7 +15,7 @@
 #define LEAST_WIDTH 60
 
 static const struct flag flags[] = {
-	{ "from", "RESULTS", "take the case from this results.json instead of the suites" },
+	{ "from", "RESULTS", "take the case from this results.json, or the folder that has it" },
 	{ "without", "NAMES", "switch off these defences of the native sandbox, inside the arena" },
 	{ "repeat", "N", "run the target's side this many times" },
 	{ "trust", NULL, "let a stored case that no suite here has run outside an arena" },
@@ -188,8 +189,12 @@ static int choose_case(struct replay *replay, const struct args *args, struct er
 	const char *from = args_value(args, "from", NULL), *name = args->operands.items[0];
 	json_t *found = NULL;
 
-	if (from)
-		return adopt_stored(replay, from, name, err);
+	if (from) {
+		AUTO_FREE char *inside = xasprintf("%s/results.json", from);
+		struct stat info;
+
+		return adopt_stored(replay, stat(from, &info) == 0 && S_ISDIR(info.st_mode) ? inside : from, name, err);
+	}
 	if (find_case(replay->choice.set.cases, name, &found, err) < 0)
 		return error_result(err);
 	replay->definition = json_incref(found);

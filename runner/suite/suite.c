@@ -27,6 +27,8 @@ void suite_set_free(struct suite_set *set)
 	json_decref(set->suites);
 	strv_free(&set->files);
 	strv_free(&set->mistakes);
+	for (enum companion kind = 0; kind < COMPANION_COUNT; kind++)
+		strv_free(&set->companions[kind]);
 	*set = (struct suite_set){ 0 };
 }
 
@@ -134,10 +136,29 @@ static bool check_size(const struct reader *reader, const struct node *documents
 	return true;
 }
 
-static bool is_another_format(const struct node *document)
+/* COMPANION_COUNT for what can only be a suite. */
+static enum companion companion_kind(const struct node *document)
 {
-	return !node_get(document, "suite") &&
-	       (node_get(document, "findings") || (node_get(document, "target") && !node_get(document, "cases")));
+	const struct node *cases = node_get(document, "cases");
+
+	if (node_get(document, "suite"))
+		return COMPANION_COUNT;
+	if (node_get(document, "findings") || node_get(document, "skips") || (cases && cases->kind == NODE_MAP))
+		return COMPANION_BASELINE;
+	return !cases && node_get(document, "target") ? COMPANION_TARGET : COMPANION_COUNT;
+}
+
+static bool pass_over(const struct loading *loading, const struct node *document, enum companion kind)
+{
+	static const char *const advice[COMPANION_COUNT] = {
+		[COMPANION_TARGET] = "this is a target file, not a suite; name it with --target",
+		[COMPANION_BASELINE] = "this is a baseline, not a suite; name it with --baseline",
+	};
+
+	if (!loading->source->in_folder && !loading->set->welcomes_companions)
+		return reader_fail(loading->reader, document, "%s", advice[kind]);
+	strv_add(&loading->set->companions[kind], loading->source->path);
+	return true;
 }
 
 void suite_load_text(struct suite_set *set, const struct suite_vocabulary *vocabulary,
@@ -163,9 +184,11 @@ void suite_load_text(struct suite_set *set, const struct suite_vocabulary *vocab
 	sha256_hex(source->bytes, source->length, digest);
 	for (size_t i = 0; i < documents->count && set->mistakes.count < SUITE_MOST_MISTAKES && !loading.over_limit;
 	     i++) {
-		if (source->in_folder && is_another_format(documents->items[i]))
-			continue;
-		if (!load_document(&loading, documents->items[i], digest))
+		const struct node *document = documents->items[i];
+		enum companion kind = companion_kind(document);
+
+		if (!(kind < COMPANION_COUNT ? pass_over(&loading, document, kind)
+					     : load_document(&loading, document, digest)))
 			suite_set_refuse(set, &err);
 	}
 }

@@ -18,13 +18,22 @@ struct suite_vocabulary {
 	const char *const *properties; /* binding only on the bundled suites */
 };
 
+/* The other YAML files that people keep beside their suites. */
+enum companion {
+	COMPANION_TARGET,
+	COMPANION_BASELINE,
+	COMPANION_COUNT
+};
+
 /* What has been loaded so far. A zeroed struct is empty. */
 struct suite_set {
-	json_t *cases;	      /* the definitions, in order */
-	json_t *by_name;      /* the same, by `suite/id` */
-	json_t *suites;	      /* `{name, file, sha256, bundled}` */
-	struct strv files;    /* real paths, so that none is loaded twice */
-	struct strv mistakes; /* each `file:line:column: cause`; if there is one, run nothing */
+	json_t *cases;				 /* the definitions, in order */
+	json_t *by_name;			 /* the same, by `suite/id` */
+	json_t *suites;				 /* `{name, file, sha256, bundled}` */
+	struct strv files;			 /* real paths, so that none is loaded twice */
+	struct strv mistakes;			 /* each `file:line:column: cause`; if there is one, run nothing */
+	struct strv companions[COMPANION_COUNT]; /* the paths of those that were passed over */
+	bool welcomes_companions;		 /* set before loading; otherwise naming one is a mistake */
 };
 
 struct suite_source {
@@ -33,7 +42,7 @@ struct suite_source {
 	const char *bytes;
 	size_t length;
 	bool bundled;
-	bool in_folder; /* it was not named, so a target file or baseline is passed over */
+	bool in_folder; /* it was not named, so a companion is passed over */
 };
 
 /* Adds a file, or every .yaml and .yml file beneath a folder. NULL stands for the bundled suites. */

@@ -194,7 +194,7 @@ def test_folders_and_documents():
     write("all/.hidden/x.yaml", "on: push\n")
     os.symlink("..", "all/deep/loop")
     assert ids("all", "all/a.yaml") == ["a", "c", "b"]
-    assert "unknown key" in sandproof("check", "all/target.yaml", code=2).stderr
+    assert "not a suite" in sandproof("list", "all/target.yaml", code=2).stderr
     Path("none").mkdir()
     assert "no .yaml" in sandproof("check", "none", code=2).stderr
 
