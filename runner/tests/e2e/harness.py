@@ -7,8 +7,6 @@ import textwrap
 import time
 from pathlib import Path
 
-import pytest
-
 ROOT = Path(__file__).resolve().parents[3]
 BINARY = str(Path(os.environ.get("SANDPROOF", ROOT / "build/sandproof")).resolve())
 WHOLE_PROGRAM = Path(BINARY).parent / "runner/sandproof"  # absent from a build that has one executable
@@ -57,11 +55,3 @@ def descendants(pid):
             with contextlib.suppress(FileNotFoundError, ProcessLookupError):
                 children += map(int, (task / "children").read_text().split())
     return [found for child in children for found in (child, *descendants(child))]
-
-
-def reference_file(name):
-    """A schema or list that is kept beside the checkout; the test is skipped without it."""
-    path = Path(os.environ.get("SANDPROOF_REFERENCE", ROOT.parent / "shared"), name)
-    if not path.exists():
-        pytest.skip(f"{name} is not beside this checkout")
-    return path

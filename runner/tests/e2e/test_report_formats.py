@@ -4,13 +4,13 @@ import shlex
 import shutil
 from pathlib import Path
 
-import jsonschema
 import junitparser
 import pytest
 from lxml import etree, html
 
-from harness import reference_file, sandproof
+from harness import sandproof
 from report_samples import case, hostile, load, mixed, probe, ran, read_with_node, rendered, report, results, rows, save
+from schemas import check_junit, check_sarif
 
 FILES = {"results.json", "junit.xml", "report.md", "summary.md", "coverage.json", "report.html", "results.sarif"}
 
@@ -39,9 +39,8 @@ def test_a_report_that_was_not_asked_for_again_does_not_linger():
 @pytest.mark.parametrize("sample", [mixed, hostile])
 def test_junit_and_sarif_meet_their_schemas(sample):
     out, _ = report(sample(), code=1)
-    junit_schema = etree.XMLSchema(file=str(reference_file("schemas/jenkins-junit-10.xsd")))
-    junit_schema.assertValid(etree.parse(out / "junit.xml"))
-    jsonschema.validate(load(out / "results.sarif"), load(reference_file("schemas/sarif-schema-2.1.0.json")))
+    check_junit(out / "junit.xml")
+    check_sarif(load(out / "results.sarif"))
 
 
 def test_junitparser_sees_each_outcome():

@@ -4,8 +4,9 @@ from pathlib import Path
 
 from lxml import etree, html
 
-from harness import ROOT, reference_file, run_cases, sandproof
+from harness import ROOT, run_cases, sandproof
 from report_samples import load, probe, ran, report, results, rows
+from schemas import check_junit
 from suites import listed, shell, suite
 
 AUDIT = ROOT / "fixtures/formats/1/audit.json"
@@ -116,4 +117,4 @@ def test_junit_is_valid_after_a_probe_prints_every_byte():
     assert cases["probe"]["verdict"] == "breached" and "\x00\x01\x02" in cases["probe"]["result"]["stdout"]
     junit = etree.parse("out/junit.xml")
     assert len(junit.findall(".//failure")) == 2
-    etree.XMLSchema(file=str(reference_file("schemas/jenkins-junit-10.xsd"))).assertValid(junit)
+    check_junit("out/junit.xml")

@@ -7,7 +7,8 @@ from pathlib import Path
 
 import pytest
 
-from harness import BINARY, ROOT, eventually, json_lines, reference_file, run_cases, sandproof, write
+from harness import BINARY, ROOT, eventually, json_lines, run_cases, sandproof, write
+from schemas import check_sarif
 
 
 def check(language, source, *flags, code=None, **options):
@@ -22,7 +23,7 @@ def places(result):
 
 @pytest.mark.parametrize("mode", ["auto", "parser"])
 def test_reference_cases_get_their_verdicts(mode):
-    cases = json_lines(reference_file("validator-cases.jsonl").read_text())
+    cases = json_lines((ROOT / "fixtures/validator/required.jsonl").read_text())
     endings = {"python": "py", "javascript": "js", "bash": "sh"}
     paths = [Path(f"{number}.{endings[case['language']]}") for number, case in enumerate(cases)]
     for path, case in zip(paths, cases):
@@ -191,8 +192,7 @@ def test_sarif_has_findings_errors_and_unread_files():
     assert {each["ruleId"] for each in run["results"]} < {rule["id"] for rule in run["tool"]["driver"]["rules"]}
     assert run["results"][0]["locations"][0]["physicalLocation"] == {
         "artifactLocation": {"uri": "a%20b.py"}, "region": {"startLine": 1, "startColumn": 1}}
-    schema = json.loads(reference_file("schemas/sarif-schema-2.1.0.json").read_text())
-    pytest.importorskip("jsonschema").validate(log, schema)
+    check_sarif(log)
 
 
 def test_many_low_findings_do_not_crowd_out_a_high_one():
