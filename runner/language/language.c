@@ -4,42 +4,6 @@
 
 #include "base/file.h"
 #include "base/text.h"
-#include "base/units.h"
-
-#define WORDS(...) ((const char *const[]){ __VA_ARGS__, NULL })
-
-const struct language languages[] = {
-	{
-		.name = "python",
-		.aliases = WORDS("py", "python3"),
-		.extensions = WORDS(".py", ".pyw"),
-		.commands = WORDS("python3", "python"),
-		.variable = "SANDPROOF_PYTHON",
-		.syntax_check =
-			WORDS("-I", "-c", "import sys; compile(open(sys.argv[1], 'rb').read(), sys.argv[1], 'exec')"),
-		.locate = WORDS("-I", "-S", "-c", "import sys; print(sys.executable)"),
-	},
-	{
-		.name = "javascript",
-		.aliases = WORDS("js", "node", "nodejs"),
-		.extensions = WORDS(".js", ".mjs", ".cjs"),
-		.commands = WORDS("node", "nodejs"),
-		.variable = "SANDPROOF_NODE",
-		.syntax_check = WORDS("--check"),
-		.locate = WORDS("-p", "process.execPath"),
-		.reserved_bytes = 96 * MIB,
-	},
-	{
-		.name = "bash",
-		.aliases = WORDS("sh", "shell"),
-		.extensions = WORDS(".sh", ".bash"),
-		.commands = WORDS("bash"),
-		.variable = "SANDPROOF_BASH",
-		.syntax_check = WORDS("-O", "extglob", "-n"),
-		.locate = WORDS("-c", "echo \"$BASH\""),
-	},
-	{ 0 },
-};
 
 static bool listed(const char *word, const char *const *words)
 {
@@ -102,13 +66,13 @@ const struct language *language_of_shebang(const char *code)
 
 int language_find(const char *name, const struct language **language, struct error *err)
 {
-	const char *names[COUNT_OF(languages)];
+	AUTO_STRV struct strv names = { 0 };
 
 	*language = language_named(name);
 	if (*language)
 		return 0;
-	for (size_t i = 0; i < COUNT_OF(languages); i++)
-		names[i] = languages[i].name;
-	text_unknown(err, "language", name, names);
+	for (const struct language *known = languages; known->name; known++)
+		strv_add(&names, known->name);
+	text_unknown(err, "language", name, (const char *const *)strv_array(&names));
 	return error_result(err);
 }

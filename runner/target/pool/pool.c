@@ -46,6 +46,9 @@ static void keep_warm(struct target *target, const struct job *usual, const stru
 
 	pool->count = LEARNT_SLOTS;
 	for (const struct language *language = languages; language->name && pool->count < MOST_SLOTS; language++) {
+		if (!language->warm)
+			continue;
+
 		struct slot *slot = &pool->slots[pool->count++];
 		struct job job = *usual;
 

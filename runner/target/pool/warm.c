@@ -8,51 +8,10 @@
 #include "base/clock.h"
 #include "base/text.h"
 #include "base/units.h"
-#include "runner/target/hooks.h"
 #include "target/native/native.h"
 
-#define HOOK_FOLDER SANDBOX_CODE "/.warm"
-#define HOOK_FILE(name, text)                                      \
-	{                                                          \
-		HOOK_FOLDER "/" name, text, sizeof(text) - 1, 0444 \
-	}
 #define SHORTEST_PATIENCE_S 10
 #define LARGEST_ARGUMENTS (64 * KIB) /* beyond this the kernel might refuse the cold run, and so must be asked */
-
-/* Python runs a zip file whatever its name, and has looked for one before the hook holds it. */
-static bool may_be_archive(const struct job *job)
-{
-	return memmem(buf_text(&job->code), job->code.length, "PK\5\6", 4);
-}
-
-/* BASH_ARGV and BASH_ARGC are set before the hook runs, and cannot be changed. */
-static bool reads_first_arguments(const struct job *job)
-{
-	return job->args.count > 0 && strstr(buf_text(&job->code), "BASH_ARG");
-}
-
-static const struct hook {
-	const char *language;
-	const char *variable, *value; /* what makes the interpreter load it */
-	struct sandbox_file files[2];
-	bool (*would_notice)(const struct job *job); /* optional */
-} hooks[] = {
-	{ "python",
-	  "PYTHONPATH=",
-	  HOOK_FOLDER,
-	  { HOOK_FILE("sitecustomize.py", sitecustomize_py),
-	    HOOK_FILE("__pycache__/sitecustomize." PYTHON_CACHE_TAG ".pyc", sitecustomize_pyc) },
-	  may_be_archive },
-	{ "javascript",
-	  "NODE_OPTIONS=",
-	  "--require=" HOOK_FOLDER "/preload.cjs",
-	  { HOOK_FILE("preload.cjs", preload_cjs) } },
-	{ "bash",
-	  "BASH_ENV=",
-	  HOOK_FOLDER "/startup.bash",
-	  { HOOK_FILE("startup.bash", startup_bash) },
-	  reads_first_arguments },
-};
 
 /* A shell adds variables of its own to the environment, which a cold run would not have. */
 static const char *const shell_variables[] = { "PWD=", "OLDPWD=", "SHLVL=", "_=", "IFS=", "OPTIND=", "PPID=", NULL };
@@ -87,14 +46,6 @@ static bool comes_early(const struct job *job, const char *assignment)
 	return !job->language || starts_with_any(assignment, early_variables);
 }
 
-static const struct hook *hook_for(const struct language *language)
-{
-	for (size_t i = 0; language && i < COUNT_OF(hooks); i++)
-		if (text_equal(hooks[i].language, language->name))
-			return &hooks[i];
-	return NULL;
-}
-
 static void write_arguments(const struct job *job, struct buf *message)
 {
 	if (!job->language) {
@@ -115,12 +66,12 @@ static void write_arguments(const struct job *job, struct buf *message)
 
 bool warm_can_hold(const struct job *job)
 {
-	const struct hook *hook = hook_for(job->language);
+	const struct warm_hook *hook = job->language ? job->language->warm : NULL;
 	AUTO_BUF struct buf message = { 0 };
 
 	if ((job->language && !hook) || job->file_count > 0)
 		return false;
-	if (hook && hook->would_notice && hook->would_notice(job))
+	if (hook && hook->would_notice && hook->would_notice(&job->code, job->args.count))
 		return false;
 	for (size_t i = 0; i < job->env.count; i++)
 		if (hook ? text_starts_with(job->env.items[i], hook->variable)
@@ -161,14 +112,15 @@ bool warm_fits(const struct job *shape, const struct job *job)
 }
 
 /* The program's file is there, but still empty. */
-static int start_interpreter(struct warm_sandbox *warm, struct sandbox_spec spec, const struct hook *hook,
+static int start_interpreter(struct warm_sandbox *warm, struct sandbox_spec spec, const struct warm_hook *hook,
 			     struct error *err)
 {
 	struct sandbox_file files[1 + COUNT_OF(hook->files)] = { spec.files[0] };
 	AUTO_STRV struct strv env = { 0 };
 
 	for (size_t i = 0; i < COUNT_OF(hook->files) && hook->files[i].path; i++)
-		files[spec.file_count++] = hook->files[i];
+		files[spec.file_count++] =
+			(struct sandbox_file){ hook->files[i].path, hook->files[i].bytes, hook->files[i].length, 0444 };
 	strv_extend(&env, spec.env);
 	strv_addf(&env, "%s%s", hook->variable, hook->value);
 	spec.files = files;
@@ -203,7 +155,7 @@ int warm_start(struct warm_sandbox *warm, const struct job *job, defence_set wit
 	plan.spec.channel_fd = far;
 	plan.spec.without = without;
 	plan.spec.remains = remains;
-	if ((shape.language ? start_interpreter(warm, plan.spec, hook_for(shape.language), err)
+	if ((shape.language ? start_interpreter(warm, plan.spec, shape.language->warm, err)
 			    : start_shell(warm, plan.spec, err)) < 0)
 		return error_result(err);
 	warm->channel = TAKE_FD(near);

@@ -1,9 +1,9 @@
 /*
  * One sandbox that waits for its job.
  *
- * The real interpreter is started on the program's real path, while that file is empty, and a start-up hook (hooks/)
- * holds it. The hook writes one byte to the channel when it is ready, and reads the job's arguments and
- * variables. The end of the channel lets it go. A command or an executable is held by a shell instead.
+ * The real interpreter is started on the program's real path, while that file is empty, and a start-up hook
+ * (language/hooks/) holds it. The hook writes one byte to the channel when it is ready, and reads the job's arguments
+ * and variables. The end of the channel lets it go. A command or an executable is held by a shell instead.
  */
 #pragma once
 
