@@ -13,7 +13,8 @@
 #define LONGEST_WAIT_S 60
 #define LARGEST_REPLY (8 * MIB)
 
-const char *const chat_token_fields[] = { "max_completion_tokens", "max_tokens", NULL };
+/* A server that does not know the newer name may ignore it, as Ollama does. One that has dropped the older says so. */
+const char *const chat_token_fields[] = { "max_tokens", "max_completion_tokens", NULL };
 
 static int add_header(struct chat_settings *settings, const char *start, struct setting setting, struct error *err)
 {
@@ -144,8 +145,8 @@ static bool worth_repeating(const struct http_response *response, const json_t *
 
 static bool rejects_token_field(const struct chat *chat, const struct http_response *response)
 {
-	return response->status == 400 && chat->settings->max_tokens > 0 && !chat->swapped_token_field &&
-	       strstr(buf_text(&response->body), token_field(chat));
+	return (response->status == 400 || response->status == 422) && chat->settings->max_tokens > 0 &&
+	       !chat->swapped_token_field && strstr(buf_text(&response->body), token_field(chat));
 }
 
 /* Gives the body of the first good reply. */

@@ -9,7 +9,7 @@ const struct flag model_flags[] = {
 	{ "retries", "N", "times that a failure goes back to the model (2)" },
 	{ "temperature", "T", "sent only if given" },
 	{ "max-tokens", "N", "the longest reply; sent only if given" },
-	{ "max-tokens-field", "NAME", "max_completion_tokens, or max_tokens for older servers" },
+	{ "max-tokens-field", "NAME", "its name in the request: max_tokens or max_completion_tokens (max_tokens)" },
 	{ "request-timeout", "TIME", "for one request (10min)" },
 	{ "request-retries", "N", "times that a request is repeated after a passing fault (2)" },
 	{ 0 },

@@ -45,7 +45,7 @@ def test_no_endpoint():
 def test_settings_reach_the_request():
     _, [request] = task([ONE], "--model", "m1", "--temperature", "0", "--max-tokens", "50", env={"OPENAI_ORG_ID": "o1"})
     assert {**request["body"], "messages": None} == {
-        "model": "m1", "messages": None, "temperature": 0, "max_completion_tokens": 50}
+        "model": "m1", "messages": None, "temperature": 0, "max_tokens": 50}
     assert request["headers"]["openai-organization"] == "o1"
 
 
@@ -59,10 +59,12 @@ def test_a_dotenv_file_serves_but_cannot_redirect_a_key():
 
 
 def test_the_token_field_is_swapped_once():
-    refusal = {"status": 400, "error": {"message": "unknown: max_completion_tokens, max_tokens"}}
+    refusal = {"status": 400, "error": {"message": "'max_tokens' is not supported. Use 'max_completion_tokens'."}}
     _, requests = task([refusal, ONE], "--max-tokens", "9")
     assert [sorted(set(request["body"]) - {"model", "messages"}) for request in requests] == [
-        ["max_completion_tokens"], ["max_tokens"]]
+        ["max_tokens"], ["max_completion_tokens"]]
+    _, [request] = task([ONE], "--max-tokens", "9", "--max-tokens-field", "max_completion_tokens")
+    assert request["body"]["max_completion_tokens"] == 9
     assert len(task([refusal, refusal, ONE], "--max-tokens", "9", code=1)[1]) == 2
 
 
