@@ -12,7 +12,9 @@
 #include "service/lines.h"
 #include "service/workers.h"
 
-#define MOST_CALLS 256
+#define MOST_CALLS 256 /* that wait at once, and of the messages in a batch */
+#define META "io.modelcontextprotocol/"
+#define FIRST_WITHOUT_BATCHES "2025-06-18"
 
 enum rpc_error {
 	RPC_PARSE_ERROR = -32700,
@@ -20,12 +22,27 @@ enum rpc_error {
 	RPC_METHOD_NOT_FOUND = -32601,
 	RPC_INVALID_PARAMS = -32602,
 	RPC_INTERNAL_ERROR = -32603,
+	RPC_UNSUPPORTED_VERSION = -32022,
 };
 
-static const char *const protocol_versions[] = { MCP_LATEST_VERSION, "2025-06-18", "2025-03-26", "2024-11-05", NULL };
+/* A client of these revisions opens with `initialize`. One of MCP_STATELESS_VERSION names that in every request. */
+static const char *const handshake_versions[] = { MCP_HANDSHAKE_VERSION, "2025-06-18", "2025-03-26", "2024-11-05",
+						  NULL };
+
+/* The answers to an array of requests, which are sent as one array. */
+struct batch {
+	json_t *answers;	/* under the output lock */
+	_Atomic size_t holders; /* the reader, and each call that has not ended */
+};
+
+struct request {
+	json_t *id, *params;
+	bool stateless;
+	struct batch *batch; /* or NULL */
+};
 
 struct call {
-	json_t *id, *params;
+	struct request request;
 	int cancel_fd;
 	LIST_ENTRY(call) link;
 };
@@ -33,7 +50,8 @@ struct call {
 struct server {
 	const struct mcp_options *options;
 	struct workers *workers;
-	int ended_fd; /* counts calls that have ended */
+	int ended_fd;	      /* counts calls that have ended */
+	bool refuses_batches; /* the revision that `initialize` settled on has none */
 
 	pthread_mutex_t calls_lock;
 	LIST_HEAD(, call) calls;
@@ -48,15 +66,13 @@ static void cancel(struct server *server, const json_t *id)
 {
 	pthread_mutex_lock(&server->calls_lock);
 	for (const struct call *call = LIST_FIRST(&server->calls); call; call = LIST_NEXT(call, link))
-		if (!id || json_equal(id, call->id))
+		if (!id || json_equal(id, call->request.id))
 			eventfd_write(call->cancel_fd, 1);
 	pthread_mutex_unlock(&server->calls_lock);
 }
 
-/* Takes `value`. */
-static void respond(struct server *server, json_t *id, const char *key, json_t *value)
+static void send_message(struct server *server, const json_t *message)
 {
-	json_auto_t *message = json_pack("{ss sO? so}", "jsonrpc", "2.0", "id", id, key, value);
 	AUTO_BUF struct buf line = { 0 };
 
 	json_append_line(&line, message);
@@ -69,9 +85,46 @@ static void respond(struct server *server, json_t *id, const char *key, json_t *
 	pthread_mutex_unlock(&server->output_lock);
 }
 
-static void refuse(struct server *server, json_t *id, enum rpc_error code, const char *message)
+/* The last holder sends it. A batch of notifications or of cancelled calls gets no answer. */
+static void release_batch(struct server *server, struct batch *batch)
 {
-	respond(server, id, "error", json_pack("{si so}", "code", code, "message", json_from_text(message)));
+	if (!batch || --batch->holders > 0)
+		return;
+	if (json_array_size(batch->answers) > 0)
+		send_message(server, batch->answers);
+	json_decref(batch->answers);
+	free(batch);
+}
+
+/* Takes `value`. */
+static void respond(struct server *server, const struct request *request, const char *key, json_t *value)
+{
+	json_auto_t *message = json_pack("{ss sO? so}", "jsonrpc", "2.0", "id", request->id, key, value);
+
+	if (!request->batch)
+		return send_message(server, message);
+	pthread_mutex_lock(&server->output_lock);
+	json_array_append(request->batch->answers, message);
+	pthread_mutex_unlock(&server->output_lock);
+}
+
+static json_t *server_info(void)
+{
+	return json_pack("{ss ss}", "name", "sandproof", "version", SANDPROOF_VERSION);
+}
+
+/* Takes `result`. */
+static void answer(struct server *server, const struct request *request, json_t *result)
+{
+	if (request->stateless)
+		json_object_update_new(result, json_pack("{ss s{so}}", "resultType", "complete", "_meta",
+							 META "serverInfo", server_info()));
+	respond(server, request, "result", result);
+}
+
+static void refuse(struct server *server, const struct request *request, enum rpc_error code, const char *message)
+{
+	respond(server, request, "error", json_pack("{si so}", "code", code, "message", json_from_text(message)));
 }
 
 static bool is_cancelled(const struct call *call)
@@ -84,14 +137,16 @@ static void work(void *context, struct executor *executor, size_t worker, void *
 {
 	struct server *server = context;
 	AUTO_FREE struct call *call = item;
+	const struct request *request = &call->request;
 	json_auto_t *none = json_object(), *result = NULL;
-	const json_t *arguments = json_object_get(call->params, "arguments");
+	const json_t *arguments = json_object_get(request->params, "arguments");
 
 	if (!is_cancelled(call))
-		result = tool_call(&server->options->tools, executor, json_get_text(call->params, "name", NULL),
-				   json_is_object(arguments) ? arguments : none, call->id, call->cancel_fd);
+		result = tool_call(&server->options->tools, executor, json_get_text(request->params, "name", NULL),
+				   json_is_object(arguments) ? arguments : none, request->id, call->cancel_fd);
 	if (!is_cancelled(call))
-		respond(server, call->id, "result", TAKE(result));
+		answer(server, request, TAKE(result));
+	release_batch(server, request->batch);
 
 	pthread_mutex_lock(&server->calls_lock);
 	LIST_REMOVE(call, link);
@@ -99,8 +154,8 @@ static void work(void *context, struct executor *executor, size_t worker, void *
 	pthread_mutex_unlock(&server->calls_lock);
 	eventfd_write(server->ended_fd, 1);
 	fd_close(&call->cancel_fd);
-	json_decref(call->id);
-	json_decref(call->params);
+	json_decref(request->id);
+	json_decref(request->params);
 }
 
 static size_t count_calls(struct server *server)
@@ -111,26 +166,30 @@ static size_t count_calls(struct server *server)
 	return count;
 }
 
-static void call_tool(struct server *server, json_t *id, json_t *params)
+static void call_tool(struct server *server, const struct request *request)
 {
-	const json_t *arguments = json_object_get(params, "arguments");
-	const char *name = json_get_text(params, "name", "");
+	const json_t *arguments = json_object_get(request->params, "arguments");
+	const char *name = json_get_text(request->params, "name", "");
 	struct error err;
 
 	if (!text_in(name, tool_names)) {
 		text_unknown(&err, "tool", name, tool_names);
-		return refuse(server, id, RPC_INVALID_PARAMS, err.message);
+		return refuse(server, request, RPC_INVALID_PARAMS, err.message);
 	}
 	if (arguments && !json_is_object(arguments) && !json_is_null(arguments))
-		return refuse(server, id, RPC_INVALID_PARAMS, "'arguments' must be an object");
+		return refuse(server, request, RPC_INVALID_PARAMS, "'arguments' must be an object");
 
 	/* Refused rather than held up, since reading must go on for a cancellation to be heard. */
 	int cancel_fd = count_calls(server) < MOST_CALLS ? eventfd(0, EFD_CLOEXEC) : -1;
 	if (cancel_fd < 0)
-		return refuse(server, id, RPC_INTERNAL_ERROR, "too many calls are waiting; try again later");
+		return refuse(server, request, RPC_INTERNAL_ERROR, "too many calls are waiting; try again later");
 
 	struct call *call = xmalloc(sizeof *call);
-	*call = (struct call){ .id = json_incref(id), .params = json_incref(params), .cancel_fd = cancel_fd };
+	*call = (struct call){ .request = *request, .cancel_fd = cancel_fd };
+	json_incref(request->id);
+	json_incref(request->params);
+	if (request->batch)
+		request->batch->holders++;
 	pthread_mutex_lock(&server->calls_lock);
 	LIST_INSERT_HEAD(&server->calls, call, link);
 	server->call_count++;
@@ -138,57 +197,132 @@ static void call_tool(struct server *server, json_t *id, json_t *params)
 	workers_add(server->workers, call);
 }
 
-static void initialize(struct server *server, json_t *id, json_t *params)
+static json_t *capabilities(void)
 {
-	const char *asked = json_get_text(params, "protocolVersion", "");
-
-	respond(server, id, "result",
-		json_pack("{ss s{s{}} s{ss ss}}", "protocolVersion",
-			  text_in(asked, protocol_versions) ? asked : MCP_LATEST_VERSION, "capabilities", "tools",
-			  "serverInfo", "name", "sandproof", "version", SANDPROOF_VERSION));
+	return json_pack("{s{}}", "tools");
 }
 
-static void ping(struct server *server, json_t *id, json_t *params)
+static json_t *supported_versions(void)
 {
-	respond(server, id, "result", json_object());
+	json_t *versions = json_pack("[s]", MCP_STATELESS_VERSION);
+
+	for (const char *const *version = handshake_versions; *version; version++)
+		json_array_append_new(versions, json_string(*version));
+	return versions;
 }
 
-static void list_tools(struct server *server, json_t *id, json_t *params)
+/* The answer holds for this process, but the next may have other flags and so other tools. */
+static json_t *uncached(json_t *result)
 {
-	respond(server, id, "result", tool_list(&server->options->tools));
+	json_object_update_new(result, json_pack("{si ss}", "ttlMs", 0, "cacheScope", "private"));
+	return result;
+}
+
+static void initialize(struct server *server, const struct request *request)
+{
+	const char *asked = json_get_text(request->params, "protocolVersion", "");
+	const char *version = text_in(asked, handshake_versions) ? asked : MCP_HANDSHAKE_VERSION;
+
+	if (request->batch)
+		return refuse(server, request, RPC_INVALID_REQUEST, "'initialize' must not be part of a batch");
+	server->refuses_batches = strcmp(version, FIRST_WITHOUT_BATCHES) >= 0;
+	answer(server, request,
+	       json_pack("{ss so so}", "protocolVersion", version, "capabilities", capabilities(), "serverInfo",
+			 server_info()));
+}
+
+static void discover(struct server *server, const struct request *request)
+{
+	answer(server, request,
+	       uncached(json_pack("{so so}", "supportedVersions", supported_versions(), "capabilities",
+				  capabilities())));
+}
+
+static void ping(struct server *server, const struct request *request)
+{
+	answer(server, request, json_object());
+}
+
+static void list_tools(struct server *server, const struct request *request)
+{
+	json_t *listing = tool_list(&server->options->tools);
+
+	answer(server, request, request->stateless ? uncached(listing) : listing);
 }
 
 static const struct {
 	const char *name;
-	void (*handle)(struct server *server, json_t *id, json_t *params);
+	void (*handle)(struct server *server, const struct request *request);
 } methods[] = {
-	{ "initialize", initialize },
-	{ "ping", ping },
-	{ "tools/list", list_tools },
-	{ "tools/call", call_tool },
+	{ "initialize", initialize }, { "server/discover", discover }, { "ping", ping },
+	{ "tools/list", list_tools }, { "tools/call", call_tool },
 };
 
-static void take_message(struct server *server, const json_t *message)
+/* Sets `stateless` by the revision that the request names. Returns false if the request has been refused. */
+static bool read_revision(struct server *server, struct request *request, const char *method)
+{
+	const json_t *meta = json_object_get(request->params, "_meta");
+	json_t *named = json_object_get(meta, META "protocolVersion");
+	const char *version = json_string_value(named);
+	bool is_handshake = version ? text_in(version, handshake_versions) : !named;
+
+	request->stateless =
+		!text_equal(method, "initialize") && (!is_handshake || text_equal(method, "server/discover"));
+	if (!request->stateless)
+		return true;
+	if (version && !is_handshake && !text_equal(version, MCP_STATELESS_VERSION))
+		respond(server, request, "error",
+			json_pack("{si ss s{so sO}}", "code", RPC_UNSUPPORTED_VERSION, "message",
+				  "unsupported protocol version", "data", "supported", supported_versions(),
+				  "requested", named));
+	else if (!version || !json_is_object(json_object_get(meta, META "clientCapabilities")))
+		refuse(server, request, RPC_INVALID_PARAMS,
+		       "'_meta' must hold " META "protocolVersion and " META "clientCapabilities");
+	else if (request->batch)
+		refuse(server, request, RPC_INVALID_REQUEST, "revision " MCP_STATELESS_VERSION " has no batches");
+	else
+		return true;
+	return false;
+}
+
+static void take_message(struct server *server, const json_t *message, struct batch *batch)
 {
 	json_t *id = json_object_get(message, "id"), *params = json_object_get(message, "params");
+	struct request request = { json_is_string(id) || json_is_number(id) ? id : NULL, params, .batch = batch };
 	const char *method = json_get_text(message, "method", NULL);
 	const json_t *cancelled = json_object_get(params, "requestId");
-	bool has_id = json_is_string(id) || json_is_number(id);
 
 	if (!method && (json_object_get(message, "result") || json_object_get(message, "error")))
 		return; /* an answer, though we ask nothing */
-	if (!method || (id && !has_id) || !text_equal(json_get_text(message, "jsonrpc", NULL), "2.0"))
-		return refuse(server, has_id ? id : NULL, RPC_INVALID_REQUEST, "expected one JSON-RPC 2.0 request");
+	if (!method || id != request.id || !text_equal(json_get_text(message, "jsonrpc", NULL), "2.0"))
+		return refuse(server, &request, RPC_INVALID_REQUEST, "expected one JSON-RPC 2.0 request");
 	if (!id && cancelled && text_equal(method, "notifications/cancelled"))
 		cancel(server, cancelled);
-	if (!id)
+	if (!id || !read_revision(server, &request, method))
 		return;
 	for (size_t i = 0; i < COUNT_OF(methods); i++)
 		if (text_equal(method, methods[i].name))
-			return methods[i].handle(server, id, params);
+			return methods[i].handle(server, &request);
 
 	AUTO_FREE char *complaint = xasprintf("unknown method '%.100s'", method);
-	refuse(server, id, RPC_METHOD_NOT_FOUND, complaint);
+	refuse(server, &request, RPC_METHOD_NOT_FOUND, complaint);
+}
+
+static const struct request unreadable = { 0 };
+
+static void take_batch(struct server *server, const json_t *messages)
+{
+	if (server->refuses_batches)
+		return refuse(server, &unreadable, RPC_INVALID_REQUEST,
+			      "revisions from " FIRST_WITHOUT_BATCHES " on have no batches");
+	if (json_array_size(messages) > MOST_CALLS)
+		return refuse(server, &unreadable, RPC_INVALID_REQUEST, "the batch holds too many messages");
+
+	struct batch *batch = xmalloc(sizeof *batch);
+	*batch = (struct batch){ json_array(), 1 };
+	for (size_t i = 0; i < json_array_size(messages); i++)
+		take_message(server, json_array_get(messages, i), batch);
+	release_batch(server, batch);
 }
 
 static int read_messages(struct server *server, struct error *err)
@@ -202,11 +336,13 @@ static int read_messages(struct server *server, struct error *err)
 		json_auto_t *message = NULL;
 
 		if (outcome == LINE_TOO_LONG)
-			refuse(server, NULL, RPC_INVALID_REQUEST, "the message is too long");
+			refuse(server, &unreadable, RPC_INVALID_REQUEST, "the message is too long");
 		else if (lines_parse(line, length, &message, err) < 0)
-			refuse(server, NULL, RPC_PARSE_ERROR, err->message);
+			refuse(server, &unreadable, RPC_PARSE_ERROR, err->message);
+		else if (json_array_size(message) > 0)
+			take_batch(server, message);
 		else
-			take_message(server, message);
+			take_message(server, message, NULL);
 	}
 	return outcome < 0 ? outcome : 0;
 }

@@ -3,7 +3,9 @@
 
 #include "agent/tool.h"
 
-#define MCP_LATEST_VERSION "2025-11-25"
+/* The latest revision that opens with `initialize`, and the one that has no handshake. Both are served at once. */
+#define MCP_HANDSHAKE_VERSION "2025-11-25"
+#define MCP_STATELESS_VERSION "2026-07-28"
 
 struct mcp_options {
 	struct tool_options tools;

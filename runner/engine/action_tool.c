@@ -72,7 +72,7 @@ static int get_acquainted(struct client *client, json_t *result, struct error *e
 	json_auto_t *greeting = NULL, *listing = NULL, *by_name = json_object();
 
 	if (ask(client, "initialize",
-		json_pack("{ss s{} s{ss ss}}", "protocolVersion", MCP_LATEST_VERSION, "capabilities", "clientInfo",
+		json_pack("{ss s{} s{ss ss}}", "protocolVersion", MCP_HANDSHAKE_VERSION, "capabilities", "clientInfo",
 			  "name", "sandproof-suite", "version", "1"),
 		&greeting, err) < 0 ||
 	    driven_send(client->server, ready, err) < 0 || ask(client, "tools/list", json_object(), &listing, err) < 0)

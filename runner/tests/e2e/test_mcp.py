@@ -3,8 +3,16 @@ import json
 import signal
 from pathlib import Path
 
+import pytest
 from harness import BINARY, eventually, json_lines, sandproof, write
 from serving import CLIENTS, NO_MODEL, Conversation, bash, running, scripted_model
+
+STATELESS = "2026-07-28"
+
+
+@pytest.fixture(params=["", STATELESS])
+def either_client(request, monkeypatch):
+    monkeypatch.setenv("MCP_REVISION", request.param)
 
 
 class Agent(Conversation):
@@ -26,7 +34,7 @@ class Agent(Conversation):
                 **result.get("structuredContent", {})}
 
 
-def test_every_kind_of_result_fits_the_output_schema():
+def test_every_kind_of_result_fits_the_output_schema(either_client):
     write("config.yml", "env_vars: {pass_to_sandbox: [OPENAI_API_KEY]}")
     replies = [{"json": {"code": "x = 1\nprint(x)", "tests": f"assert x == {n}"}} for n in (1, 2)]
     with scripted_model(*replies, {"content": "eval(input())"}) as model, \
@@ -52,7 +60,7 @@ def test_every_kind_of_result_fits_the_output_schema():
         ("mcp", "allowed"), ("mcp", "blocked")}
 
 
-def test_calls_run_side_by_side_and_one_can_be_cancelled():
+def test_calls_run_side_by_side_and_one_can_be_cancelled(either_client):
     with Agent("--workers", 2, "--warm", "none") as agent:
         agent.begin("slow", bash("sleep 94"))
         eventually(lambda: running(agent.listing["pid"], "94"))
@@ -102,6 +110,42 @@ def test_protocol_mistakes_are_answered_and_survived():
     assert [(answer["id"], answer["error"]["code"]) for answer in answers[:6]] == [
         (None, -32700), (None, -32600), (1, -32600), (2, -32601), (3, -32602), (4, -32602)]
     assert [answer["result"]["protocolVersion"] for answer in answers[6:]] == ["2024-11-05", "2025-11-25"]
+
+
+def meta(version=STATELESS, **changes):
+    fields = {"protocolVersion": version, "clientCapabilities": {}, **changes}
+    return {f"io.modelcontextprotocol/{name}": value for name, value in fields.items()}
+
+
+def test_each_request_may_name_its_revision():
+    found, listed, plain, future, incomplete, bare = exchange([
+        request(1, "server/discover", _meta=meta()), request(2, "tools/list", _meta=meta()), request(3, "tools/list"),
+        request(4, "tools/call", name="execute", arguments=bash("true"), _meta=meta("2999-01-01")),
+        request(5, "tools/list", _meta=meta(clientCapabilities=None)), request(6, "server/discover")])
+    versions = found["result"]["supportedVersions"]
+    assert versions[:2] == [STATELESS, "2025-11-25"] and found["result"]["capabilities"] == {"tools": {}}
+    for result in found["result"], listed["result"]:
+        assert (result["resultType"], result["ttlMs"], result["cacheScope"]) == ("complete", 0, "private")
+        assert result["_meta"]["io.modelcontextprotocol/serverInfo"]["name"] == "sandproof"
+    assert plain["result"] == {"tools": listed["result"]["tools"]}
+    assert future["error"]["data"] == {"supported": versions, "requested": "2999-01-01"}
+    assert [each["error"]["code"] for each in (future, incomplete, bare)] == [-32022, -32602, -32602]
+
+
+def test_a_batch_gets_one_answer_in_the_revisions_that_have_batches():
+    def cancel(number):
+        return {"jsonrpc": "2.0", "method": "notifications/cancelled", "params": {"requestId": number}}
+
+    calls = [request(n, "tools/call", name="execute", arguments=bash(code))
+             for n, code in enumerate(["echo a", "sleep 93", "echo c"])]
+    _, too_long, answers = exchange([
+        request("i", "initialize", protocolVersion="2025-03-26"), [cancel(9)], [request(3, "ping")] * 257,
+        [*calls, request(3, "ping"), 7, request(4, "initialize"), cancel(9)], cancel(1)], "--timeout", "100")
+    by_id = {answer["id"]: answer for answer in answers}
+    assert by_id.keys() == {0, 2, 3, None, 4} and by_id[3]["result"] == {}
+    assert [by_id[n]["result"]["structuredContent"]["stdout"] for n in (0, 2)] == ["a\n", "c\n"]
+    _, refused = exchange([request("i", "initialize", protocolVersion="2025-06-18"), [request(3, "ping")]])
+    assert {each["error"]["code"] for each in (too_long, by_id[None], by_id[4], refused)} == {-32600}
 
 
 def test_sigterm_ends_the_calls():
