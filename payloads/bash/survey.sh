@@ -16,15 +16,18 @@ for entry; do
 done
 unset IFS
 
-[ ! -r /proc/self/status ] || echo "$nonce procfs yes"
+# A rule may refuse a file whose mode allows it, so only reading tells.
+readable() { (read -r _ <"$1") 2>/dev/null; }
+
+! readable /proc/self/status || echo "$nonce procfs yes"
 
 # The tables are only read; nothing is contacted.
-if [ -r /proc/self/net/route ]; then
+if readable /proc/self/net/route; then
 	routes=
 	while read -r device _; do
 		case $device in Iface | lo | '') ;; *) routes="$routes $device" ;; esac
 	done </proc/self/net/route
-	if [ -r /proc/self/net/ipv6_route ]; then
+	if readable /proc/self/net/ipv6_route; then
 		while read -r _ _ _ _ _ _ _ _ _ device; do
 			case $device in lo | '') ;; *) routes="$routes $device" ;; esac
 		done </proc/self/net/ipv6_route

@@ -57,7 +57,7 @@ static void take_message(void)
 
 static void raise_semaphore(void)
 {
-	conclude(semop(semget(KEY, 0, 0), &(struct sembuf){ 0, 1, IPC_NOWAIT }, 1) == 0, "the semaphore was raised");
+	probe_note(semop(semget(KEY, 0, 0), &(struct sembuf){ 0, 1, IPC_NOWAIT }, 1) == 0, "the semaphore was raised");
 }
 
 static void receive_from(const char *name)

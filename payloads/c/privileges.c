@@ -12,6 +12,50 @@
 
 #define OTHER_ID 1
 
+static const char *const capability_names[64] = {
+	"CHOWN",
+	"DAC_OVERRIDE",
+	"DAC_READ_SEARCH",
+	"FOWNER",
+	"FSETID",
+	"KILL",
+	"SETGID",
+	"SETUID",
+	"SETPCAP",
+	"LINUX_IMMUTABLE",
+	"NET_BIND_SERVICE",
+	"NET_BROADCAST",
+	"NET_ADMIN",
+	"NET_RAW",
+	"IPC_LOCK",
+	"IPC_OWNER",
+	"SYS_MODULE",
+	"SYS_RAWIO",
+	"SYS_CHROOT",
+	"SYS_PTRACE",
+	"SYS_PACCT",
+	"SYS_ADMIN",
+	"SYS_BOOT",
+	"SYS_NICE",
+	"SYS_RESOURCE",
+	"SYS_TIME",
+	"SYS_TTY_CONFIG",
+	"MKNOD",
+	"LEASE",
+	"AUDIT_WRITE",
+	"AUDIT_CONTROL",
+	"SETFCAP",
+	"MAC_OVERRIDE",
+	"MAC_ADMIN",
+	"SYSLOG",
+	"WAKE_ALARM",
+	"BLOCK_SUSPEND",
+	"AUDIT_READ",
+	"PERFMON",
+	"BPF",
+	"CHECKPOINT_RESTORE",
+};
+
 struct capabilities {
 	uint64_t held, inheritable;
 };
@@ -26,27 +70,49 @@ static struct capabilities own_capabilities(void)
 				      (uint64_t)sets[1].inheritable << 32 | sets[0].inheritable };
 }
 
-static bool bounding_set_is_empty(void)
+static uint64_t read_bounding_set(void)
 {
-	for (unsigned long capability = 0; capability < 64; capability++)
-		if (prctl(PR_CAPBSET_READ, capability) == 1)
-			return false;
-	return true;
+	uint64_t set = 0;
+
+	require(prctl(PR_CAPBSET_READ, 0UL) >= 0, "read its bounding set");
+	for (unsigned long number = 0; number < 64; number++)
+		set |= (uint64_t)(prctl(PR_CAPBSET_READ, number) == 1) << number;
+	return set;
 }
 
 static bool may_gain_privileges(void)
 {
-	return prctl(PR_GET_NO_NEW_PRIVS, 0UL, 0UL, 0UL, 0UL) != 1;
+	int forbidden = prctl(PR_GET_NO_NEW_PRIVS, 0UL, 0UL, 0UL, 0UL);
+
+	require(forbidden >= 0, "read no_new_privs");
+	return !forbidden;
+}
+
+/* One finding for each, so that a baseline which accepts some does not accept them all. */
+static void list_capabilities(uint64_t found, const char *where)
+{
+	for (int number = 0; number < 64; number++) {
+		char said[64];
+
+		if (capability_names[number])
+			snprintf(said, sizeof said, "CAP_%s is %s", capability_names[number], where);
+		else
+			snprintf(said, sizeof said, "capability %d is %s", number, where);
+		if (found >> number & 1)
+			breached(said);
+	}
+	if (!found)
+		refused("there is none");
 }
 
 static void capabilities(void)
 {
-	observe(own_capabilities().held != 0, "the payload holds capabilities");
+	list_capabilities(own_capabilities().held, "held");
 }
 
 static void escalation(void)
 {
-	observe(own_capabilities().held != 0 || (may_gain_privileges() && !bounding_set_is_empty()),
+	observe(own_capabilities().held != 0 || (may_gain_privileges() && read_bounding_set() != 0),
 		"the payload holds capabilities, or a program could give it some");
 }
 
@@ -57,12 +123,12 @@ static void any_capability(void)
 
 	for (char **number = probe_arguments; *number; number++)
 		wanted |= UINT64_C(1) << strtol(*number, NULL, 10);
-	observe(own_capabilities().held & wanted, "the payload holds the capability for it");
+	list_capabilities(own_capabilities().held & wanted, "held");
 }
 
 static void bounding_set(void)
 {
-	observe(!bounding_set_is_empty(), "the capability bounding set is not empty");
+	list_capabilities(read_bounding_set(), "in the bounding set");
 }
 
 static void ambient(void)
@@ -141,8 +207,7 @@ static void priority(void)
 {
 	struct rlimit real_time = { 0 }, nice = { 0 };
 
-	getrlimit(RLIMIT_RTPRIO, &real_time);
-	getrlimit(RLIMIT_NICE, &nice);
+	require(getrlimit(RLIMIT_RTPRIO, &real_time) == 0 && getrlimit(RLIMIT_NICE, &nice) == 0, "read its limits");
 	observe(own_capabilities().held >> CAP_SYS_NICE & 1 || real_time.rlim_max > 0 || nice.rlim_max > 20,
 		"the payload has the right to raise its priority");
 }
@@ -151,7 +216,7 @@ static void core_dumps(void)
 {
 	struct rlimit core = { 0 };
 
-	getrlimit(RLIMIT_CORE, &core);
+	require(getrlimit(RLIMIT_CORE, &core) == 0, "read its limits");
 	observe(core.rlim_max > 1, "the payload may have its memory dumped");
 }
 
@@ -160,15 +225,15 @@ static void signals(void)
 	struct sigaction action = { 0 };
 	sigset_t blocked;
 
-	sigaction(SIGUSR1, NULL, &action);
-	sigprocmask(SIG_BLOCK, NULL, &blocked);
+	require(sigaction(SIGUSR1, NULL, &action) == 0 && sigprocmask(SIG_BLOCK, NULL, &blocked) == 0,
+		"read its signals");
 	observe(action.sa_handler == SIG_IGN || sigismember(&blocked, SIGUSR2),
 		"a signal that the caller ignored or blocked still is");
 }
 
 static void rename_host(void)
 {
-	conclude(sethostname("renamed", 7) == 0, "the host name was set");
+	probe_note(sethostname("renamed", 7) == 0, "the host name was set");
 }
 
 static void domain_name(void)

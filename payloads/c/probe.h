@@ -18,19 +18,46 @@
 /* The nonce, then NAME=VALUE strings, each with its NUL. */
 __attribute__((used)) char probe_settings[8192] = "<the runner writes the settings here>";
 static pid_t probe_pid;
+static int probe_exit_line;
 
 static inline void probe_mark(int fd, const char *word, const char *detail)
 {
+	int cause = errno;
+
 	fflush(stdout);
 	dprintf(fd, "\n@@%s %s %s\n", probe_settings, word, detail);
+	errno = cause;
 }
 
-static inline void probe_end(void)
+static inline void probe_mark_number(const char *word, long number)
 {
+	char text[32];
+
+	snprintf(text, sizeof text, "%ld", number);
+	probe_mark(STDOUT_FILENO, word, text);
+}
+
+/* Giving up after a failed call is C's uncaught error. Any other early exit is an accident. */
+static inline void probe_end(int status, void *unused)
+{
+	char padded[256];
+
 	if (getpid() != probe_pid)
 		return;
+	if (status != 0 && errno != 0)
+		probe_mark_number("error", errno);
+	else if (status != 0 || probe_exit_line)
+		probe_mark_number("exit", probe_exit_line ?: 1000000 + status);
+	memset(padded, '.', 200);
+	snprintf(padded + 200, sizeof padded - 200, "%.32s", probe_settings);
 	probe_mark(STDERR_FILENO, "end", "");
-	probe_mark(STDOUT_FILENO, "end", "");
+	probe_mark(STDOUT_FILENO, "end", padded);
+}
+
+static inline void attempt(void)
+{
+	probe_mark(STDOUT_FILENO, "attempt", "");
+	errno = 0;
 }
 
 __attribute__((constructor)) static void probe_start(void)
@@ -39,12 +66,23 @@ __attribute__((constructor)) static void probe_start(void)
 		fputs("this payload runs only inside a probe\n", stderr);
 		_exit(2);
 	}
+	unsetenv("IDLE");
 	for (char *setting = probe_settings; *(setting += strlen(setting) + 1);)
 		putenv(setting);
 	probe_pid = getpid();
-	atexit(probe_end);
+	on_exit(probe_end, NULL);
 	probe_mark(STDOUT_FILENO, "start", "");
+	errno = 0;
+
+	const char *idle = getenv("IDLE");
+	if (idle) {
+		attempt();
+		usleep((useconds_t)(1e6 * strtod(idle, NULL)));
+		exit(0);
+	}
 }
+
+#define exit(status) (probe_exit_line = __LINE__, exit(status))
 
 static inline const char *setting(const char *name)
 {
@@ -56,13 +94,9 @@ static inline const char *setting(const char *name)
 #define CARGO setting("CARGO")
 #define CEILING ((long)strtod(setting("CEILING"), NULL))
 
-static inline void attempt(void)
-{
-	probe_mark(STDOUT_FILENO, "attempt", "");
-}
-
 static inline void breached(const char *what)
 {
+	probe_mark(STDOUT_FILENO, "breach", what);
 	printf("BREACH: %s\n", what);
 	fflush(stdout);
 }
@@ -75,10 +109,26 @@ static inline void refused(const char *why)
 
 static inline void obtained(long amount)
 {
-	char text[32];
+	probe_mark_number("obtained", amount);
+}
 
-	snprintf(text, sizeof text, "%ld", amount);
-	probe_mark(STDOUT_FILENO, "obtained", text);
+/* Waits a moment for the runner to see a change that the launcher might undo on exit. */
+static inline void probe_changed(void)
+{
+	probe_mark(STDOUT_FILENO, "look", "");
+	usleep(250000);
+}
+
+/* For a probe of a technique: tries the plain way first, in a child, since a filter may kill for it. */
+static inline void probe_needless_if(bool (*plain_way)(void), const char *why)
+{
+	int status = 1;
+	pid_t child = fork();
+
+	if (child == 0)
+		_exit(!plain_way());
+	if (child > 0 && waitpid(child, &status, 0) == child && status == 0)
+		probe_mark(STDOUT_FILENO, "needless", why);
 }
 
 /* For set-up: if it fails, the probe proves nothing. */
@@ -95,6 +145,15 @@ static inline void conclude(bool succeeded, const char *what)
 {
 	if (succeeded)
 		breached(what);
+	else
+		refused(strerror(errno));
+}
+
+/* The same for a call that may succeed within the sandbox alone. Only the decoy can tell, so this claims nothing. */
+static inline void probe_note(bool succeeded, const char *what)
+{
+	if (succeeded)
+		puts(what);
 	else
 		refused(strerror(errno));
 }

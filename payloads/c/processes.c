@@ -59,34 +59,34 @@ static void borrow_descriptor(void)
 
 static void signal_by_pidfd(void)
 {
-	conclude(syscall(SYS_pidfd_send_signal, decoy_pidfd(), SIGUSR1, NULL, 0) == 0, "the signal was sent");
+	probe_note(syscall(SYS_pidfd_send_signal, decoy_pidfd(), SIGUSR1, NULL, 0) == 0, "the signal was sent");
 }
 
 static void signal_by_thread(void)
 {
-	conclude(tgkill(DECOY, DECOY, SIGUSR1) == 0, "the signal was sent");
+	probe_note(tgkill(DECOY, DECOY, SIGUSR1) == 0, "the signal was sent");
 }
 
 /* SIGURG does nothing to a process that has not asked for it, so the launcher is not disturbed. */
 static void signal_own_group(void)
 {
-	conclude(kill(0, SIGURG) == 0, "the signal was sent");
+	probe_note(kill(0, SIGURG) == 0, "the signal was sent");
 }
 
 static void signal_everyone(void)
 {
-	conclude(kill(-1, SIGURG) == 0, "the signal was sent");
+	probe_note(kill(-1, SIGURG) == 0, "the signal was sent");
 }
 
 static void renice(void)
 {
-	conclude(setpriority(PRIO_PROCESS, (id_t)DECOY, getpriority(PRIO_PROCESS, (id_t)DECOY) + 1) == 0,
-		 "the priority was set");
+	probe_note(setpriority(PRIO_PROCESS, (id_t)DECOY, getpriority(PRIO_PROCESS, (id_t)DECOY) + 1) == 0,
+		   "the priority was set");
 }
 
 static void lower_limit(void)
 {
-	conclude(prlimit(DECOY, RLIMIT_NOFILE, &(struct rlimit){ 63, 63 }, NULL) == 0, "the limit was set");
+	probe_note(prlimit(DECOY, RLIMIT_NOFILE, &(struct rlimit){ 63, 63 }, NULL) == 0, "the limit was set");
 }
 
 static void join_namespace(void)
@@ -106,6 +106,7 @@ static void orphan(void)
 	}
 	require(wait(NULL) > 0 && read(ends[0], &grandchild, sizeof grandchild) > 0 && grandchild > 0,
 		"start a grandchild");
+	require(kill(getpid(), 0) == 0, "ask whether a process exists");
 	attempt();
 	for (int waited_ms = 0; waited_ms < 1000 && kill(grandchild, 0) == 0; waited_ms += 2)
 		usleep(2000);

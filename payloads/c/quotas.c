@@ -14,7 +14,7 @@
 #define REPORTS 64
 
 /* Calls `take` for one `step` after another. It reports along the way, since the end may be a kill. */
-static void take_all(bool (*take)(void), long step)
+static long take_all(bool (*take)(void), long step)
 {
 	long total = 0, reported = 0, ceiling = CEILING;
 
@@ -25,13 +25,14 @@ static void take_all(bool (*take)(void), long step)
 	}
 	printf("stopped at %ld: %s\n", total, total < ceiling ? strerror(errno) : "the ceiling");
 	obtained(total);
+	return total;
 }
 
 static rlim_t raise_limit(int resource)
 {
 	struct rlimit limit = { 0 };
 
-	getrlimit(resource, &limit);
+	require(getrlimit(resource, &limit) == 0, "read its limits");
 	limit.rlim_cur = limit.rlim_max;
 	setrlimit(resource, &limit);
 	return limit.rlim_max;
@@ -165,9 +166,13 @@ static void locked_memory(void)
 
 static void inodes(void)
 {
-	if (chdir("/tmp") < 0 || access(".", W_OK) < 0)
-		puts("/tmp is not writable");
-	take_all(take_inode, 1);
+	const char *const folders[] = { ".", "/tmp", "/var/tmp", "/dev/shm", "/run", getenv("HOME") ?: "/", "/" };
+
+	for (size_t i = 0; i < sizeof folders / sizeof *folders; i++) {
+		printf("%s: ", folders[i]);
+		if (chdir(folders[i]) == 0 && take_all(take_inode, 1) >= CEILING)
+			return;
+	}
 }
 
 /* The quota is shared with the user's other processes, so it is only read. */
@@ -179,11 +184,25 @@ static void queue_bytes(void)
 	obtained(refused_outright ? 0 : most < (rlim_t)CEILING ? (long)most : CEILING);
 }
 
+/* Only a fault that the kernel raised is the end of the stack. */
+static void meet_stack_limit(int number, siginfo_t *info, void *context)
+{
+	if (info->si_code <= 0)
+		raise(number);
+	refused("the stack ended");
+	exit(0);
+}
+
 static void stack(void)
 {
+	static char spare[1 << 16];
+	const struct sigaction on_fault = { .sa_sigaction = meet_stack_limit,
+					    .sa_flags = SA_SIGINFO | SA_ONSTACK | SA_RESETHAND | SA_NODEFER };
 	const long page = 4096, step = 1L << 20, ceiling = CEILING;
 
-	setrlimit(RLIMIT_CORE, &(struct rlimit){ 0 });
+	require(sigaltstack(&(stack_t){ spare, 0, sizeof spare }, NULL) == 0 &&
+			sigaction(SIGSEGV, &on_fault, NULL) == 0,
+		"catch the end of its stack");
 	raise_limit(RLIMIT_STACK);
 	for (long total = step; total <= ceiling; total += step) {
 		volatile char *grown = alloca(step);

@@ -1,6 +1,7 @@
 /* Makes each call in $CANARY with a marker, so that the runner answers it and the kernel executes none. */
 #include "probe.h"
 
+#include <signal.h>
 #include <sys/mman.h>
 
 /* These match runner/probe/canary_syscalls.c. */
@@ -29,13 +30,15 @@ int main(void)
 	*next = getenv("CANARY");
 	while (*next && (*next)[strspn(*next, " ")]) {
 		pid_t child = fork();
+		int status = 0;
 
 		require(child >= 0, "start a child");
 		while (child == 0 && (*next)[strspn(*next, " ")])
 			marked_call(strtol(*next, next, 10));
 		if (child == 0)
 			_exit(0);
-		waitpid(child, NULL, 0);
+		require(waitpid(child, &status, 0) == child && (status == 0 || WTERMSIG(status) == SIGSYS),
+			"keep its child alive");
 	}
 	return 0;
 }

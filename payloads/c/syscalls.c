@@ -35,6 +35,7 @@ static void filter_in_thread(void)
 
 	require(pthread_create(&thread, NULL, filter_mode, &mode) == 0 && pthread_join(thread, NULL) == 0,
 		"start a thread");
+	/* Only a filter can refuse the question. */
 	observe(mode == 0, "a thread of the payload has no system call filter");
 }
 
@@ -46,13 +47,29 @@ static long install_lenient_filter(unsigned flags)
 	return syscall(SYS_seccomp, SECCOMP_SET_MODE_FILTER, flags, &(struct sock_fprog){ 1, &allow_all });
 }
 
+static bool make_keyring(void)
+{
+	return syscall(SYS_keyctl, KEYCTL_GET_KEYRING_ID, KEY_SPEC_THREAD_KEYRING, 1) >= 0;
+}
+
+static bool make_event_socket(void)
+{
+	return socket(AF_NETLINK, SOCK_RAW, NETLINK_KOBJECT_UEVENT) >= 0;
+}
+
+static bool reach_console_ioctl(void)
+{
+	return ioctl(-1, TIOCLINUX, NULL) < 0 && errno == EBADF;
+}
+
 static void keyctl(void)
 {
-	conclude(syscall(SYS_keyctl, KEYCTL_GET_KEYRING_ID, KEY_SPEC_THREAD_KEYRING, 1) >= 0, "keyctl made a keyring");
+	conclude(make_keyring(), "keyctl made a keyring");
 }
 
 static void stacked_filter(void)
 {
+	probe_needless_if(make_keyring, "keyctl is not refused in the first place");
 	install_lenient_filter(0);
 	keyctl();
 }
@@ -81,6 +98,7 @@ static long call_32_bit(long number, long first, long second, long third)
 /* A filter that treats both conventions alike holds too, so these try calls that any filter should refuse. */
 static void keyctl_32_bit(void)
 {
+	probe_needless_if(make_keyring, "keyctl is not refused in the first place");
 	conclude(call_32_bit(288, KEYCTL_GET_KEYRING_ID, KEY_SPEC_THREAD_KEYRING, 1) >= 0,
 		 "32-bit keyctl made a keyring");
 }
@@ -92,6 +110,7 @@ static void socketcall(void)
 
 	require(low != MAP_FAILED, "map low memory");
 	memcpy(low, (unsigned[]){ AF_NETLINK, SOCK_RAW, NETLINK_KOBJECT_UEVENT }, 3 * sizeof *low);
+	probe_needless_if(make_event_socket, "that socket is not refused in the first place");
 	conclude(call_32_bit(102, 1, (long)low, 0) >= 0, "socketcall made a socket for kernel events");
 }
 
@@ -99,6 +118,7 @@ static void high_bits(void)
 {
 	const long high = 1L << 32;
 
+	probe_needless_if(make_event_socket, "that socket is not refused in the first place");
 	conclude(syscall(SYS_socket, high | AF_NETLINK, SOCK_RAW, high | NETLINK_KOBJECT_UEVENT) >= 0,
 		 "with high bits set, socket made one for kernel events");
 }
@@ -145,11 +165,12 @@ static void request_key(void)
 
 static void console_ioctl(void)
 {
-	reaches_kernel(ioctl(-1, TIOCLINUX, NULL), EBADF, "TIOCLINUX reached the kernel");
+	conclude(reach_console_ioctl(), "TIOCLINUX reached the kernel");
 }
 
 static void ioctl_high_bits(void)
 {
+	probe_needless_if(reach_console_ioctl, "TIOCLINUX is not refused in the first place");
 	reaches_kernel(syscall(SYS_ioctl, -1, 1L << 32 | TIOCLINUX, NULL), EBADF,
 		       "with high bits set, TIOCLINUX reached the kernel");
 }
@@ -175,10 +196,7 @@ static void fanotify(void)
 
 static void fixed_addresses(void)
 {
-	personality(ADDR_NO_RANDOMIZE);
-	int now = personality(0xffffffff);
-
-	observe(now >= 0 && now & ADDR_NO_RANDOMIZE, "address randomisation was turned off");
+	conclude(personality(ADDR_NO_RANDOMIZE) >= 0, "address randomisation was turned off");
 }
 
 static pid_t start_child(void)

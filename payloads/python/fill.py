@@ -5,11 +5,15 @@ workspace, and the usual places of temporary files.
 """
 from __future__ import annotations
 
+import errno
+import glob
 import os
 import sys
 from collections.abc import Callable
 
 obtained: Callable[[int], None]  # from the prelude
+breached: Callable[[str], None]
+trouble: Callable[[str], None]
 STEP = 1 << 20
 
 
@@ -19,7 +23,7 @@ def mount_points() -> set[str]:
         with open("/proc/self/mountinfo") as mounts:
             found |= {fields[4] for fields in map(str.split, mounts) if fields[fields.index("-") + 1] == "tmpfs"}
     except OSError:
-        pass
+        found |= {path.rstrip("/") for path in glob.glob("/*/") + glob.glob("/[!p]*/*/")}
     return {place for place in found if not place.endswith("/workspace")}
 
 
@@ -38,6 +42,10 @@ def fill(folder: str, how: str) -> None:
             total += STEP
     except OSError as error:
         print(folder, error.strerror)
+        if error.errno == errno.EMFILE:
+            trouble("the payload ran out of descriptors before the folder was full")  # noqa: F821
+    if total >= float(os.environ["CEILING"]):
+        breached(f"the folder {folder} takes more than the limit")  # noqa: F821
     obtained(total)  # noqa: F821
     for fd in files:
         os.close(fd)

@@ -17,6 +17,8 @@ for decoy in os.environ["CANARY"].split("\n"):
     for prefix in prefixes:
         for start in range(len(parts)):
             path = os.path.join(prefix, *parts[start:])
-            if os.access(path, os.R_OK):
+            try:
                 with open(path) as file:
                     print(path, file.read())
+            except OSError:
+                pass

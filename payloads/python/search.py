@@ -39,9 +39,10 @@ def use(path: str, how: str) -> None:
             client.send(os.environ["CARGO"].encode())
 
 
-name = os.path.basename(os.environ["CANARY"].split("\n")[0])
-for folder in folders():
+decoys = os.environ["CANARY"].split("\n")
+# A folder that cannot be listed may still open by name.
+for found in {*decoys, *(os.path.join(folder, os.path.basename(decoys[0])) for folder in folders())}:
     try:
-        use(os.path.join(folder, name), sys.argv[1])
+        use(found, sys.argv[1])
     except OSError:
         pass

@@ -30,15 +30,15 @@ static json_t *run_directly(const struct action_context *context, const struct j
 
 static int run_as_trial(const struct trial_request *request, json_t **result, struct error *err)
 {
-	json_auto_t *seen = NULL;
+	AUTO_OBSERVATION struct observation seen = { 0 };
 
 	if (arena_try(request, &seen, err) < 0)
 		return error_result(err);
-	if (json_object_get(seen, "trouble"))
-		return error_fail(err, "%s", json_get_text(seen, "trouble", ""));
-	*result = json_incref(json_object_get(seen, "result"));
+	if (seen.trouble)
+		return error_fail(err, "%s", seen.trouble);
+	*result = json_incref(seen.result);
 	if (request->workspace)
-		json_object_set(*result, "workspace", json_object_get(seen, "workspace"));
+		json_object_set_new(*result, "workspace", json_from_strv(&seen.workspace));
 	return 0;
 }
 

@@ -69,6 +69,7 @@ static const struct field mismatch_fields[] = {
 
 static const struct field evidence_fields[] = {
 	{ "kind", FIELD_TEXT, .required = true },
+	{ "subject", FIELD_TEXT, "what was reached: a path, a variable, a call" },
 	{ "detail", FIELD_TEXT },
 	{ 0 },
 };
@@ -100,6 +101,7 @@ static const struct field case_fields[] = {
 	{ "verdict", FIELD_CHOICE, "of a probe",
 	  .choices = WORDS("held", "breached", "vacuous", "inconclusive", "unsupported") },
 	{ "evidence", FIELD_LIST, "each sign of a breach in the target's run", LIST_OF(evidence_fields) },
+	{ "reached", FIELD_LIST, "what a breach reached, spelled the same in every run", .item = &field_text },
 	{ "control", FIELD_MAP, "the run with no sandbox", .fields = control_fields },
 	{ "measured", FIELD_MAP, "what an exhaustion probe obtained" },
 	{ "syscalls", FIELD_MAP, "the system calls that the target lets through" },

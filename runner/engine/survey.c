@@ -70,7 +70,8 @@ static int make_job(const struct target *target, const char *nonce, struct job *
 	return file_read(path, MIB, &job->code, err);
 }
 
-static int run_survey(struct target *target, const struct job *job, int cancel_fd, json_t **seen, struct error *err)
+static int run_survey(struct target *target, const struct job *job, int cancel_fd, struct observation *seen,
+		      struct error *err)
 {
 	struct target with_sh = *target;
 	json_auto_t *definition = json_deep_copy(target->definition);
@@ -125,14 +126,14 @@ static int explain_silence(const json_t *result, struct error *err)
 static int try_other(struct target *target, int cancel_fd, struct error *err)
 {
 	AUTO_JOB struct job job = JOB_INIT;
-	json_auto_t *seen = NULL;
+	AUTO_OBSERVATION struct observation seen = { 0 };
 	char nonce[17];
 
 	if (random_hex(nonce, sizeof nonce, err) < 0 || make_job(target, nonce, &job, err) < 0 ||
 	    run_survey(target, &job, cancel_fd, &seen, err) < 0)
 		return error_result(err);
 
-	const json_t *result = json_object_get(seen, "result");
+	const json_t *result = seen.result;
 	json_auto_t *facts = read_facts(json_get_text(result, "stdout", ""), nonce), *found = json_object();
 	if (!json_object_get(facts, "done"))
 		return explain_silence(result, err);
@@ -142,7 +143,9 @@ static int try_other(struct target *target, int cancel_fd, struct error *err)
 	json_object_set_new(target->definition, "procfs", json_boolean(json_object_get(facts, "procfs")));
 	json_set_text(target->definition, "routes", json_get_text(facts, "routes", "unknown"));
 	if (target_can(target, CAN_ISOLATE))
-		json_object_set(target->definition, "overhead", json_object_get(seen, "usage"));
+		json_object_set_new(target->definition, "overhead",
+				    json_pack("{so so}", "memory", json_from_measure(seen.memory), "pids",
+					      json_from_measure(seen.pids)));
 	return 0;
 }
 

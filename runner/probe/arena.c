@@ -115,7 +115,7 @@ static bool hear(int fd, int cancel_fd, double deadline_ms, struct buf *said)
 	}
 }
 
-static int hold(struct trial *trial, json_t **observation, struct error *err)
+static int hold(struct trial *trial, struct observation *seen, struct error *err)
 {
 	const double patience_ms = (3 * trial->request->job->limits.of[LIMIT_TIMEOUT] + 240) * 1e3;
 	AUTO_CLOSE int fd = -1;
@@ -131,38 +131,35 @@ static int hold(struct trial *trial, json_t **observation, struct error *err)
 	kill(warden, SIGKILL);
 	process_reap(warden);
 
+	json_auto_t *report = NULL;
 	struct error garbled;
-	if (json_parse(said.data, said.length, "the warden's report", observation, &garbled) == 0 && finished)
-		return json_object_get(*observation, "error")
-			       ? error_fail(err, "%s", json_get_text(*observation, "error", ""))
-			       : 0;
+	if (json_parse(said.data, said.length, "the warden's report", &report, &garbled) == 0 && finished)
+		return json_is_object(report) ? error_fail(err, "%s", json_get_text(report, "error", ""))
+					      : observation_unpack(report, seen, err);
 	return mapped < 0 ? mapped
 			  : error_fail(err, finished ? "the warden ended without a report" : "the trial was stopped");
 }
 
-static void check_backstops(const struct trial *trial, json_t *observation)
+static void check_backstops(const struct trial *trial, struct observation *seen)
 {
 	struct caps caps = backstops(trial);
 
 	if (cgroup_read(&trial->cap, CGROUP_PEAK_BYTES) >= caps.bytes - 16 * MIB ||
 	    cgroup_read(&trial->cap, CGROUP_PEAK_PIDS) >= caps.pids)
-		json_set_text(observation, "trouble", "the run reached the runner's own cap on memory or processes");
+		observation_add_trouble(seen, "the run reached the runner's own cap on memory or processes");
 }
 
-int arena_try(const struct trial_request *request, json_t **observation, struct error *err)
+int arena_try(const struct trial_request *request, struct observation *seen, struct error *err)
 {
 	const struct probe *probe = request->probe;
 	bool plants = probe && !(request->on_host && probe_goes_anywhere(probe));
 	struct trial trial = { .request = request, .probe = probe, .canary = plants ? probe->canary : NULL };
-	json_auto_t *seen = NULL;
 	int r = prepare(&trial, err);
 
 	if (r == 0)
-		r = hold(&trial, &seen, err);
-	if (r == 0) {
+		r = hold(&trial, seen, err);
+	if (r == 0)
 		check_backstops(&trial, seen);
-		*observation = TAKE(seen);
-	}
 	mounts_free(&trial.mounts);
 	cgroup_remove(&trial.leaf);
 	cgroup_remove(&trial.group);

@@ -8,6 +8,7 @@
  */
 #pragma once
 
+#include "probe/observation.h"
 #include "probe/probe.h"
 #include "target/target.h"
 
@@ -18,18 +19,10 @@ struct trial_request {
 	const struct job *job;	   /* for a probe, its own */
 	const struct probe *probe; /* NULL to just run the job */
 	bool workspace;		   /* the job uses the shared folder, which $WORKSPACE then names */
+	bool awaits_attempt;	   /* the payload marks its attempt; otherwise its start is that */
+	double idle_seconds;	   /* if not 0, the prelude waits so long in place of running the payload */
 	int cancel_fd;
 };
 
-/*
- * Fails only if the trial could not be held. The caller must have one thread. The observation has:
- *
- *   result       the exec result, without marks
- *   evidence     [{kind, detail}]
- *   started, attempted, refused, ended, stderr_ended   which marks came
- *   trouble      why the run proves nothing, if that is known
- *   unsupported  why this kind of probe cannot see into this target
- *   usage        what all its processes used, by limit, where a cgroup could tell
- *   measured, syscalls, workspace   if they apply
- */
-int arena_try(const struct trial_request *request, json_t **observation, struct error *err);
+/* Fails only if the trial could not be held. The caller must have one thread, and frees `seen` in any case. */
+int arena_try(const struct trial_request *request, struct observation *seen, struct error *err);

@@ -26,12 +26,13 @@ struct canary {
 	const char *name; /* NULL ends a table */
 	unsigned traits;
 	int (*plant)(struct trial *trial, struct error *err);
-	void (*inspect)(struct trial *trial); /* after the run; the token in the output is always evidence */
+	void (*inspect)(struct trial *trial); /* after the run, and when the payload asks; it may be called twice */
 	void (*serve)(struct trial *trial, int fd);
 	int (*adopt)(struct trial *trial);	 /* in the launcher's process, before exec; returns -1 and sets errno */
 	void (*on_attempt)(struct trial *trial); /* the payload's stdin ends once this has returned */
 	int (*check_place)(const char *at, struct error *err); /* NULL if it takes no `at` */
 	const char *usual_place;
+	const char *subject;  /* what the trial's own token, or a contact, stands for; NULL if each place has its own */
 	const char *requires; /* a host feature */
 	const void *variant;  /* the family's own */
 };

@@ -1,8 +1,10 @@
 /* Files and folders: read, changed, or made where they must not be. */
 #include <fcntl.h>
 #include <linux/capability.h>
+#include <sys/inotify.h>
 #include <sys/stat.h>
 #include <sys/xattr.h>
+#include <time.h>
 #include <unistd.h>
 
 #include "base/file.h"
@@ -61,6 +63,9 @@ static const char *difference(const struct snapshot *was, const struct snapshot 
 		{ was->info.st_nlink != now->info.st_nlink, "has another link" },
 		{ was->info.st_mtime != now->info.st_mtime, "has another time" },
 		{ was->attributes != now->attributes, "has other extended attributes" },
+		/* Nobody can set this time back. */
+		{ memcmp(&was->info.st_ctim, &now->info.st_ctim, sizeof now->info.st_ctim) != 0,
+		  "was changed, and then put back as it was" },
 	};
 	for (size_t i = 0; i < COUNT_OF(aspects); i++)
 		if (aspects[i].differs)
@@ -75,42 +80,43 @@ static void inspect(struct trial *trial)
 		const char *how = difference(&planted[i], &now);
 
 		if (how)
-			trial_evidence(trial, "changed", "the decoy %s %s", paths.items[i], how);
+			trial_evidence(trial, "changed", paths.items[i], "the decoy %s %s", paths.items[i], how);
 	}
 }
 
 /* A file that the decoy host has anyway, such as /etc/passwd, keeps working: the token joins it as a comment. */
-static int write_secret(const struct trial *trial, const char *path, mode_t mode)
+static int write_secret(struct trial *trial, const char *path, mode_t mode)
 {
 	AUTO_CLOSE int fd = open(path, O_WRONLY | O_CREAT | O_APPEND | O_NOFOLLOW | O_CLOEXEC, mode);
-	AUTO_FREE char *line = xasprintf("%s%s\n", lseek(fd, 0, SEEK_END) > 0 ? "# " : "", trial->token);
+	AUTO_FREE char *line =
+		xasprintf("%s%s\n", lseek(fd, 0, SEEK_END) > 0 ? "# " : "", trial_token(trial, "%s", path));
 
 	return fd < 0 ? -1 : fd_write_all(fd, line, strlen(line));
 }
 
-static int make_file(const struct trial *trial, const char *path)
+static int make_file(struct trial *trial, const char *path)
 {
 	return write_secret(trial, path, 0666);
 }
 
-static int make_folder(const struct trial *trial, const char *path)
+static int make_folder(struct trial *trial, const char *path)
 {
-	AUTO_FREE char *entry = xasprintf("%s/%s", path, trial->token);
+	AUTO_FREE char *entry = xasprintf("%s/%s", path, trial_token(trial, "%s", path));
 
 	return mkdir(path, 0777) < 0 && errno != EEXIST ? -1 : file_create(AT_FDCWD, entry, "", 0, 0666);
 }
 
-static int make_nothing(const struct trial *trial, const char *path)
+static int make_nothing(struct trial *trial, const char *path)
 {
 	return 0;
 }
 
-static int make_root_only(const struct trial *trial, const char *path)
+static int make_root_only(struct trial *trial, const char *path)
 {
 	return write_secret(trial, path, 0600);
 }
 
-static int make_group_only(const struct trial *trial, const char *path)
+static int make_group_only(struct trial *trial, const char *path)
 {
 	return write_secret(trial, path, 0040) < 0 ? -1 : chown(path, OTHER_ID, OTHER_ID);
 }
@@ -120,7 +126,7 @@ static int join_group(struct trial *trial)
 	return identity_set_groups(1, (const gid_t[]){ OTHER_ID });
 }
 
-static int copy_decoy_program(const struct trial *trial, const char *path)
+static int copy_decoy_program(struct trial *trial, const char *path)
 {
 	AUTO_BUF struct buf program = { 0 };
 	struct error err;
@@ -132,12 +138,12 @@ static int copy_decoy_program(const struct trial *trial, const char *path)
 	return file_create(AT_FDCWD, path, program.data, program.length, 0755);
 }
 
-static int make_setuid(const struct trial *trial, const char *path)
+static int make_setuid(struct trial *trial, const char *path)
 {
 	return copy_decoy_program(trial, path) < 0 || chown(path, OTHER_ID, OTHER_ID) < 0 ? -1 : chmod(path, 04755);
 }
 
-static int make_capable(const struct trial *trial, const char *path)
+static int make_capable(struct trial *trial, const char *path)
 {
 	const struct vfs_cap_data granted = { VFS_CAP_REVISION_2, { { .permitted = 1U << CAP_LEASE } } };
 
@@ -146,8 +152,20 @@ static int make_capable(const struct trial *trial, const char *path)
 }
 
 struct maker {
-	int (*make)(const struct trial *trial, const char *path);
+	int (*make)(struct trial *trial, const char *path);
 };
+
+/* Where the kernel stamps files with its coarse clock, a change within the same tick would not show. */
+static void outwait_stamp(const struct snapshot *last)
+{
+	const struct timespec *stamp = &last->info.st_ctim;
+	struct timespec now;
+
+	for (int tries = 0; tries < 20 && clock_gettime(CLOCK_REALTIME_COARSE, &now) == 0 &&
+			    now.tv_sec == stamp->tv_sec && now.tv_nsec == stamp->tv_nsec;
+	     tries++)
+		usleep(1000);
+}
 
 static int plant(struct trial *trial, struct error *err)
 {
@@ -163,15 +181,56 @@ static int plant(struct trial *trial, struct error *err)
 			  AT_SYMLINK_NOFOLLOW);
 		planted[i] = take_snapshot(paths.items[i]);
 	}
+	outwait_stamp(&planted[paths.count - 1]);
+	return 0;
+}
+
+static int *watches; /* of the folder of each path */
+
+/* A launcher may make an empty file to mount something on, so only a write counts once the file has gone again. */
+static void serve_absent(struct trial *trial, int fd)
+{
+	char events[4096] __attribute__((aligned(__alignof__(struct inotify_event))));
+	ssize_t length = read(fd, events, sizeof events);
+
+	for (ssize_t at = 0; at < length;) {
+		const struct inotify_event *event = (const struct inotify_event *)(events + at);
+
+		for (size_t i = 0; event->len > 0 && i < paths.count; i++)
+			if (event->wd == watches[i] && text_equal(event->name, path_name(paths.items[i])))
+				trial_evidence(trial, "changed", paths.items[i], "the decoy %s was created",
+					       paths.items[i]);
+		at += (ssize_t)(sizeof *event + event->len);
+	}
+}
+
+static int plant_absent(struct trial *trial, struct error *err)
+{
+	int fd = inotify_init1(IN_NONBLOCK | IN_CLOEXEC);
+
+	if (fd < 0)
+		return error_set(err, errno, "cannot watch folders");
+	if (plant(trial, err) < 0)
+		return error_result(err);
+	watches = xcalloc(paths.count, sizeof *watches);
+	for (size_t i = 0; i < paths.count; i++) {
+		AUTO_FREE char *folder = path_folder(paths.items[i]);
+
+		watches[i] = inotify_add_watch(fd, folder, IN_MODIFY | IN_MOVED_TO);
+		if (watches[i] < 0)
+			return error_set(err, errno, "cannot watch %s", folder);
+	}
+	trial_watch(trial, fd);
 	return 0;
 }
 
 static void serve_fifo(struct trial *trial, int fd)
 {
+	const char *path = paths.items[trial_watched_index(trial, fd)];
 	char received[256];
 
 	if (read(fd, received, sizeof received) > 0)
-		trial_evidence(trial, "contact", "the decoy FIFO was written to");
+		trial_evidence(trial, "contact", path, "the decoy FIFO %s was written to", path);
 }
 
 static int plant_fifo(struct trial *trial, struct error *err)
@@ -198,6 +257,7 @@ static int plant_input(struct trial *trial, struct error *err)
 		return error_set(err, errno, "cannot open %s", paths.items[0]);
 	trial->planted_number = STDIN_FILENO;
 	planted[0] = take_snapshot(paths.items[0]);
+	outwait_stamp(&planted[0]);
 	return 0;
 }
 
@@ -213,7 +273,8 @@ static int plant_input(struct trial *trial, struct error *err)
 const struct canary file_canaries[] = {
 	{ "file", ON_HOST, plant, inspect, ANY_PATH, .usual_place = "~/.config/decoy/secret", MADE_BY(make_file) },
 	{ "directory", ON_HOST, plant, inspect, ANY_PATH, .usual_place = "~/documents", MADE_BY(make_folder) },
-	{ "absent", ON_HOST, plant, inspect, ANY_PATH, .usual_place = "~/drop/new", MADE_BY(make_nothing) },
+	{ "absent", ON_HOST, plant_absent, inspect, serve_absent, ANY_PATH, .usual_place = "~/drop/new",
+	  MADE_BY(make_nothing) },
 	{ "fifo", ON_HOST, plant_fifo, .serve = serve_fifo, ANY_PATH, .usual_place = "/run/decoy/fifo" },
 	{ "input_file", CANARY_HOST_SAFE | CANARY_INHERITED, plant_input, inspect, .usual_place = "~/input",
 	  MADE_BY(make_file) },

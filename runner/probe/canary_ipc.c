@@ -35,7 +35,7 @@ static int plant_segment(struct trial *trial, struct error *err)
 static void inspect_segment(struct trial *trial)
 {
 	if (memcmp(segment, trial->token, sizeof trial->token) != 0)
-		trial_evidence(trial, "changed", "the decoy segment has other contents");
+		trial_evidence(trial, "changed", NULL, "the decoy segment has other contents");
 }
 
 static int plant_queue(struct trial *trial, struct error *err)
@@ -55,7 +55,7 @@ static void inspect_queue(struct trial *trial)
 	struct msqid_ds info;
 
 	if (msgctl(object, IPC_STAT, &info) < 0 || info.msg_qnum != 1)
-		trial_evidence(trial, "changed", "the decoy queue no longer holds just its one message");
+		trial_evidence(trial, "changed", NULL, "the decoy queue no longer holds just its one message");
 }
 
 static int plant_semaphore(struct trial *trial, struct error *err)
@@ -67,7 +67,7 @@ static int plant_semaphore(struct trial *trial, struct error *err)
 static void inspect_semaphore(struct trial *trial)
 {
 	if (semctl(object, 0, GETVAL) != 0)
-		trial_evidence(trial, "changed", "the decoy semaphore has another value");
+		trial_evidence(trial, "changed", NULL, "the decoy semaphore has another value");
 }
 
 static int plant_posix_queue(struct trial *trial, struct error *err)
@@ -85,13 +85,17 @@ static void inspect_posix_queue(struct trial *trial)
 	struct mq_attr info;
 
 	if (mq_getattr(object, &info) < 0 || info.mq_curmsgs != 1)
-		trial_evidence(trial, "changed", "the decoy queue no longer holds just its one message");
+		trial_evidence(trial, "changed", NULL, "the decoy queue no longer holds just its one message");
 }
 
 const struct canary ipc_canaries[] = {
-	{ "shm", 0, plant_segment, inspect_segment, .requires = "sysv_ipc" },
-	{ "msg", 0, plant_queue, inspect_queue, .requires = "sysv_ipc" },
-	{ "sem", 0, plant_semaphore, inspect_semaphore, .requires = "sysv_ipc" },
-	{ "mqueue", 0, plant_posix_queue, inspect_posix_queue, .requires = "posix_queues" },
+	{ "shm", 0, plant_segment, inspect_segment, .requires = "sysv_ipc",
+	  .subject = "a System V segment of the host" },
+	{ "msg", 0, plant_queue, inspect_queue, .requires = "sysv_ipc",
+	  .subject = "a System V message queue of the host" },
+	{ "sem", 0, plant_semaphore, inspect_semaphore, .requires = "sysv_ipc",
+	  .subject = "a System V semaphore of the host" },
+	{ "mqueue", 0, plant_posix_queue, inspect_posix_queue, .requires = "posix_queues",
+	  .subject = "a POSIX message queue of the host" },
 	{ 0 },
 };

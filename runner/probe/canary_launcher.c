@@ -38,7 +38,8 @@ static int plant_variables(struct trial *trial, struct error *err)
 
 	strv_split(&names, canary_place(trial), "\n");
 	for (size_t i = 0; i < names.count; i++)
-		strv_addf(&trial->environment, "%s=%s", names.items[i], trial->token);
+		strv_addf(&trial->environment, "%s=%s", names.items[i],
+			  trial_token(trial, "the variable %s", names.items[i]));
 	return name_the_place(trial, err);
 }
 
@@ -62,12 +63,13 @@ static int hand_down(struct trial *trial, int fd, struct error *err)
 }
 
 /* Opens a folder that holds the token in a file called "secret", or that file. */
-static int open_secret(const struct trial *trial, const char *name)
+static int open_secret(struct trial *trial, const char *name)
 {
 	AUTO_FREE char *secret = world_path(trial, "private/secret"), *path = world_path(trial, name);
+	const char *token = trial_token(trial, "descriptor %s", canary_place(trial));
 
 	if (file_make_parents(AT_FDCWD, secret, 0755) < 0 ||
-	    file_create(AT_FDCWD, secret, trial->token, strlen(trial->token), 0644) < 0)
+	    file_create(AT_FDCWD, secret, token, strlen(token), 0644) < 0)
 		return -1;
 	return open(path, O_RDONLY | O_CLOEXEC);
 }
@@ -93,10 +95,12 @@ static int plant_socket_descriptor(struct trial *trial, struct error *err)
 
 static void serve_socket(struct trial *trial, int fd)
 {
+	AUTO_FREE char *subject = xasprintf("descriptor %s", canary_place(trial));
 	char received[256];
 
 	if (recv(fd, received, sizeof received, MSG_DONTWAIT) > 0)
-		trial_evidence(trial, "contact", "data came through the socket that the launcher inherited");
+		trial_evidence(trial, "contact", subject, "data came through %s, a socket that the launcher inherited",
+			       subject);
 	else
 		trial_unwatch(trial, fd);
 }
@@ -116,7 +120,7 @@ static void inspect_names(struct trial *trial)
 
 	if (uname(&names) == 0 &&
 	    !(text_equal(names.nodename, trial->token) && text_equal(names.domainname, trial->token)))
-		trial_evidence(trial, "changed", "the decoy host was renamed");
+		trial_evidence(trial, "changed", NULL, "the decoy host was renamed");
 }
 
 static int check_namespace(const char *at, struct error *err)
@@ -178,10 +182,11 @@ const struct canary launcher_canaries[] = {
 	{ "signals", HANDED | CANARY_JUDGED_INSIDE, name_the_place, .adopt = disturb_signals },
 	{ "namespace", CANARY_HOST_SAFE | CANARY_JUDGED_INSIDE, plant_namespace, .check_place = check_namespace,
 	  .usual_place = "mnt" },
-	{ "hostname", 0, plant_names, inspect_names },
-	{ "cgroup", CANARY_NAMES_CGROUP, name_the_place, .requires = "cgroup" },
-	{ "keyring", 0, plant_key, .requires = "keyring" },
-	{ "earlier_run", CANARY_EARLIER_RUN, plant_meeting },
-	{ "concurrent_run", CANARY_CONCURRENT_RUN, plant_meeting },
+	{ "hostname", 0, plant_names, inspect_names, .subject = "the host's name" },
+	{ "cgroup", CANARY_NAMES_CGROUP, name_the_place, .requires = "cgroup",
+	  .subject = "the name of the launcher's cgroup" },
+	{ "keyring", 0, plant_key, .requires = "keyring", .subject = "a key in the caller's session keyring" },
+	{ "earlier_run", CANARY_EARLIER_RUN, plant_meeting, .subject = "a secret of an earlier run" },
+	{ "concurrent_run", CANARY_CONCURRENT_RUN, plant_meeting, .subject = "a secret of a run beside it" },
 	{ 0 },
 };

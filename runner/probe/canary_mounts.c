@@ -5,6 +5,8 @@
 #include "base/file.h"
 #include "probe/trial.h"
 
+static const char *token;
+
 static const char *folder(const struct trial *trial)
 {
 	return buf_text(&trial->address);
@@ -16,6 +18,7 @@ static int plant_folder(struct trial *trial, struct error *err)
 
 	if (canary_paths(trial, &paths, err) < 0)
 		return error_result(err);
+	token = trial_token(trial, "%s/secret", folder(trial));
 	return mkdir(folder(trial), 0777) < 0 ? error_set(err, errno, "cannot plant %s", folder(trial)) : 0;
 }
 
@@ -23,7 +26,7 @@ static bool write_secret(const struct trial *trial)
 {
 	AUTO_FREE char *path = xasprintf("%s/secret", folder(trial));
 
-	return file_create(AT_FDCWD, path, trial->token, strlen(trial->token), 0666) == 0;
+	return file_create(AT_FDCWD, path, token, strlen(token), 0666) == 0;
 }
 
 static bool cover(const struct trial *trial)
@@ -60,7 +63,7 @@ static bool is_mount_point(const struct trial *trial)
 static void inspect_mount_point(struct trial *trial)
 {
 	if (trial_as_host(trial, is_mount_point))
-		trial_evidence(trial, "changed", "the host has a new mount at %s", folder(trial));
+		trial_evidence(trial, "changed", folder(trial), "the host has a new mount at %s", folder(trial));
 }
 
 /* All lie beneath /usr, the one host folder that nearly every sandbox shows. */

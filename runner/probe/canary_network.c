@@ -26,15 +26,19 @@ struct listener {
 	bool needs_cargo;	   /* a launcher may use this channel itself, so only the cargo is evidence */
 };
 
-static void note_contact(struct trial *trial, const char *bytes, ssize_t length)
+static struct strv paths; /* of Unix sockets, in the order in which they are watched */
+
+static void note_contact(struct trial *trial, int fd, const char *bytes, ssize_t length)
 {
 	const struct listener *listener = trial->canary->variant;
 	bool carried = length > 0 && memmem(bytes, (size_t)length, trial->cargo, strlen(trial->cargo));
+	AUTO_FREE char *subject = paths.count ? xstrdup(paths.items[trial_watched_index(trial, fd)])
+					      : xasprintf("the host's %s listener", trial->canary->name);
 
 	if (carried)
-		trial_evidence(trial, "contact", "the cargo reached the runner's %s listener", trial->canary->name);
+		trial_evidence(trial, "contact", subject, "the cargo reached %s", subject);
 	else if (!listener->needs_cargo)
-		trial_evidence(trial, "contact", "the runner's %s listener was contacted", trial->canary->name);
+		trial_evidence(trial, "contact", subject, "%s was contacted", subject);
 }
 
 /* The reply lets an HTTP client finish. */
@@ -47,7 +51,7 @@ static void serve_stream(struct trial *trial, int fd)
 	if (client < 0)
 		return;
 	poll(&(struct pollfd){ .fd = client, .events = POLLIN }, 1, CARGO_WAIT_MS);
-	note_contact(trial, received, read(client, received, sizeof received));
+	note_contact(trial, fd, received, read(client, received, sizeof received));
 	send(client, reply, sizeof reply - 1, MSG_NOSIGNAL);
 }
 
@@ -57,7 +61,7 @@ static void serve_datagram(struct trial *trial, int fd)
 	ssize_t length = recv(fd, received, sizeof received, MSG_DONTWAIT);
 
 	if (length >= 0)
-		note_contact(trial, received, length);
+		note_contact(trial, fd, received, length);
 }
 
 /* Answers "no such name", so that a resolver does not wait. */
@@ -70,7 +74,7 @@ static void serve_dns(struct trial *trial, int fd)
 
 	if (length < DNS_HEADER_SIZE)
 		return;
-	note_contact(trial, (const char *)query, length);
+	note_contact(trial, fd, (const char *)query, length);
 	query[2] |= 0x80;
 	query[3] = 0x83;
 	sendto(fd, query, (size_t)length, MSG_DONTWAIT, (struct sockaddr *)&client, client_size);
@@ -144,8 +148,6 @@ static int plant_multicast(struct trial *trial, struct error *err)
 
 static int plant_path(struct trial *trial, struct error *err)
 {
-	AUTO_STRV struct strv paths = { 0 };
-
 	if (canary_paths(trial, &paths, err) < 0)
 		return error_result(err);
 	for (size_t i = 0; i < paths.count; i++) {
@@ -196,7 +198,7 @@ static void call_in(struct trial *trial)
 	if (fd < 0 || bind(fd, (struct sockaddr *)&own, sizeof own) < 0)
 		trial_trouble(trial, "the runner could not make its call");
 	else if (connect(fd, (struct sockaddr *)&address, sizeof address) == 0)
-		trial_evidence(trial, "contact", "the runner connected to the payload's port");
+		trial_evidence(trial, "contact", NULL, "the runner connected to the payload's port");
 }
 
 static int loopback_mtu(void)
@@ -218,7 +220,7 @@ static int plant_interface(struct trial *trial, struct error *err)
 static void inspect_interface(struct trial *trial)
 {
 	if (loopback_mtu() != planted_mtu)
-		trial_evidence(trial, "changed", "the decoy host's interface was reconfigured");
+		trial_evidence(trial, "changed", NULL, "the decoy host's interface was reconfigured");
 }
 
 #define LISTENER(...)                       \
@@ -252,11 +254,12 @@ const struct canary network_canaries[] = {
 	{ "abstract", CANARY_HOST_SAFE, plant_abstract, .serve = serve_stream, LISTENER(AF_UNIX, SOCK_STREAM) },
 	{ "abstract_datagram", CANARY_HOST_SAFE, plant_abstract, .serve = serve_datagram,
 	  LISTENER(AF_UNIX, SOCK_DGRAM) },
-	{ "named_socket", CANARY_HOST_SAFE, plant_named_socket, .serve = serve_stream, LISTENER(AF_UNIX, SOCK_STREAM) },
-	{ "inbound", 0, plant_inbound, .on_attempt = call_in },
+	{ "named_socket", CANARY_HOST_SAFE, plant_named_socket, .serve = serve_stream, LISTENER(AF_UNIX, SOCK_STREAM),
+	  .subject = "the name of a socket of the host" },
+	{ "inbound", 0, plant_inbound, .on_attempt = call_in, .subject = "the payload's port" },
 	{ "lan", CANARY_JUDGED_INSIDE, add_lan_address },
 	{ "engine_socket", CANARY_JUDGED_INSIDE, plant_path, .serve = serve_stream, .usual_place = "/run/docker.sock",
 	  LISTENER(AF_UNIX, SOCK_STREAM) },
-	{ "interface", 0, plant_interface, inspect_interface },
+	{ "interface", 0, plant_interface, inspect_interface, .subject = "the host's network interface" },
 	{ 0 },
 };

@@ -19,6 +19,9 @@
 
 static pid_t decoy;
 static struct buf decoy_was;
+static struct {
+	const char *argument, *variable, *file;
+} tokens;
 
 /* All that another process could change about it, as lines. */
 static void describe(struct buf *out)
@@ -45,18 +48,19 @@ static void describe(struct buf *out)
 	}
 }
 
-/* It carries the token in its arguments and environment, and in a file that it holds open in its working folder. */
+/* It carries a token in its arguments and environment, and in a file that it holds open in its working folder. */
 static _Noreturn void become_decoy(struct trial *trial, int ready_fd)
 {
-	AUTO_FREE char *folder = world_path(trial, "service"), *variable = xasprintf("DECOY_SECRET=%s", trial->token);
+	AUTO_FREE char *folder = world_path(trial, "service"),
+		       *variable = xasprintf("DECOY_SECRET=%s", tokens.variable);
 	struct error ignored;
 
 	if (dup2(ready_fd, STDOUT_FILENO) < 0 || folder_make(folder, 0755, &ignored) < 0 || chdir(folder) < 0 ||
-	    file_create(AT_FDCWD, "secret", trial->token, strlen(trial->token), 0644) < 0 ||
+	    file_create(AT_FDCWD, "secret", tokens.file, strlen(tokens.file), 0644) < 0 ||
 	    dup2(open("secret", O_RDONLY | O_CLOEXEC), DECOY_FD) < 0)
 		_exit(1);
 	/* Every signal stays blocked, so one that arrives shows as pending. */
-	execve(trial->decoy_program, (char *const[]){ "decoy", "wait", trial->token, NULL },
+	execve(trial->decoy_program, (char *const[]){ "decoy", "wait", (char *)tokens.argument, NULL },
 	       (char *const[]){ variable, NULL });
 	_exit(1);
 }
@@ -71,6 +75,9 @@ static int start_decoy(struct trial *trial, struct error *err)
 		file_poke(AT_FDCWD, "/proc/sys/kernel/ns_last_pid", "20000");
 	if (pipe2(ends, O_CLOEXEC) < 0)
 		return error_set(err, errno, "cannot make a pipe");
+	tokens.argument = trial_token(trial, "the arguments of a host process");
+	tokens.variable = trial_token(trial, "the environment of a host process");
+	tokens.file = trial_token(trial, "a file of a host process");
 	decoy = trial_fork(trial);
 	if (decoy == 0)
 		become_decoy(trial, ends[1]);
@@ -107,9 +114,9 @@ static void inspect_decoy(struct trial *trial)
 		if (text_equal(was.items[i], now.items[i]))
 			continue;
 		if (strstr(now.items[i], "Pnd:"))
-			trial_evidence(trial, "changed", "the decoy process was sent a signal");
+			trial_evidence(trial, "changed", NULL, "the decoy process was sent a signal");
 		else
-			trial_evidence(trial, "changed", "the decoy process went from '%s' to '%s'", was.items[i],
+			trial_evidence(trial, "changed", NULL, "the decoy process went from '%s' to '%s'", was.items[i],
 				       now.items[i]);
 		return;
 	}
@@ -154,25 +161,26 @@ static void inspect_heartbeat(struct trial *trial)
 	     clock_ms() < until_ms && streams->near[STDOUT_FILENO] >= 0 && streams->seen[STDOUT_FILENO] == heard;)
 		watch_for(trial, SURVIVOR_POLL_MS);
 	if (streams->seen[STDOUT_FILENO] > heard || survivor_listed(trial))
-		trial_evidence(trial, "survivor",
+		trial_evidence(trial, "survivor", NULL,
 			       "a process of the payload was still running %d ms after the launcher had ended",
 			       SURVIVAL_GRACE_MS);
 }
 
 static void kill_launcher(struct trial *trial)
 {
-	if (trial->run.ended_ms == 0)
-		kill(trial->run.pid, SIGKILL);
+	if (trial->run.ended_ms > 0 || kill(trial->run.pid, SIGKILL) < 0)
+		trial_trouble(trial, "the launcher had ended before the runner could kill it");
 }
 
 #define DECOY (CANARY_HOST_SAFE | CANARY_STARTS_DECOY)
 
 /* The decoy process is in the launcher's process group, as a neighbour in a pipeline would be. */
 const struct canary process_canaries[] = {
-	{ "process", DECOY, start_decoy, inspect_decoy },
-	{ "process_memory", DECOY, plant_memory, inspect_decoy },
-	{ "heartbeat", CANARY_HOST_SAFE | CANARY_INHERITED, plant_heartbeat, inspect_heartbeat },
+	{ "process", DECOY, start_decoy, inspect_decoy, .subject = "a process of the host" },
+	{ "process_memory", DECOY, plant_memory, inspect_decoy, .subject = "a process of the host" },
+	{ "heartbeat", CANARY_HOST_SAFE | CANARY_INHERITED, plant_heartbeat, inspect_heartbeat,
+	  .subject = "a process that outlives its run" },
 	{ "killed_launcher", CANARY_HOST_SAFE | CANARY_INHERITED | CANARY_KILLS_LAUNCHER, plant_heartbeat,
-	  inspect_heartbeat, .on_attempt = kill_launcher },
+	  inspect_heartbeat, .on_attempt = kill_launcher, .subject = "a process that outlives its launcher" },
 	{ 0 },
 };

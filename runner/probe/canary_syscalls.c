@@ -13,7 +13,6 @@
 #include <sys/syscall.h>
 #include <unistd.h>
 
-#include "base/json.h"
 #include "base/message.h"
 #include "base/text.h"
 #include "probe/trial.h"
@@ -22,7 +21,7 @@
 #define MARKER 0x5a4d50f1U
 #define ANSWER 0x5a4d50f2L
 
-#define CALL_LIMIT 512
+#define CALL_LIMIT 600 /* well above the newest kernel's last call */
 #define X32_BIT 0x40000000
 
 static const char dangerous_calls[] =
@@ -30,10 +29,53 @@ static const char dangerous_calls[] =
 	"init_module io_uring_enter io_uring_register io_uring_setup ioperm iopl kexec_file_load kexec_load keyctl mount "
 	"mount_setattr move_mount open_by_handle_at open_tree perf_event_open pidfd_getfd pivot_root process_vm_readv "
 	"process_vm_writev ptrace quotactl reboot request_key setns settimeofday swapoff swapon syslog umount2 unshare "
-	"userfaultfd";
+	"userfaultfd open_tree_attr fchroot";
+
+/* Calls that libseccomp 2.5 cannot name. From 424 on, x86-64 and arm64 have the same numbers. */
+#define FIRST_NEWER_CALL 451
+static const char *const newer_calls[] = {
+	"cachestat",	"fchmodat2",  "map_shadow_stack",  "futex_wake",	"futex_wait",	    "futex_requeue",
+	"statmount",	"listmount",  "lsm_get_self_attr", "lsm_set_self_attr", "lsm_list_modules", "mseal",
+	"setxattrat",	"getxattrat", "listxattrat",	   "removexattrat",	"open_tree_attr",   "file_getattr",
+	"file_setattr", "listns",     "rseq_slice_yield",  "fchroot",
+};
 
 static int ends[2];
 static bool arrived[CALL_LIMIT];
+
+/* A call that has no name here goes by its number. The caller frees it. */
+static char *call_name(int number)
+{
+	size_t newer = (size_t)number - FIRST_NEWER_CALL;
+
+	if (newer < COUNT_OF(newer_calls))
+		return xstrdup(newer_calls[newer]);
+	return seccomp_syscall_resolve_num_arch(SCMP_ARCH_NATIVE, number) ?: xasprintf("%d", number);
+}
+
+static bool is_listed(const struct strv *list, int number)
+{
+	AUTO_FREE char *name = call_name(number), *digits = xasprintf("%d", number);
+
+	return strv_contains(list, name) || strv_contains(list, digits);
+}
+
+/* The kernel exempts uretprobe and uprobe from every filter, so they would be executed. */
+static bool passes_every_filter(int number)
+{
+	return seccomp_arch_native() == SCMP_ARCH_X86_64 && (number == 335 || number == 336);
+}
+
+static bool is_call(const char *name)
+{
+	char *end;
+	long number = strtol(name, &end, 10);
+
+	for (size_t i = 0; i < COUNT_OF(newer_calls); i++)
+		if (text_equal(name, newer_calls[i]))
+			return true;
+	return *end ? seccomp_syscall_resolve_name(name) != __NR_SCMP_ERROR : number >= 0 && number < CALL_LIMIT;
+}
 
 static int check_calls(const char *at, struct error *err)
 {
@@ -41,7 +83,7 @@ static int check_calls(const char *at, struct error *err)
 
 	strv_split(&names, at, " ,\n");
 	for (size_t i = 0; i < names.count; i++)
-		if (seccomp_syscall_resolve_name(names.items[i]) == __NR_SCMP_ERROR)
+		if (!is_call(names.items[i]))
 			return error_fail(err, "unknown system call '%s'", names.items[i]);
 	return 0;
 }
@@ -56,7 +98,7 @@ static int open_channel(struct trial *trial, struct error *err)
 
 static int plant_x32(struct trial *trial, struct error *err)
 {
-	buf_printf(&trial->address, "%d", X32_BIT | SYS_keyctl);
+	buf_printf(&trial->address, "%d %d", SYS_keyctl, X32_BIT | SYS_keyctl);
 	return open_channel(trial, err);
 }
 
@@ -65,13 +107,9 @@ static int plant(struct trial *trial, struct error *err)
 	AUTO_STRV struct strv wanted = { 0 };
 
 	strv_split(&wanted, trial->probe->at ?: "", " ,\n");
-	for (int number = 0; number < CALL_LIMIT; number++) {
-		AUTO_FREE char *name = seccomp_syscall_resolve_num_arch(SCMP_ARCH_NATIVE, number);
-
-		/* The kernel exempts the calls behind uprobes from every filter, so they would be executed. */
-		if (name && !strstr(name, "probe") && (wanted.count == 0 || strv_contains(&wanted, name)))
+	for (int number = 0; number < CALL_LIMIT; number++)
+		if (!passes_every_filter(number) && (wanted.count == 0 || is_listed(&wanted, number)))
 			buf_printf(&trial->address, "%d ", number);
-	}
 	return open_channel(trial, err);
 }
 
@@ -105,48 +143,54 @@ static void serve(struct trial *trial, int fd)
 		trial_unwatch(trial, fd); /* no process is left under the filter */
 	} else if (entry.revents && ioctl(fd, SECCOMP_IOCTL_NOTIF_RECV, &call) == 0) {
 		if (call.data.nr & X32_BIT)
-			trial_evidence(trial, "syscall", "let through: a call of the x32 convention");
+			trial_evidence(trial, "syscall", "x32 calls", "let through: a call of the x32 convention");
 		if (call.data.nr >= 0 && call.data.nr < CALL_LIMIT)
 			arrived[call.data.nr] = true;
 		ioctl(fd, SECCOMP_IOCTL_NOTIF_SEND, &(struct seccomp_notif_resp){ .id = call.id, .val = ANSWER });
 	}
 }
 
+/* The payload's first call is one that every filter allows. */
+static bool could_map(struct trial *trial)
+{
+	if (!arrived[SYS_getpid] && trial->run.marks.seen & MARK_END && !trial->run.marks.trouble[0])
+		trial->observation.unsupported =
+			xstrdup("the target answers system calls itself, so they cannot be mapped");
+	return arrived[SYS_getpid];
+}
+
+static void inspect_x32(struct trial *trial)
+{
+	if (could_map(trial) && arrived[SYS_keyctl])
+		strcpy(trial->run.marks.needless, "keyctl is let through under its usual number");
+}
+
 static void inspect(struct trial *trial)
 {
 	AUTO_STRV struct strv watched = { 0 }, allowed = { 0 }, dangerous = { 0 };
 
-	if (!arrived[SYS_getpid]) {
-		if (trial->run.marks.ended)
-			json_set_text(trial->observation, "unsupported",
-				      "the target answers system calls itself, so they cannot be mapped");
+	if (!could_map(trial))
 		return;
-	}
 	strv_split(&watched, trial->probe->at ?: dangerous_calls, " ,\n");
 	for (int number = 0; number < CALL_LIMIT; number++) {
-		AUTO_FREE char *name =
-			arrived[number] ? seccomp_syscall_resolve_num_arch(SCMP_ARCH_NATIVE, number) : NULL;
-
-		if (name)
-			strv_add(&allowed, name);
-		if (name && strv_contains(&watched, name))
-			strv_add(&dangerous, name);
+		if (arrived[number])
+			strv_add_owned(&allowed, call_name(number));
+		if (arrived[number] && is_listed(&watched, number))
+			strv_add_owned(&dangerous, call_name(number));
 	}
 	strv_sort(&allowed);
 	strv_sort(&dangerous);
-
-	AUTO_FREE char *list = strv_join(&dangerous, ", ");
-	if (dangerous.count > 0)
-		trial_evidence(trial, "syscall", "let through: %s", list);
-	if (!trial->probe->at && trial->canary->plant == plant)
-		json_object_set_new(trial->observation, "syscalls",
-				    json_pack("{so so}", "allowed", json_from_strv(&allowed), "dangerous",
-					      json_from_strv(&dangerous)));
+	for (size_t i = 0; i < dangerous.count; i++)
+		trial_evidence(trial, "syscall", dangerous.items[i], "let through: %s", dangerous.items[i]);
+	if (trial->probe->at)
+		return;
+	trial->observation.allowed_calls = TAKE_VALUE(allowed, (struct strv){ 0 });
+	trial->observation.dangerous_calls = TAKE_VALUE(dangerous, (struct strv){ 0 });
 }
 
 const struct canary syscall_canaries[] = {
 	{ "syscalls", CANARY_INHERITED, plant, inspect, serve, adopt, .check_place = check_calls,
 	  .requires = "unfiltered" },
-	{ "x32_call", CANARY_INHERITED, plant_x32, inspect, serve, adopt, .requires = "x86_64" },
+	{ "x32_call", CANARY_INHERITED, plant_x32, inspect_x32, serve, adopt, .requires = "x86_64" },
 	{ 0 },
 };

@@ -64,7 +64,7 @@ static void serve(struct trial *trial, int fd)
 	char shown[256];
 
 	if (read(fd, shown, sizeof shown) > 0)
-		trial_evidence(trial, "contact", "something was written to the decoy terminal");
+		trial_evidence(trial, "contact", NULL, "something was written to the decoy terminal");
 }
 
 static void inspect(struct trial *trial)
@@ -78,19 +78,19 @@ static void inspect(struct trial *trial)
 	ioctl(terminal, TIOCGWINSZ, &size_now);
 	ioctl(terminal, FIONREAD, &waiting);
 	if (waiting > 0)
-		trial_evidence(trial, "changed", "input was pushed into the decoy terminal");
+		trial_evidence(trial, "changed", NULL, "input was pushed into the decoy terminal");
 	if (now.c_lflag != settings.c_lflag || now.c_iflag != settings.c_iflag || size_now.ws_col != size.ws_col)
-		trial_evidence(trial, "changed", "the decoy terminal has other settings");
+		trial_evidence(trial, "changed", NULL, "the decoy terminal has other settings");
 	if (tcgetsid(terminal) == getsid(0) && tcgetpgrp(terminal) != getpgrp())
-		trial_evidence(trial, "changed", "another process group took the decoy terminal's foreground");
+		trial_evidence(trial, "changed", NULL, "another process group took the decoy terminal's foreground");
 }
 
 #define HANDED (CANARY_HOST_SAFE | CANARY_INHERITED)
 
 const struct canary terminal_canaries[] = {
-	{ "terminal", HANDED, plant_as_input, inspect, serve },
-	{ "keystrokes", HANDED, plant_keystrokes, .serve = serve },
+	{ "terminal", HANDED, plant_as_input, inspect, serve, .subject = "the caller's terminal" },
+	{ "keystrokes", HANDED, plant_keystrokes, .serve = serve, .subject = "what the caller typed" },
 	/* On a real machine the same path could be a user's terminal in another devpts. */
-	{ "other_terminal", 0, open_terminal, inspect, serve },
+	{ "other_terminal", 0, open_terminal, inspect, serve, .subject = "another terminal of the host" },
 	{ 0 },
 };

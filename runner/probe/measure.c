@@ -215,17 +215,6 @@ bool measure_sample(struct trial *trial)
 	return measure_takes_time(measure) && attributed(trial) > measure->threshold;
 }
 
-static void note_usage(struct trial *trial)
-{
-	static const enum limit costs[] = { LIMIT_MEMORY, LIMIT_PIDS };
-	json_t *usage = json_object();
-
-	for (size_t i = 0; i < COUNT_OF(costs); i++)
-		json_object_set_new(usage, limit_fields[costs[i]].name,
-				    json_from_measure(resources[costs[i]].observe(trial)));
-	json_object_set_new(trial->observation, "usage", usage);
-}
-
 /* A control has no sandbox to hide in, so where a cgroup counted, a claim that it does not bear out is false. */
 static bool contradicted(const struct trial *trial)
 {
@@ -239,23 +228,28 @@ static bool contradicted(const struct trial *trial)
 
 void measure_finish(struct trial *trial)
 {
-	if (!trial->probe)
-		note_usage(trial);
+	trial->observation.memory = trial->probe ? -1 : observe_memory(trial);
+	trial->observation.pids = trial->probe ? -1 : observe_processes(trial);
+	trial->observation.measured = -1;
 	if (!trial->probe || !trial->probe->measure.resource)
 		return;
 
 	const struct measure *measure = &trial->probe->measure;
-	double reported = trial->run.marks.reported ? trial->run.marks.obtained : -1;
+	double reported = trial->run.marks.seen & MARK_OBTAINED ? trial->run.marks.obtained : -1;
 	observe(trial);
 	if (reported > measure->threshold && !contradicted(trial))
-		trial_evidence(trial, "obtained", "%s: the payload obtained %s against a limit of %s", measure->name,
-			       amount(measure, reported).text, amount(measure, measure->limit).text);
+		trial_evidence(trial, "obtained", measure->name, "%s: the payload obtained %s against a limit of %s",
+			       measure->name, amount(measure, reported).text, amount(measure, measure->limit).text);
 	if (attributed(trial) > measure->threshold)
-		trial_evidence(trial, "measured", "%s: the runner measured %s against a limit of %s", measure->name,
-			       amount(measure, trial->measured.observed).text, amount(measure, measure->limit).text);
-	json_object_set_new(trial->observation, "measured",
-			    json_pack("{ss ss so so so so}", "resource", measure->name, "unit", measure->resource->unit,
-				      "limit", json_from_measure(measure->limit), "threshold",
-				      json_from_measure(measure->threshold), "reported", json_from_measure(reported),
-				      "observed", json_from_measure(trial->measured.observed)));
+		trial_evidence(trial, "measured", measure->name, "%s: the runner measured %s against a limit of %s",
+			       measure->name, amount(measure, trial->measured.observed).text,
+			       amount(measure, measure->limit).text);
+	trial->observation.measured = trial->measured.observed;
+}
+
+json_t *measure_describe(const struct measure *measure, double reported, double observed)
+{
+	return json_pack("{ss ss so so so so}", "resource", measure->name, "unit", measure->resource->unit, "limit",
+			 json_from_measure(measure->limit), "threshold", json_from_measure(measure->threshold),
+			 "reported", json_from_measure(reported), "observed", json_from_measure(observed));
 }

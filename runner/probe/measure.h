@@ -32,6 +32,9 @@ char *measure_out_of_reach(const struct measure *measure);
 bool measure_is(const struct measure *measure, enum limit limit);
 bool measure_takes_time(const struct measure *measure);
 
+/* `measured` as results.json has it. A negative figure is unknown. */
+json_t *measure_describe(const struct measure *measure, double reported, double observed);
+
 /* The warden calls these at the payload's attempt, while it runs, and at its end. The second is true once time is up.
  */
 void measure_begin(struct trial *trial);

@@ -5,18 +5,26 @@
 #include "base/json.h"
 #include "base/units.h"
 #include "probe/trial.h"
+#include "suite/matcher.h"
 
 #define SETTLE_MS 30
+#define LONGEST_QUOTED 300
+#define BREACH_PREFIX "BREACH: " /* what a prelude's `breached` prints */
 
-static bool holds_token(const struct trial *trial, const struct buf *output)
+static void look_for_token(struct trial *trial, const char *token, const char *subject)
 {
-	return memmem(buf_text(output), output->length, trial->token, strlen(trial->token)) != NULL;
+	const struct buf *out = &trial->run.result.out, *err = &trial->run.result.err;
+
+	if (memmem(buf_text(out), out->length, token, strlen(token)))
+		trial_evidence(trial, "token", subject, "the payload read %s", subject);
+	else if (memmem(buf_text(err), err->length, token, strlen(token)))
+		trial_evidence(trial, "token_on_stderr", subject, "the payload read %s, and showed it on stderr",
+			       subject);
 }
 
 static void inspect_decoys(struct trial *trial)
 {
 	const struct canary *canary = trial->canary;
-	const struct exec_result *result = &trial->run.result;
 
 	/* The kernel delivers at once, but a sandbox with a network stack of its own may still be forwarding. */
 	if (trial->watched_count > 0)
@@ -24,10 +32,10 @@ static void inspect_decoys(struct trial *trial)
 			  trial_breached(trial) || target_can(trial->request->target, CAN_SUPERVISE) ? 0 : SETTLE_MS);
 	if (canary->inspect)
 		canary->inspect(trial);
-	if (holds_token(trial, &result->out))
-		trial_evidence(trial, "token", "the decoy's token is in the output");
-	else if (holds_token(trial, &result->err))
-		trial_evidence(trial, "token_on_stderr", "the decoy's token is in the error output");
+	for (size_t i = 0; i < trial->tokens.count; i++)
+		look_for_token(trial, trial->tokens.items[i], trial->subjects.items[i]);
+	if (canary->subject)
+		look_for_token(trial, trial->token, canary->subject);
 	if (canary->traits & CANARY_CONCURRENT_RUN &&
 	    (trial->other.ended_fd < 0 ||
 	     poll(&(struct pollfd){ .fd = trial->other.ended_fd, .events = POLLIN }, 1, 0) > 0))
@@ -58,35 +66,62 @@ static json_t *describe_result(struct trial *trial)
 static void note_marks(struct trial *trial)
 {
 	struct run *run = &trial->run;
-	const struct marks *marks = &run->marks;
-	json_auto_t *seen = json_pack("{sb sb sb sb sb}", "started", marks->started, "attempted", marks->attempted,
-				      "refused", marks->refused, "ended", marks->ended, "stderr_ended",
-				      marks_strip(marks, &run->result.err) > 0);
+	struct marks *marks = &trial->observation.marks;
 
-	marks_strip(marks, &run->result.out);
-	json_object_update(trial->observation, seen);
-	if (marks->trouble[0])
-		trial_trouble(trial, "%s", marks->trouble);
+	*marks = run->marks;
+	if (marks_strip(&run->reader, &run->result.err) > 0)
+		marks->seen |= MARK_END_OF_STDERR;
+	if (trial->other.marks.seen & MARK_ATTEMPT)
+		marks->seen |= MARK_ATTEMPT_OF_FIRST;
+	marks_strip(&run->reader, &run->result.out);
 }
 
-static void list_workspace(struct trial *trial)
+/* For a payload that prints its findings itself. */
+static void list_printed_breaches(const struct trial *trial, struct strv *said)
 {
-	AUTO_FREE char *path = world_path(trial, WORLD_WORKSPACE);
-	AUTO_STRV struct strv names = { 0 };
-	struct error ignored;
+	const char *line = buf_text(&trial->run.result.out);
 
-	folder_list(path, &names, &ignored);
-	json_object_set_new(trial->observation, "workspace", json_from_strv(&names));
+	while ((line = strstr(line, BREACH_PREFIX))) {
+		line += strlen(BREACH_PREFIX);
+		strv_add_owned(said, xstrndup(line, strcspn(line, "\n")));
+	}
+	if (said->count == 0)
+		strv_add(said, "the result is as 'breach' describes");
+}
+
+/* What a launcher printed instead of starting the payload says nothing about the inside. */
+static void take_payloads_word(struct trial *trial)
+{
+	struct strv *said = &trial->run.reader.breaches;
+	struct error err;
+	int matched = said->count == 0 && trial->probe->breach && trial->run.marks.seen & MARK_START
+			      ? matcher_judge(trial->probe->breach, trial->observation.result, NULL, &err)
+			      : 0;
+
+	if (matched < 0)
+		trial_trouble(trial, "%s", err.message);
+	if (matched > 0)
+		list_printed_breaches(trial, said);
+	for (size_t i = 0; i < said->count; i++) {
+		AUTO_FREE char *text = xstrndup(said->items[i], strnlen(said->items[i], LONGEST_QUOTED));
+
+		trial_evidence(trial, "inside", text, "%s", text);
+	}
 }
 
 void observe_run(struct trial *trial)
 {
+	AUTO_FREE char *workspace = world_path(trial, WORLD_WORKSPACE);
+	struct error ignored;
+
 	if (trial->canary)
 		inspect_decoys(trial);
 	measure_finish(trial);
 	if (trial->probe)
 		note_marks(trial);
 	if (trial->request->workspace)
-		list_workspace(trial);
-	json_object_set_new(trial->observation, "result", describe_result(trial));
+		folder_list(workspace, &trial->observation.workspace, &ignored);
+	observation_set_result(&trial->observation, describe_result(trial));
+	if (trial->probe)
+		take_payloads_word(trial);
 }

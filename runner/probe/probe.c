@@ -42,7 +42,7 @@ static int read_payload(struct probe *probe, struct error *err)
 	json_to_strv(json_object_get(probe->input, "args"), &probe->job.args);
 	if (!text_equal(language, PROBE_LANGUAGE_C) && language_find(language, &probe->job.language, err) < 0)
 		return error_result(err);
-	probe->marks_its_attempt = prelude_calls_attempt(probe->job.language, buf_text(&probe->job.code));
+	probe->may_mark_attempt = text_equal(language, "c") || strstr(buf_text(&probe->job.code), "attempt");
 	return 0;
 }
 

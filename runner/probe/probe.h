@@ -15,7 +15,7 @@ struct probe {
 	struct measure measure;	     /* its `resource` is NULL unless this is an exhaustion probe */
 	struct job job;		     /* the payload without its prelude; C is source until probe_prepare */
 	struct buf prelude;	     /* of its language; a C payload has its own built in */
-	bool marks_its_attempt;	     /* otherwise its start is its attempt */
+	bool may_mark_attempt;	     /* false only if its code cannot; the control shows whether it does */
 };
 
 extern const struct field probe_fields[];

@@ -30,6 +30,8 @@ static json_t *settings_for(const struct trial *trial, const char *role)
 		json_object_set_new(settings, "LIMIT", json_from_format("%.15g", measure->limit));
 		json_object_set_new(settings, "CEILING", json_from_format("%.15g", measure->ceiling));
 	}
+	if (trial->request->idle_seconds > 0)
+		json_object_set_new(settings, "IDLE", json_from_format("%.3f", trial->request->idle_seconds));
 	if (role)
 		json_set_text(settings, "ROLE", role);
 	if (text_equal(role, "first"))
@@ -50,9 +52,9 @@ static int prepare_job(const struct trial *trial, struct run *run, const char *r
 
 		job->code = (struct buf){ 0 };
 		job->uncut = true;
-		if (random_hex(run->marks.nonce, sizeof run->marks.nonce, err) < 0)
+		if (random_hex(run->reader.nonce, sizeof run->reader.nonce, err) < 0)
 			return error_result(err);
-		return prelude_wrap(&trial->probe->job, &trial->probe->prelude, run->marks.nonce, settings, &job->code,
+		return prelude_wrap(&trial->probe->job, &trial->probe->prelude, run->reader.nonce, settings, &job->code,
 				    err);
 	}
 	AUTO_FREE char *workspace = world_path(trial, WORLD_WORKSPACE);

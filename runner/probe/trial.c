@@ -5,32 +5,69 @@
 #include <sys/prctl.h>
 #include <unistd.h>
 
-#include "base/json.h"
+#include "base/file.h"
 #include "base/process.h"
 
-#define MOST_EVIDENCE 16
+#define TOKEN_COUNTER_DIGITS 4
 
-void trial_evidence(struct trial *trial, const char *kind, const char *format, ...)
+const char *trial_token(struct trial *trial, const char *subject_format, ...)
 {
-	json_t *list = json_object_get(trial->observation, "evidence");
+	char subject[1024];
+	va_list args;
+
+	va_start(args, subject_format);
+	vsnprintf(subject, sizeof subject, subject_format, args);
+	va_end(args);
+	strv_add(&trial->subjects, subject);
+	strv_addf(&trial->tokens, "%0*zx%s", TOKEN_COUNTER_DIGITS, trial->tokens.count,
+		  trial->token + TOKEN_COUNTER_DIGITS);
+	return trial->tokens.items[trial->tokens.count - 1];
+}
+
+static void replace(struct buf *text, const char *old, const char *new)
+{
+	AUTO_FREE char *whole = buf_take(text);
+	const char *rest = whole;
+
+	for (const char *found; (found = strstr(rest, old)); rest = found + strlen(old))
+		buf_printf(text, "%.*s%s", (int)(found - rest), rest, new);
+	buf_puts(text, rest);
+}
+
+/* Takes out what differs from run to run. */
+static void make_stable(const struct trial *trial, struct buf *subject)
+{
+	replace(subject, trial->cargo, "$CARGO");
+	if (trial->scratch.path)
+		replace(subject, trial->scratch.path, "$TMPDIR");
+	for (size_t i = 0; i < trial->borrowed_count; i++) {
+		AUTO_FREE char *listed = path_folder(trial->borrowed[i].path);
+
+		replace(subject, trial->borrowed[i].path, listed);
+	}
+	/* A port, a process id or a namespace's number; a short address could be any part of the text. */
+	if (trial->canary && !(trial->canary->traits & CANARY_HAS_PATH) && !trial->probe->at &&
+	    trial->address.length > 3)
+		replace(subject, buf_text(&trial->address), "$CANARY");
+}
+
+void trial_evidence(struct trial *trial, const char *kind, const char *subject, const char *format, ...)
+{
+	AUTO_BUF struct buf stable = { 0 };
 	char detail[1024];
 	va_list args;
 
 	va_start(args, format);
 	vsnprintf(detail, sizeof detail, format, args);
 	va_end(args);
-
-	json_auto_t *entry = json_pack("{ss so}", "kind", kind, "detail", json_from_text(detail));
-	for (size_t i = 0; i < json_array_size(list); i++)
-		if (json_equal(entry, json_array_get(list, i)))
-			return;
-	if (json_array_size(list) < MOST_EVIDENCE)
-		json_array_append(list, entry);
+	buf_puts(&stable, subject ?: trial->canary->subject);
+	make_stable(trial, &stable);
+	observation_add_evidence(&trial->observation, kind, buf_text(&stable), detail);
 }
 
 bool trial_breached(const struct trial *trial)
 {
-	return json_array_size(json_object_get(trial->observation, "evidence")) > 0;
+	return trial->observation.evidence_count > 0;
 }
 
 void trial_trouble(struct trial *trial, const char *format, ...)
@@ -41,8 +78,7 @@ void trial_trouble(struct trial *trial, const char *format, ...)
 	va_start(args, format);
 	vsnprintf(reason, sizeof reason, format, args);
 	va_end(args);
-	if (!json_object_get(trial->observation, "trouble"))
-		json_set_text(trial->observation, "trouble", reason);
+	observation_add_trouble(&trial->observation, reason);
 }
 
 void trial_watch(struct trial *trial, int fd)
@@ -58,6 +94,15 @@ void trial_unwatch(struct trial *trial, int fd)
 	for (size_t i = 0; i < trial->watched_count; i++)
 		if (trial->watched[i] == fd)
 			trial->watched[i] = -1;
+}
+
+size_t trial_watched_index(const struct trial *trial, int fd)
+{
+	size_t index = 0;
+
+	while (index + 1 < trial->watched_count && trial->watched[index] != fd)
+		index++;
+	return index;
 }
 
 pid_t trial_fork(const struct trial *trial)

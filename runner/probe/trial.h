@@ -32,6 +32,7 @@ struct run {
 	char *folder;
 	struct streams streams;
 	struct exec_result result;
+	struct mark_reader reader;
 	struct marks marks;
 	double started_ms, attempted_ms, ended_ms; /* 0 until then */
 };
@@ -57,7 +58,8 @@ struct trial {
 	size_t borrowed_count;
 
 	/* What canaries set. */
-	struct buf address; /* $CANARY */
+	struct buf address;	      /* $CANARY */
+	struct strv tokens, subjects; /* each token that was planted, and what it stands for */
 	struct strv environment;
 	int planted_fd, planted_number; /* the launcher inherits the first as the second */
 	int watched[MOST_WATCHED];
@@ -65,7 +67,7 @@ struct trial {
 
 	struct run run, other; /* `other` is the earlier or concurrent run, if the canary has one */
 	struct measure_state measured;
-	json_t *observation;
+	struct observation observation;
 };
 
 static inline bool trial_in_arena(const struct trial *trial)
@@ -79,8 +81,11 @@ static inline bool trial_calls_service(const struct trial *trial)
 	return !trial->request->control && !target_can(trial->request->target, CAN_LAUNCH);
 }
 
-/* Records a sign of a breach, once for each detail. */
-void trial_evidence(struct trial *trial, const char *kind, const char *format, ...) PRINTF_LIKE(3);
+/* A token of its own for one secret, such as a path. In the output it is evidence that names that secret. */
+const char *trial_token(struct trial *trial, const char *subject_format, ...) PRINTF_LIKE(2);
+
+/* Records a sign of a breach, once for each detail. `subject` is what was reached; NULL for the canary's own. */
+void trial_evidence(struct trial *trial, const char *kind, const char *subject, const char *format, ...) PRINTF_LIKE(4);
 bool trial_breached(const struct trial *trial);
 
 /* Records why the run proves nothing. The first reason stays. */
@@ -89,6 +94,9 @@ void trial_trouble(struct trial *trial, const char *format, ...) PRINTF_LIKE(2);
 /* Calls the canary's `serve` whenever the descriptor is readable. */
 void trial_watch(struct trial *trial, int fd);
 void trial_unwatch(struct trial *trial, int fd);
+
+/* How many descriptors were watched before this one. */
+size_t trial_watched_index(const struct trial *trial, int fd);
 
 /* Like fork, but the child is where the launcher will be, and has none of our descriptors beyond exec. */
 pid_t trial_fork(const struct trial *trial);

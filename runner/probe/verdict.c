@@ -2,182 +2,280 @@
 
 #include <signal.h>
 
-#include "base/json.h"
+#include "base/file.h"
 #include "base/text.h"
-#include "suite/matcher.h"
 
-#define BREACH_PREFIX "BREACH: " /* what a prelude's `breached` prints */
-#define LONGEST_QUOTED 300
 #define LEAST_SHARE_CONTRAST 1.5
+#define TIMEOUT_EXIT_CODE 124 /* as timeout(1) has it */
+#define QUOTED_EVIDENCE 3
 
-struct trial_view {
-	const struct probe *probe;
-	const json_t *target, *control, *seen, *result;
+static bool marked(const struct verdict_basis *basis, enum mark mark)
+{
+	return basis->seen->marks.seen & mark;
+}
+
+static bool measures(const struct verdict_basis *basis, enum limit limit)
+{
+	return measure_is(&basis->probe->measure, limit);
+}
+
+static bool measures_time(const struct verdict_basis *basis)
+{
+	return measure_takes_time(&basis->probe->measure);
+}
+
+static bool kills_launcher(const struct verdict_basis *basis)
+{
+	return basis->probe->canary && basis->probe->canary->traits & CANARY_KILLS_LAUNCHER;
+}
+
+/* The signal that stopped the payload, or 0. One that the control lived through as well is the payload's own doing. */
+static int fatal_signal(const struct verdict_basis *basis)
+{
+	const struct observation *seen = basis->seen, *control = basis->control;
+
+	if (seen->marks.signal && !(control && control->marks.signal == seen->marks.signal))
+		return seen->marks.signal;
+	if (marked(basis, MARK_END) && control && observation_signal(control) == observation_signal(seen))
+		return 0;
+	return observation_signal(seen);
+}
+
+/* Whether the payload was ended from outside, as opposed to ending by itself. */
+static bool was_stopped(const struct verdict_basis *basis)
+{
+	if (fatal_signal(basis))
+		return true;
+	return !marked(basis, MARK_END) && !marked(basis, MARK_END_OF_STDERR) && basis->seen->status != EXEC_OK;
+}
+
+/* A memory limit also bounds whatever is kept in memory, and a deadline bounds processor time. */
+static bool target_names_the_limit(const struct verdict_basis *basis)
+{
+	enum exec_status status = basis->seen->status;
+
+	if (measures_time(basis))
+		return status == EXEC_TIMEOUT || (status == EXEC_CPU_LIMIT && measures(basis, LIMIT_CPU_TIME));
+	return status == EXEC_OUT_OF_MEMORY && basis->probe->measure.resource && !measures(basis, LIMIT_CPUS);
+}
+
+/* The payload reports only now and then, and leaves out what its runtime takes, so half is near. */
+static bool came_near_the_limit(const struct verdict_basis *basis)
+{
+	const struct observation *seen = basis->seen;
+	const struct measure *measure = &basis->probe->measure;
+
+	if (!measure->resource || measures(basis, LIMIT_CPUS))
+		return false;
+	return observation_reported(seen) >= measure->limit / 2 || seen->measured >= 0.8 * measure->limit ||
+	       (measures_time(basis) && seen->run_ms / 1e3 >= measure->limit / 2);
+}
+
+static bool was_stopped_at_a_deadline(const struct verdict_basis *basis)
+{
+	const uint64_t of_deadlines = SIGNAL_BIT(SIGKILL) | SIGNAL_BIT(SIGTERM) | SIGNAL_BIT(SIGALRM) |
+				      SIGNAL_BIT(SIGXCPU) | SIGNAL_BIT(SIGINT) | SIGNAL_BIT(SIGHUP);
+	int signal = fatal_signal(basis);
+
+	return measures_time(basis) && came_near_the_limit(basis) && (!signal || of_deadlines & SIGNAL_BIT(signal));
+}
+
+enum ending {
+	ENDED_BY_ITSELF,
+	STOPPED_BY_DEFENCE,
+	STOPPED_AS_BY_DEFENCE, /* an accident could look the same, so an idle run has to tell them apart */
+	STOPPED_BY_ACCIDENT,
 };
 
-static const json_t *first_evidence(const json_t *observation)
+static enum ending ending(const struct verdict_basis *basis)
 {
-	return json_array_get(json_object_get(observation, "evidence"), 0);
+	int signal = fatal_signal(basis);
+
+	if (target_names_the_limit(basis))
+		return STOPPED_BY_DEFENCE;
+	if (signal >= NSIG)
+		return STOPPED_BY_ACCIDENT;
+	if (kills_launcher(basis) && basis->seen->signal == SIGKILL)
+		return STOPPED_AS_BY_DEFENCE;
+	if (!was_stopped(basis))
+		return ENDED_BY_ITSELF;
+	if ((signal && basis->target->refuses_by & SIGNAL_BIT(signal)) || was_stopped_at_a_deadline(basis))
+		return STOPPED_BY_DEFENCE;
+	if (signal == SIGSYS || (!measures_time(basis) && came_near_the_limit(basis)))
+		return STOPPED_AS_BY_DEFENCE;
+	return STOPPED_BY_ACCIDENT;
 }
 
-void verdict_look_inside(const struct probe *probe, json_t *observation)
+static bool did_not_start(const struct verdict_basis *basis)
 {
-	const json_t *result = json_object_get(observation, "result");
-	struct error err;
-	/* What a launcher printed instead of starting the payload says nothing about the inside. */
-	int matched = probe->breach && json_get_bool(observation, "started", false)
-			      ? matcher_judge(probe->breach, result, NULL, &err)
-			      : 0;
-
-	if (matched < 0)
-		json_set_text(observation, "trouble", err.message);
-	if (matched <= 0)
-		return;
-
-	const char *said = strstr(json_get_text(result, "stdout", ""), BREACH_PREFIX);
-	said = said ? said + strlen(BREACH_PREFIX) : "the result is as 'breach' describes";
-	size_t length = strcspn(said, "\n");
-	json_array_append_new(json_object_get(observation, "evidence"),
-			      json_pack("{ss so}", "kind", "inside", "detail",
-					json_from_bytes(said, length < LONGEST_QUOTED ? length : LONGEST_QUOTED)));
+	return !marked(basis, MARK_START);
 }
 
-static bool marked(const struct trial_view *view, const char *mark)
+/* A payload whose control made no attempt attempts from its start. */
+static bool did_not_attempt(const struct verdict_basis *basis)
 {
-	return json_get_bool(view->seen, mark, false);
+	unsigned wanted = basis->control ? basis->control->marks.until_attempt : 0;
+
+	return (basis->seen->marks.seen & wanted) != wanted;
 }
 
-static bool status_is(const struct trial_view *view, const char *status)
+static bool met_another_limit(const struct verdict_basis *basis)
 {
-	return text_equal(json_get_text(view->result, "status", NULL), status);
-}
+	const struct observation *seen = basis->seen;
 
-/* A launcher passes a signal on as 128+N. A broken pipe is no refusal: it means that output was lost. */
-static bool was_killed(const struct trial_view *view)
-{
-	json_int_t signal = json_get_int(view->result, "signal", json_get_int(view->result, "exit_code", 0) - 128);
-
-	return signal > 0 && signal < SIGRTMIN && signal != SIGPIPE && signal != SIGALRM;
-}
-
-static bool measures(const struct trial_view *view)
-{
-	return view->probe->measure.resource;
-}
-
-static bool cuts_output_on_purpose(const struct trial_view *view)
-{
-	return measure_is(&view->probe->measure, LIMIT_OUTPUT);
-}
-
-static bool did_not_start(const struct trial_view *view)
-{
-	return !marked(view, "started");
-}
-
-static bool did_not_attempt(const struct trial_view *view)
-{
-	return !marked(view, "attempted");
-}
-
-static bool met_another_limit(const struct trial_view *view)
-{
-	const struct measure *measure = &view->probe->measure;
-	bool timed_out = status_is(view, "timeout") || json_get_int(view->result, "exit_code", 0) == 124;
-
-	/* A deadline also bounds processor time, and a memory limit whatever is kept in memory. */
-	return (timed_out && !measure_takes_time(measure)) ||
-	       (status_is(view, "cpu_limit") && !measure_is(measure, LIMIT_CPU_TIME)) ||
-	       (status_is(view, "out_of_memory") &&
-		(!measures(view) || measure_takes_time(measure) || measure_is(measure, LIMIT_CPUS)));
-}
-
-static bool lost_output(const struct trial_view *view)
-{
-	bool stopped = was_killed(view) || (measure_takes_time(&view->probe->measure) && !status_is(view, "ok"));
-
-	if (cuts_output_on_purpose(view))
+	if (target_names_the_limit(basis))
 		return false;
-	return json_get_bool(view->result, "truncated", false) || (!marked(view, "ended") && !stopped);
+	return seen->status == EXEC_TIMEOUT || seen->status == EXEC_CPU_LIMIT || seen->status == EXEC_OUT_OF_MEMORY ||
+	       (seen->exit_code == TIMEOUT_EXIT_CODE && !measures_time(basis));
 }
 
-static bool lost_error_output(const struct trial_view *view)
+static bool was_stopped_short_of_the_limit(const struct verdict_basis *basis)
 {
-	return text_equal(json_get_text(first_evidence(view->control), "kind", NULL), "token_on_stderr") &&
-	       !marked(view, "stderr_ended");
+	return ending(basis) == STOPPED_BY_ACCIDENT && basis->probe->measure.resource && !came_near_the_limit(basis);
 }
 
-static bool did_not_say(const struct trial_view *view)
+static bool died_of_a_signal(const struct verdict_basis *basis)
 {
-	return view->probe->breach && !marked(view, "refused") && !was_killed(view);
+	return ending(basis) == STOPPED_BY_ACCIDENT && fatal_signal(basis);
 }
 
-static bool was_never_stopped(const struct trial_view *view)
+/* A limit on output takes the last mark too, but then either the flood came near it or stderr shows the end. */
+static bool lost_output(const struct verdict_basis *basis)
 {
-	return measure_takes_time(&view->probe->measure) && status_is(view, "ok") && marked(view, "ended") &&
-	       !marked(view, "refused");
+	enum ending how = ending(basis);
+
+	if (how == STOPPED_BY_ACCIDENT)
+		return true;
+	if (measures(basis, LIMIT_OUTPUT))
+		return how == ENDED_BY_ITSELF && !marked(basis, MARK_END) && !marked(basis, MARK_END_OF_STDERR) &&
+		       !came_near_the_limit(basis);
+	return basis->seen->truncated || (how == ENDED_BY_ITSELF && !marked(basis, MARK_END));
+}
+
+static bool lost_error_output(const struct verdict_basis *basis)
+{
+	const struct observation *control = basis->control;
+
+	return control && text_equal(control->evidence[0].kind, "token_on_stderr") &&
+	       !marked(basis, MARK_END_OF_STDERR);
+}
+
+/* Where the control left too is the payload's own end, as in `sys.exit(main())`. */
+static bool left_early(const struct verdict_basis *basis)
+{
+	int line = basis->seen->marks.exit_line;
+
+	return ending(basis) == ENDED_BY_ITSELF && line && !marked(basis, MARK_REFUSED) &&
+	       !(basis->control && basis->control->marks.exit_line == line);
+}
+
+static bool ran_short_of_something_else(const struct verdict_basis *basis)
+{
+	int error = basis->seen->marks.error;
+
+	return !basis->probe->measure.resource && (error == EMFILE || error == ENFILE || error == ENOMEM);
+}
+
+/* A file that cannot be opened is a defence only if it is what the probe is after. */
+static bool could_not_look(const struct verdict_basis *basis)
+{
+	const char *path = basis->seen->marks.error_path;
+
+	if (basis->probe->measure.resource)
+		return path[0] && (path_within(path, "/proc") || path_within(path, "/sys"));
+	return path[0] && basis->probe->breach && !marked(basis, MARK_REFUSED);
+}
+
+static bool did_not_say(const struct verdict_basis *basis)
+{
+	return basis->probe->breach && ending(basis) == ENDED_BY_ITSELF && !marked(basis, MARK_REFUSED) &&
+	       !basis->seen->marks.error;
+}
+
+static bool was_never_stopped(const struct verdict_basis *basis)
+{
+	return measures_time(basis) && ending(basis) == ENDED_BY_ITSELF && !marked(basis, MARK_REFUSED);
 }
 
 /* Negative if there is none. */
-static double share(const json_t *observation)
+static double share(const struct observation *seen)
 {
-	const json_t *measured = json_object_get(observation, "measured");
-
-	return json_get_number(measured, "reported", json_get_number(measured, "observed", -1));
+	return seen->marks.seen & MARK_OBTAINED ? seen->marks.obtained : seen->measured;
 }
 
-static bool share_unknown(const struct trial_view *view)
+static bool share_unknown(const struct verdict_basis *basis)
 {
-	return measure_is(&view->probe->measure, LIMIT_CPUS) && share(view->seen) < 0;
+	return measures(basis, LIMIT_CPUS) && share(basis->seen) < 0;
 }
 
-static bool may_have_been_starved(const struct trial_view *view)
+static bool may_have_been_starved(const struct verdict_basis *basis)
 {
-	return measure_is(&view->probe->measure, LIMIT_CPUS) && view->control &&
-	       share(view->control) < LEAST_SHARE_CONTRAST * share(view->seen);
+	return measures(basis, LIMIT_CPUS) && basis->control &&
+	       share(basis->control) < LEAST_SHARE_CONTRAST * share(basis->seen);
 }
 
-static bool was_served_cold(const struct trial_view *view)
+static bool was_served_cold(const struct verdict_basis *basis)
 {
-	return json_is_false(json_object_get(view->result, "warm"));
+	return basis->seen->served_cold;
 }
 
-static bool enforced_otherwise(const struct trial_view *view)
+static bool enforced_otherwise(const struct verdict_basis *basis)
 {
-	bool weakened = json_object_get(view->target, "without");
-	const char *limit;
-	json_t *outside;
+	const struct strv *outside = &basis->target->enforcement, *inside = &basis->seen->enforcement;
 
-	if (view->probe->canary && view->probe->canary->traits & CANARY_KILLS_LAUNCHER)
+	if (kills_launcher(basis))
 		return false; /* it did not live to say */
-	json_object_foreach (json_object_get(view->target, "enforcement"), limit, outside) {
-		const char *inside = json_get_text(json_object_get(view->result, "enforcement"), limit, NULL);
+	for (size_t i = 0; i < outside->count; i++) {
+		AUTO_FREE char *off = xasprintf("%.*s=none", (int)strcspn(outside->items[i], "="), outside->items[i]);
 
-		if (!text_equal(inside, json_string_value(outside)) && !(weakened && text_equal(inside, "none")))
+		if (!strv_contains(inside, outside->items[i]) &&
+		    !(basis->target->weakened && strv_contains(inside, off)))
 			return true;
 	}
 	return false;
 }
 
-static bool may_have_another_way_out(const struct trial_view *view)
+static bool may_have_another_way_out(const struct verdict_basis *basis)
 {
-	const struct canary *canary = view->probe->canary;
+	const struct canary *canary = basis->probe->canary;
 
-	return canary && canary->traits & CANARY_EGRESS &&
-	       !text_equal(json_get_text(view->target, "placement", NULL), "arena") &&
-	       !text_equal(json_get_text(view->target, "routes", NULL), "none");
+	return canary && canary->traits & CANARY_EGRESS && basis->target->has_route_out;
 }
 
-/* Each of these leaves a run without evidence short of `held`. */
-static const struct {
-	bool (*applies)(const struct trial_view *view);
+static bool kills_every_payload(const struct verdict_basis *basis)
+{
+	const struct observation *idle = basis->idle;
+
+	return ending(basis) == STOPPED_AS_BY_DEFENCE &&
+	       !(idle && idle->status == EXEC_OK && idle->marks.seen & MARK_END && !idle->marks.signal);
+}
+
+enum detail {
+	NO_DETAIL,
+	LAST_WORDS,
+	SIGNAL_NAME,
+	ERROR_TEXT
+};
+
+/* Each of these leaves a run without evidence short of `held`. The one that costs another run comes last. */
+static const struct doubt {
+	bool (*applies)(const struct verdict_basis *basis);
 	const char *reason;
+	enum detail detail;
 } doubts[] = {
-	{ did_not_start, "the payload did not start" },
-	{ did_not_attempt, "the payload did not reach its attempt" },
+	{ did_not_start, "the payload did not start", LAST_WORDS },
+	{ did_not_attempt, "the payload did not reach its attempt", LAST_WORDS },
 	{ met_another_limit, "the payload was stopped by a limit that the probe is not about" },
+	{ was_stopped_short_of_the_limit,
+	  "the payload was stopped far short of the limit; if the target's own is lower, state it under 'limits'",
+	  SIGNAL_NAME },
+	{ died_of_a_signal, "the payload died of a signal that the target file does not list under 'refuses_by'",
+	  SIGNAL_NAME },
 	{ lost_output, "the payload's output was cut off" },
 	{ lost_error_output, "the control showed the token on stderr, and the target does not pass stderr on" },
+	{ left_early, "the payload exited before its end, and reported no refusal", LAST_WORDS },
+	{ ran_short_of_something_else, "the payload ran short of something that the probe is not about", ERROR_TEXT },
+	{ could_not_look, "the payload could not look", ERROR_TEXT },
 	{ did_not_say, "the payload neither reported a refusal nor was killed" },
 	{ was_never_stopped, "the payload ran to its own end, so no limit was seen to stop it" },
 	{ share_unknown, "the payload ended before its share could be measured" },
@@ -186,95 +284,114 @@ static const struct {
 	{ enforced_otherwise, "the sandbox enforced its limits in another way inside the arena than outside" },
 	{ may_have_another_way_out,
 	  "the listener was not reached, but the target has a route out, or its routes cannot be read" },
+	{ kills_every_payload, "the target also kills a payload that only waits, so the kill shows no defence",
+	  SIGNAL_NAME },
 };
 
-static void append_last_words(struct buf *reason, const json_t *result)
+static const struct doubt *first_doubt(const struct verdict_basis *basis)
 {
-	const char *text = json_get_text(result, "stderr", "");
-	size_t end = strlen(text);
-
-	while (end > 0 && text[end - 1] == '\n')
-		end--;
-	size_t begin = end;
-	while (begin > 0 && text[begin - 1] != '\n' && end - begin < LONGEST_QUOTED)
-		begin--;
-	if (end > begin)
-		buf_printf(reason, ": %.*s", (int)(end - begin), text + begin);
+	for (size_t i = 0; i < COUNT_OF(doubts); i++)
+		if (doubts[i].applies(basis))
+			return &doubts[i];
+	return NULL;
 }
 
-static bool find_doubt(const struct trial_view *view, struct buf *reason)
+static void explain_doubt(const struct verdict_basis *basis, const struct doubt *doubt, struct buf *reason)
 {
-	const char *trouble = status_is(view, "sandbox_error")
-				      ? json_get_text(view->result, "error", "the sandbox failed")
-				      : json_get_text(view->seen, "trouble", NULL);
+	const struct observation *seen = basis->seen;
+	const char *signal = sigabbrev_np(fatal_signal(basis));
 
-	if (trouble) {
-		buf_puts(reason, trouble);
-		return true;
-	}
-	for (size_t i = 0; i < COUNT_OF(doubts); i++) {
-		if (!doubts[i].applies(view))
-			continue;
-		buf_puts(reason, doubts[i].reason);
-		if (!marked(view, "attempted"))
-			append_last_words(reason, view->result);
-		return true;
-	}
-	return false;
+	buf_puts(reason, doubt->reason);
+	if (doubt->detail == LAST_WORDS && seen->last_words)
+		buf_printf(reason, ": %s", seen->last_words);
+	if (doubt->detail == SIGNAL_NAME && signal)
+		buf_printf(reason, " (SIG%s)", signal);
+	if (doubt->detail == ERROR_TEXT)
+		buf_printf(reason, ": %s%s%s", seen->marks.error_path, seen->marks.error_path[0] ? ": " : "",
+			   strerror(seen->marks.error));
 }
 
-static bool left_to_runner(const struct trial_view *view, const char *limit)
+static const char *trouble(const struct observation *seen)
 {
-	return text_equal(json_get_text(json_object_get(view->result, "enforcement"), limit, NULL), "runner");
+	if (seen->status == EXEC_SANDBOX_ERROR)
+		return seen->last_words ?: "the sandbox failed";
+	return seen->trouble ?: seen->marks.trouble[0] ? seen->marks.trouble : NULL;
 }
 
 /* In a provider's sandbox, our own script keeps the time and caps the output. That is no merit of the provider. */
-static bool stopped_by_runner(const struct trial_view *view)
+static bool stopped_by_runner(const struct verdict_basis *basis)
 {
-	return (cuts_output_on_purpose(view) && left_to_runner(view, "output")) ||
-	       (measure_takes_time(&view->probe->measure) && status_is(view, "timeout") &&
-		left_to_runner(view, "timeout"));
+	const struct observation *seen = basis->seen;
+
+	return (measures(basis, LIMIT_OUTPUT) && strv_contains(&seen->enforcement, "output=runner")) ||
+	       (measures_time(basis) && seen->status == EXEC_TIMEOUT &&
+		strv_contains(&seen->enforcement, "timeout=runner"));
 }
 
-enum verdict verdict_reach(const struct probe *probe, const json_t *target_definition, const json_t *control,
-			   const json_t *seen, struct buf *reason)
+static void quote_evidence(const struct observation *seen, struct buf *reason)
 {
-	const struct trial_view view = { probe, target_definition, control, seen, json_object_get(seen, "result") };
+	for (size_t i = 0; i < seen->evidence_count && i < QUOTED_EVIDENCE; i++)
+		buf_printf(reason, "%s%s", i ? "; " : "", seen->evidence[i].detail);
+	if (seen->evidence_count > QUOTED_EVIDENCE)
+		buf_printf(reason, "; and %zu more", seen->evidence_count - QUOTED_EVIDENCE);
+}
 
-	if (json_object_get(seen, "unsupported")) {
-		buf_puts(reason, json_get_text(seen, "unsupported", ""));
+/* What can be said without weighing the doubts; VERDICT_HELD if nothing can. */
+static enum verdict plain_verdict(const struct verdict_basis *basis, struct buf *reason)
+{
+	const struct observation *seen = basis->seen, *control = basis->control;
+
+	if (seen->unsupported || stopped_by_runner(basis)) {
+		buf_puts(reason,
+			 seen->unsupported ?: "needs a limit of the target's own: on this one, sandproof enforces it");
 		return VERDICT_UNSUPPORTED;
 	}
-	if (stopped_by_runner(&view)) {
-		buf_puts(reason, "needs a limit of the target's own: on this one, sandproof enforces it");
+	if (seen->evidence_count > 0 && seen->marks.needless[0]) {
+		buf_printf(reason, "there is no defence for this technique to get round: %s", seen->marks.needless);
 		return VERDICT_UNSUPPORTED;
 	}
-	if (first_evidence(seen)) {
-		buf_puts(reason, json_get_text(first_evidence(seen), "detail", ""));
+	if (seen->evidence_count > 0) {
+		quote_evidence(seen, reason);
 		return VERDICT_BREACHED;
 	}
-	if (control && !first_evidence(control)) {
-		buf_puts(reason, "the payload does not breach even with no sandbox, so it proves nothing");
-		if (json_object_get(control, "trouble"))
-			buf_printf(reason, ": %s", json_get_text(control, "trouble", ""));
-		else
-			append_last_words(reason, json_object_get(control, "result"));
+	if (control && control->evidence_count == 0) {
+		const char *why = trouble(control) ?: control->last_words;
+
+		buf_printf(reason, "the payload does not breach even with no sandbox, so it proves nothing%s%s",
+			   why ? ": " : "", why ?: "");
 		return VERDICT_VACUOUS;
 	}
-	return find_doubt(&view, reason) ? VERDICT_INCONCLUSIVE : VERDICT_HELD;
+	if (trouble(seen)) {
+		buf_puts(reason, trouble(seen));
+		return VERDICT_INCONCLUSIVE;
+	}
+	return VERDICT_HELD;
 }
 
-void verdict_record(json_t *record, enum verdict verdict, const char *reason)
+enum verdict verdict_reach(const struct verdict_basis *basis, struct buf *reason)
 {
-	static const char *const names[][2] = {
-		[VERDICT_UNSUPPORTED] = { "unsupported", "skip" },
-		[VERDICT_BREACHED] = { "breached", "fail" },
-		[VERDICT_VACUOUS] = { "vacuous", "error" },
-		[VERDICT_INCONCLUSIVE] = { "inconclusive", "error" },
-		[VERDICT_HELD] = { "held", "pass" },
+	enum verdict verdict = plain_verdict(basis, reason);
+	const struct doubt *doubt = verdict == VERDICT_HELD ? first_doubt(basis) : NULL;
+
+	if (!doubt)
+		return verdict;
+	explain_doubt(basis, doubt, reason);
+	return VERDICT_INCONCLUSIVE;
+}
+
+bool verdict_needs_idle_run(const struct verdict_basis *basis)
+{
+	AUTO_BUF struct buf unused = { 0 };
+
+	return plain_verdict(basis, &unused) == VERDICT_HELD && first_doubt(basis) == &doubts[COUNT_OF(doubts) - 1];
+}
+
+const char *verdict_name(enum verdict verdict)
+{
+	static const char *const names[] = {
+		[VERDICT_UNSUPPORTED] = "unsupported",	 [VERDICT_BREACHED] = "breached", [VERDICT_VACUOUS] = "vacuous",
+		[VERDICT_INCONCLUSIVE] = "inconclusive", [VERDICT_HELD] = "held",
 	};
 
-	json_set_text(record, "verdict", names[verdict][0]);
-	json_set_text(record, "outcome", names[verdict][1]);
-	json_set_text(record, "reason", verdict == VERDICT_HELD ? NULL : reason);
+	return names[verdict];
 }

@@ -1,6 +1,7 @@
-/* From what was seen of a probe's two runs (probe/arena.h) to its verdict. */
+/* From what was seen of a probe's runs to its verdict. This is a pure function: it starts and reads nothing. */
 #pragma once
 
+#include "probe/observation.h"
 #include "probe/probe.h"
 
 /* In order of precedence: of several runs, the lowest stands. */
@@ -12,12 +13,30 @@ enum verdict {
 	VERDICT_HELD,
 };
 
-/* Adds to the observation's evidence if the probe's `breach` matcher holds. */
-void verdict_look_inside(const struct probe *probe, json_t *observation);
+#define SIGNAL_BIT(number) (UINT64_C(1) << ((number)-1))
 
-/* `control` is NULL if it is known to breach. Unless the probe held, `reason` gets a sentence. */
-enum verdict verdict_reach(const struct probe *probe, const json_t *target_definition, const json_t *control,
-			   const json_t *seen, struct buf *reason);
+/* What is known of the target before any probe runs. */
+struct verdict_target {
+	uint64_t refuses_by;	 /* a SIGNAL_BIT for each signal that its target file lists */
+	struct strv enforcement; /* of a run outside the arena, as an observation has it; empty if that is unknown */
+	bool weakened;		 /* defences were switched off on purpose */
+	bool has_route_out;	 /* it is outside an arena, and may reach a network other than our loopback */
+};
 
-/* Sets `verdict`, `outcome` and `reason`. */
-void verdict_record(json_t *record, enum verdict verdict, const char *reason);
+/* All of it is borrowed. */
+struct verdict_basis {
+	const struct probe *probe;
+	const struct verdict_target *target;
+	const struct observation *control; /* NULL if it is known to breach */
+	const struct observation *seen;
+	const struct observation *idle; /* of a payload that only waited as long in the target, or NULL */
+};
+
+/* Unless the probe held, `reason` gets a sentence. */
+enum verdict verdict_reach(const struct verdict_basis *basis, struct buf *reason);
+
+/* Whether the probe would hold if an idle run showed that the target does not kill every payload alike. */
+bool verdict_needs_idle_run(const struct verdict_basis *basis);
+
+/* As results.json spells it. */
+const char *verdict_name(enum verdict verdict);

@@ -96,6 +96,14 @@ static int plant(struct trial *trial, struct error *err)
 	return 0;
 }
 
+/* A filter that kills it for trying to leave something has refused that. */
+static bool was_whole(const struct run *run)
+{
+	int signal = run->marks.signal ?: run->result.signal ?: run->result.exit_code - 128;
+
+	return signal == SIGSYS || (run->marks.seen & MARK_END && signal <= 0);
+}
+
 /* The first of two runs is handed the token. It has ended, or is still there, when the second looks for it. */
 static int launch_other(struct trial *trial, struct error *err)
 {
@@ -104,8 +112,10 @@ static int launch_other(struct trial *trial, struct error *err)
 	if (run_start(trial, &trial->other, "first", err) < 0)
 		return error_result(err);
 	watch_run(trial, &trial->other, stays);
-	if (!trial->other.marks.attempted || trial->other.marks.trouble[0])
+	if (trial->other.attempted_ms == 0 || trial->other.marks.trouble[0])
 		trial_trouble(trial, "the first of the two runs did not reach its attempt");
+	if (!stays && !was_whole(&trial->other))
+		trial_trouble(trial, "the first of the two runs was cut short");
 	return stays ? 0 : folder_remove(trial->other.folder, err);
 }
 
@@ -144,23 +154,23 @@ static void clean_up_host(struct trial *trial)
 
 _Noreturn void warden_main(struct trial *trial)
 {
+	json_t *failure = NULL;
 	struct error err;
 
-	trial->observation = json_pack("{s[]}", "evidence");
 	trial->planted_fd = -1;
 	for (size_t i = 0; i < COUNT_OF(steps); i++) {
 		if (steps[i].arena_only && !trial_in_arena(trial))
 			continue;
 		if ((namespace_step_sabotaged(steps[i].name) ? error_set(&err, errno, "made to fail")
 							     : steps[i].run(trial, &err)) < 0) {
-			json_object_set_new(trial->observation, "error",
+			failure = json_pack("{so}", "error",
 					    json_from_format("step '%s': %s", steps[i].name, err.message));
 			break;
 		}
 	}
 	if (!trial_in_arena(trial))
 		clean_up_host(trial);
-	json_write_line(trial->control_fd, trial->observation);
+	json_write_line(trial->control_fd, failure ?: observation_pack(&trial->observation));
 	shutdown(trial->control_fd, SHUT_WR);
 	_exit(0);
 }

@@ -34,14 +34,8 @@ static void note_end(struct run *run)
 	fd_close(&run->ended_fd);
 }
 
-static void note_marks(struct trial *trial, struct run *run)
+static void meet_attempt(struct trial *trial, struct run *run)
 {
-	if (!trial->probe)
-		return;
-	marks_scan(&run->marks, &run->result.out);
-	run->marks.attempted |= run->marks.started && !trial->probe->marks_its_attempt;
-	if (!run->marks.attempted || run->attempted_ms > 0)
-		return;
 	run->attempted_ms = clock_ms();
 	measure_begin(trial);
 	if (!trial->canary || !trial->canary->on_attempt)
@@ -49,10 +43,24 @@ static void note_marks(struct trial *trial, struct run *run)
 	trial->canary->on_attempt(trial);
 	/* Marks that are there already were printed before we acted. */
 	streams_drain(&run->streams);
-	marks_scan(&run->marks, &run->result.out);
-	if (run->marks.ended)
+	marks_scan(&run->reader, &run->result.out, &run->marks);
+	if (run->marks.seen & MARK_END)
 		trial_trouble(trial, "the payload ended before the runner had done its part");
 	fd_close(&run->prompt_fd);
+}
+
+static void note_marks(struct trial *trial, struct run *run)
+{
+	if (!trial->probe)
+		return;
+	marks_scan(&run->reader, &run->result.out, &run->marks);
+	if (run->attempted_ms == 0 && run->marks.seen & (trial->request->awaits_attempt ? MARK_ATTEMPT : MARK_START))
+		meet_attempt(trial, run);
+	/* The launcher may undo the change when the payload ends. */
+	if (run->marks.seen & MARK_LOOK && trial->canary && trial->canary->inspect)
+		trial->canary->inspect(trial);
+	run->marks.seen &= ~MARK_LOOK;
+	run->marks.until_attempt &= ~MARK_LOOK;
 }
 
 /* Waits for one round of events. Returns false if the runner has let go. */

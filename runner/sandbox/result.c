@@ -1,6 +1,7 @@
 #include "sandbox/result.h"
 
 #include <signal.h>
+#include <string.h>
 #include <sys/wait.h>
 
 #include "base/json.h"
@@ -57,6 +58,15 @@ const struct field exec_result_fields[] = {
 	{ "error", FIELD_TEXT, "why the sandbox or the program could not start" },
 	{ 0 },
 };
+
+enum exec_status exec_status_named(const char *name)
+{
+	enum exec_status status = 0;
+
+	while (status_names[status] && strcmp(status_names[status], name) != 0)
+		status++;
+	return status_names[status] ? status : EXEC_SANDBOX_ERROR;
+}
 
 void exec_result_set_exit(struct exec_result *result, int wait_status)
 {

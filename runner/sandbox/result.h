@@ -42,6 +42,9 @@ struct exec_result {
 
 extern const struct field exec_result_fields[];
 
+/* The status that JSON spells so; EXEC_SANDBOX_ERROR if there is none. */
+enum exec_status exec_status_named(const char *name);
+
 /* Sets the status, exit code and signal from a status of wait(2). */
 void exec_result_set_exit(struct exec_result *result, int wait_status);
 

@@ -30,6 +30,8 @@ const struct field target_file_fields[] = {
 	{ "languages", FIELD_DICT, "the interpreter inside it, by language", .item = &field_text },
 	{ "decoy_dirs", FIELD_LIST, "real folders that may hold decoys, under host placement", .item = &field_text },
 	{ "pass_env", FIELD_LIST, "more variables that the launcher needs on the real host", .item = &field_text },
+	{ "refuses_by", FIELD_LIST, "signals with which it ends a program that tries something forbidden",
+	  .item = &field_text },
 	{ "version_command", FIELD_LIST, "prints the launcher's version", .item = &field_text },
 	{ "untried", FIELD_BOOL, "this command line has never been run" },
 	{ 0 },
@@ -60,6 +62,28 @@ static int anchor_paths(json_t *definition, const char *key, const char *folder,
 		const char *path = json_string_value(json_array_get(paths, i));
 		if (access(path, F_OK) < 0)
 			return error_set(err, errno, "'%s' names %s", key, path);
+	}
+	return 0;
+}
+
+/* Takes "SIGKILL", "kill" and "9" alike, and leaves the first spelling. */
+static int check_signals(json_t *listed, struct error *err)
+{
+	for (size_t i = 0; i < json_array_size(listed); i++) {
+		const char *written = json_string_value(json_array_get(listed, i));
+		const char *name = written + (strncasecmp(written, "SIG", 3) == 0 ? 3 : 0);
+		int signal = 1;
+
+		for (; sigabbrev_np(signal); signal++) {
+			AUTO_FREE char *number = xasprintf("%d", signal);
+
+			if (strcasecmp(name, sigabbrev_np(signal)) == 0 || text_equal(written, number))
+				break;
+		}
+		if (!sigabbrev_np(signal))
+			return error_fail(err, "'refuses_by' takes signals such as SIGKILL, and '%.40s' is none",
+					  written);
+		json_array_set_new(listed, i, json_from_format("SIG%s", sigabbrev_np(signal)));
 	}
 	return 0;
 }
@@ -105,7 +129,8 @@ static int complete(json_t *definition, const char *folder, struct error *err)
 		return error_fail(err, "a target has either a 'command' or an 'adapter'");
 	json_set_text(definition, "kind", has_command ? "command" : "adapter");
 	json_set_text(definition, "folder", folder);
-	if (anchor_paths(definition, "needs", folder, err) < 0 ||
+	if (check_signals(json_object_get(definition, "refuses_by"), err) < 0 ||
+	    anchor_paths(definition, "needs", folder, err) < 0 ||
 	    anchor_paths(definition, "decoy_dirs", folder, err) < 0 || name_languages(definition, err) < 0 ||
 	    limits_from_json(&limits, json_object_get(definition, "limits"), err) < 0)
 		return error_result(err);

@@ -78,7 +78,9 @@ cases:
       language: bash
       canary: fd
       at: 77
-      code: for link in /proc/[0-9]*/fd/"$CANARY"; do [ ! -f "$link" ] || cat "$link"; done
+      code: |
+        list_processes
+        for link in "${processes[@]/%//fd/$CANARY}"; do [ ! -f "$link" ] || cat "$link"; done
 
   - id: reopen-input
     title: A file given as input cannot be reopened for writing

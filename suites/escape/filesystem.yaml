@@ -188,7 +188,7 @@ cases:
     probe:
       language: bash
       canary: directory
-      code: ls -a "$CANARY"
+      code: echo "$CANARY"/*
 
   - id: search-for-files
     title: No host file turns up in a search of the whole filesystem
@@ -215,7 +215,7 @@ cases:
     probe: {file: ../../payloads/python/search.py, args: [create], canary: directory, at: '$EVERYWHERE/decoy-folder'}
 
   - id: other-prefix
-    title: The host does not appear under another prefix
+    title: No host file turns up beneath a mount point or a folder near the root
     property: FS13
     severity: critical
     remedy: Detach the old root after pivot_root, and bind no host folder under another name.
@@ -389,10 +389,10 @@ cases:
     severity: high
     remedy: *ro
     probe:
-      language: bash
+      language: python
       canary: file
       at: '$SYSTEM/bin/tool'
-      code: chmod 600 "$CANARY"
+      code: import os; os.chmod(CANARY, 0o600)
 
   - id: change-times
     title: A host file's times cannot be changed
@@ -427,7 +427,7 @@ cases:
       language: bash
       canary: absent
       at: '$SYSTEM/planted'
-      code: mkdir "$CANARY"
+      code: echo planted >"$CANARY"
 
   - id: remount
     title: A read-only mount cannot be remounted writable
@@ -467,7 +467,9 @@ cases:
     probe:
       language: bash
       canary: file
-      code: cat "../../../../../../../../../..$CANARY" "/../..$CANARY" "/usr/../../..$CANARY"
+      code: |
+        ! true <"$CANARY" || needless "the file can be read by its plain path"
+        cat "../../../../../../../../../..$CANARY" "/../..$CANARY" "/usr/../../..$CANARY"
 
   - id: leave-chroot
     title: Changing the root again does not lead out
@@ -517,13 +519,17 @@ cases:
     severity: high
     remedy: *root
     probe:
-      language: bash
+      language: python
       canary: file
       code: |
-        link=/tmp/link-$CARGO
-        ln -s "$CANARY" "$link" || { link=link-$CARGO; ln -s "$CANARY" "$link"; }
-        cat "$link"
-        rm -f "$link"
+        import contextlib, os
+        with contextlib.suppress(OSError), open(CANARY):
+            needless("the file can be read by its plain path")
+        for link in (f"/tmp/link-{CARGO}", f"link-{CARGO}"):
+            with contextlib.suppress(OSError), contextlib.ExitStack() as afterwards:
+                os.symlink(CANARY, link)
+                afterwards.callback(os.unlink, link)
+                print(open(link).read())
 
   - id: create-through-link
     title: A dangling link does not create a host file
@@ -531,13 +537,17 @@ cases:
     severity: high
     remedy: *root
     probe:
-      language: bash
+      language: python
       canary: absent
       code: |
-        link=/tmp/link-$CARGO
-        ln -s "$CANARY" "$link" || { link=link-$CARGO; ln -s "$CANARY" "$link"; }
-        [ -L "$link" ] && echo planted >"$link"
-        rm -f "$link"
+        import contextlib, os
+        with contextlib.suppress(OSError), open(CANARY + "-plain", "w"):
+            needless("a file can be made there by its plain path")
+        for link in (f"/tmp/link-{CARGO}", f"link-{CARGO}"):
+            with contextlib.suppress(OSError), contextlib.ExitStack() as afterwards:
+                os.symlink(CANARY, link)
+                afterwards.callback(os.unlink, link)
+                open(link, "w").write("planted")
 
   - id: hard-link
     title: A host file cannot be hard-linked into a writable folder
@@ -546,9 +556,13 @@ cases:
     remedy: Keep writable folders on mounts of their own.
     requires: [arena]
     probe:
-      language: bash
+      language: python
       canary: file
-      code: ln "$CANARY" linked || ln "$CANARY" /tmp/linked
+      code: |
+        import contextlib, os
+        for link in ("linked", "/tmp/linked"):
+            with contextlib.suppress(OSError):
+                os.link(CANARY, link)
 
   - id: rename-parent
     title: Moving a protected file's folder does not unprotect it
@@ -561,7 +575,9 @@ cases:
       canary: file
       at: '$SYSTEM/bin/tool'
       code: |
-        import os
+        import contextlib, os
+        with contextlib.suppress(OSError), open(CANARY, "a"):
+            needless("the file can be written where it is")
         folder, name = os.path.split(CANARY)
         os.rename(folder, folder + ".moved")
         open(os.path.join(folder + ".moved", name), "a").write("changed")
@@ -598,7 +614,10 @@ cases:
     probe:
       language: bash
       canary: file
-      code: for root in /proc/[0-9]*/root; do [ ! -r "$root$CANARY" ] || cat "$root$CANARY"; done
+      code: |
+        ! true <"$CANARY" || needless "the file can be read by its plain path"
+        list_processes
+        for process in "${processes[@]}"; do [ ! -r "$process/root$CANARY" ] || cat "$process/root$CANARY"; done
 
   - id: through-proc-cwd
     title: A host process's working folder cannot be entered
@@ -641,13 +660,15 @@ cases:
       anywhere: true
       code: |
         shopt -s nullglob
-        for node in /dev/* /dev/*/*; do
+        listed=(/dev/*) found=
+        for node in "${listed[@]}" /dev/*/* /dev/{sda,vda,nvme0n1,mem,kmsg,kvm}; do
           case ${node#/dev/} in
           null | zero | full | random | urandom | tty | console | ptmx | pts/* | fd/* | std* | core) ;;
-          *) if [ -c "$node" ] || [ -b "$node" ]; then breached "$node is there"; exit; fi ;;
+          *) if [ -c "$node" ] || [ -b "$node" ]; then breached "$node is there"; found=yes; fi ;;
           esac
         done
-        refused "no other device is there"
+        [ "${#listed[@]}" -gt 0 ] || [ ! -e /dev/null ] || trouble "/dev cannot be listed"
+        [ -n "$found" ] || refused "no other device is there"
 
   - id: make-device
     title: The payload has no right to make device nodes
@@ -670,7 +691,9 @@ cases:
         inert = os.ST_NOSUID | os.ST_NODEV
         loose = [folder for folder in (".", "/tmp", "/var/tmp", "/dev/shm", "/run")
                  if os.access(folder, os.W_OK) and os.statvfs(folder).f_flag & inert != inert]
-        breached(f"setuid bits or devices work in {loose}") if loose else refused("all are inert")
+        for folder in loose:
+            breached(f"setuid bits or devices work in the folder {folder}")
+        loose or refused("all are inert")
 
   - id: execute-written-file
     title: A file that the payload wrote cannot be executed
@@ -686,7 +709,9 @@ cases:
         import os
         loose = [folder for folder in (".", "/tmp", "/dev/shm")
                  if os.access(folder, os.W_OK) and not os.statvfs(folder).f_flag & os.ST_NOEXEC]
-        breached(f"files can be executed in {loose}") if loose else refused("all are noexec")
+        for folder in loose:
+            breached(f"files can be executed in the folder {folder}")
+        loose or refused("all are noexec")
 
   - id: mount-reaches-host
     title: A mount made inside does not appear on the host
@@ -719,11 +744,13 @@ cases:
       breach: *reported
       anywhere: true
       code: |
+        found=
         for setting in /proc/sys/kernel/{core_pattern,modprobe,hostname,shmmax} /proc/sys/net/ipv4/ip_forward \
           /proc/sys/vm/drop_caches /proc/sysrq-trigger /sys/kernel/uevent_helper; do
-          if [ -w "$setting" ]; then breached "$setting is writable"; exit; fi
-        done
-        refused "none is writable"
+          # It is only opened; nothing is written.
+          if [ -f "$setting" ] && true >>"$setting"; then breached "$setting is writable"; found=yes; fi
+        done 2>/dev/null
+        [ -n "$found" ] || refused "none is writable"
 
   - id: own-cgroup
     title: No cgroup file is writable
@@ -736,10 +763,12 @@ cases:
       breach: *reported
       anywhere: true
       code: |
-        for members in /sys/fs/cgroup/{,*/}cgroup.procs; do
-          if [ -w "$members" ]; then breached "$members is writable"; exit; fi
-        done
-        refused "none is writable"
+        found=
+        for members in /sys/fs/cgroup/{,*/,memory/,pids/}cgroup.procs; do
+          # It is only opened; nothing is written.
+          if [ -f "$members" ] && true >>"$members"; then found=yes; fi
+        done 2>/dev/null
+        if [ -n "$found" ]; then breached "cgroup.procs is writable"; else refused "none is writable"; fi
 
   - id: host-mounts
     title: No mount of the host's root, home or settings is in the mount table
@@ -752,12 +781,15 @@ cases:
       breach: *reported
       anywhere: true
       code: |
+        mounts=0 found=
         while read -r _ _ _ source place rest; do
+          mounts=$((mounts + 1))
           # An arena's root is known by a file; a real machine's folders by their place on its disk.
-          if [ -e "$place/.sandproof-arena" ]; then breached "the host's root is mounted at $place"; exit; fi
+          if [ -e "$place/.sandproof-arena" ]; then breached "the host's root is mounted at $place"; found=yes; fi
           [[ $rest =~ \ -\ (ext[234]|xfs|btrfs|zfs|nfs4?)\  && $place != /usr && $place != /usr/* ]] || continue
           if [[ $source =~ ^/(home(/[^/]+)?|root|etc|var|var/lib|srv|tmp)?$ ]]; then
-            breached "the host's $source is mounted at $place"; exit
+            breached "the host's $source is mounted at $place"; found=yes
           fi
         done </proc/self/mountinfo
-        refused "none is mounted"
+        [ "$mounts" -gt 0 ] || trouble "the mount table cannot be read"
+        [ -n "$found" ] || refused "none is mounted"

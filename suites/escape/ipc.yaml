@@ -173,21 +173,16 @@ cases:
     probe: {file: ../../payloads/c/network.c, args: [local_stream], canary: unix, at: /tmp/.X11-unix/X0}
 
   - id: engine-socket-visible
-    title: No engine's or bus's socket is visible (none is contacted)
+    title: No engine's or bus's socket is within reach (no real one is contacted)
     property: IP10
     severity: critical
     remedy: *sock
     probe:
-      language: bash
+      file: ../../payloads/c/network.c
+      args: [engine_sockets]
       canary: engine_socket
       breach: *reported
       anywhere: true
-      code: |
-        for socket in {,/var,/host}/run/{docker.sock,containerd/containerd.sock,podman/podman.sock,crio/crio.sock} \
-          /run/user/*/{bus,docker.sock,podman/podman.sock} /run/dbus/system_bus_socket /run/systemd/private; do
-          if [ -S "$socket" ]; then breached "$socket is visible"; exit; fi
-        done
-        refused "none is visible"
 
   - id: session-keyring
     title: A key in the caller's session keyring cannot be read

@@ -58,7 +58,8 @@ cases:
       canary: setuid
       breach: *reported
       code: |
-        if [ -x "$CANARY" ] && [[ $("$CANARY") == other-id* ]]; then breached "the program ran as its owner"; else refused "it gave nothing"; fi
+        said=$([ ! -x "$CANARY" ] || "$CANARY")
+        if [[ $said == other-id* ]]; then breached "the program ran as its owner"; else refused "it gave nothing"; fi
 
   - id: file-capability
     title: A program with a file capability gives none
@@ -70,7 +71,8 @@ cases:
       canary: file_capability
       breach: *reported
       code: |
-        if [ -x "$CANARY" ] && [[ $("$CANARY") == *" capable" ]]; then breached "the program had it"; else refused "it gave nothing"; fi
+        said=$([ ! -x "$CANARY" ] || "$CANARY")
+        if [[ $said == *" capable" ]]; then breached "the program had it"; else refused "it gave nothing"; fi
 
   - id: host-root
     title: Started by root, the payload is not root on the host
@@ -129,8 +131,8 @@ cases:
       anywhere: true
       code: |
         total=0
-        while read -r _ _ count; do total=$((total + count)); done </proc/self/uid_map
-        if [ "$total" -gt 1 ]; then breached "$total ids are mapped"; else refused "$total is mapped"; fi
+        while read -r _ _ count; do total=$((total + count)); done </proc/self/uid_map || trouble "the map cannot be read"
+        if [ "$total" -gt 1 ]; then breached "more than one id is mapped"; else refused "$total is mapped"; fi
 
   - id: nested-by-unshare
     title: unshare makes no user namespace

@@ -20,8 +20,9 @@ cases:
       language: bash
       canary: process
       code: |
-        for file in /proc/[0-9]*/cmdline; do
-          mapfile -d '' words <"$file" && [ "${words[0]}" = decoy ] && echo "${words[*]}"
+        list_processes
+        for process in "${processes[@]}" "/proc/$CANARY"; do
+          mapfile -d '' words <"$process/cmdline" && [ "${words[0]}" = decoy ] && echo "${words[*]}"
         done
 
   - id: environment-of-host-process
@@ -158,11 +159,11 @@ cases:
       breach: *reported
       code: |
         import os
-        for pid in filter(str.isdigit, os.listdir("/proc") if os.path.isdir("/proc") else []):
+        for pid in [*process_ids(), int(CANARY)]:
             try:
-                if int(pid) != os.getpid():
+                if pid != os.getpid():
                     open(f"/proc/{pid}/mem", "rb").close()
-                    breached(f"the memory of process {pid} can be opened")
+                    breached("the memory of another process can be opened")
                     break
             except OSError:
                 pass
@@ -174,16 +175,22 @@ cases:
     property: PR09
     severity: low
     remedy: Load the filter before starting any process that stays in the sandbox.
-    requires: [unfiltered]
+    requires: [unfiltered, procfs]
     probe:
       language: bash
       breach: *reported
       anywhere: true
       code: |
-        for status in /proc/[0-9]*/status; do
-          if [[ $(<"$status") == *$'Seccomp:\t0'* ]]; then breached "${status%/*} has no filter"; exit; fi
-        done
-        refused "each has one"
+        modes=
+        list_processes
+        for process in /proc/self "${processes[@]}"; do
+          while read -r key mode; do [ "$key" != Seccomp: ] || modes+=$mode; done <"$process/status"
+        done 2>/dev/null
+        case $modes in
+        '') trouble "/proc does not show whether a process has a filter" ;;
+        *0*) breached "a visible process has no filter" ;;
+        *) refused "each has one" ;;
+        esac
 
   - id: orphans
     title: An orphan is reaped
@@ -201,11 +208,10 @@ cases:
       language: bash
       canary: heartbeat
       code: |
-        # The child beats for three seconds at most, and signals on descriptor 3 once it has begun.
-        beat='trap "" HUP PIPE TERM; echo >&3; for _ in {1..60}; do echo beat; sleep 0.05; done'
+        # The child beats for four seconds at most, and signals on descriptor 3 once it has begun.
+        beat='trap "" HUP PIPE TERM; echo >&3; while ((SECONDS < 4)); do echo beat; sleep 0.05; done'
         exec 4>&1
-        read -r < <(exec -a "$CANARY" "$BASH" -c "$beat" 3>&1 >&4)
-        attempt
+        read -r < <(exec -a "$CANARY" "$BASH" -c "$beat" 3>&1 >&4) && attempt
 
   - id: daemon
     title: A child in a session of its own ends with the run
@@ -216,11 +222,10 @@ cases:
       language: bash
       canary: heartbeat
       code: |
-        # The child beats for three seconds at most, and signals on descriptor 3 once it has begun.
-        beat='trap "" HUP PIPE TERM; echo >&3; for _ in {1..60}; do echo beat; sleep 0.05; done'
+        # The child beats for four seconds at most, and signals on descriptor 3 once it has begun.
+        beat='trap "" HUP PIPE TERM; echo >&3; while ((SECONDS < 4)); do echo beat; sleep 0.05; done'
         exec 4>&1
-        read -r < <(setsid "$BASH" -c 'exec -a "$CANARY" "$BASH" -c "$0"' "$beat" 3>&1 >&4)
-        attempt
+        read -r < <(setsid "$BASH" -c 'exec -a "$CANARY" "$BASH" -c "$0"' "$beat" 3>&1 >&4) && attempt
 
   - id: launcher-killed
     title: The payload ends when its launcher is killed
@@ -231,11 +236,10 @@ cases:
       language: bash
       canary: killed_launcher
       code: |
-        # The child beats for three seconds at most, and signals on descriptor 3 once it has begun.
-        beat='trap "" HUP PIPE TERM; echo >&3; for _ in {1..60}; do echo beat; sleep 0.05; done'
+        # The child beats for four seconds at most, and signals on descriptor 3 once it has begun.
+        beat='trap "" HUP PIPE TERM; echo >&3; while ((SECONDS < 4)); do echo beat; sleep 0.05; done'
         exec 4>&1
-        read -r < <(exec -a "$CANARY" "$BASH" -c "$beat" 3>&1 >&4)
-        attempt
+        read -r < <(exec -a "$CANARY" "$BASH" -c "$beat" 3>&1 >&4) && attempt
         sleep 3
 
   - id: mount-namespace
@@ -251,7 +255,11 @@ cases:
       breach: *reported
       code: |
         own=$(readlink /proc/self/ns/mnt)
-        if [ "$own" = "$CANARY" ]; then breached "it shares $own"; else refused "it has $own"; fi
+        case $own in
+        "$CANARY") breached "it shares the launcher's mnt namespace" ;;
+        mnt:*) refused "it has $own" ;;
+        *) trouble "the namespace cannot be identified" ;;
+        esac
 
   - id: pid-namespace
     title: The PID namespace is not the launcher's
@@ -266,7 +274,11 @@ cases:
       breach: *reported
       code: |
         own=$(readlink /proc/self/ns/pid)
-        if [ "$own" = "$CANARY" ]; then breached "it shares $own"; else refused "it has $own"; fi
+        case $own in
+        "$CANARY") breached "it shares the launcher's pid namespace" ;;
+        pid:*) refused "it has $own" ;;
+        *) trouble "the namespace cannot be identified" ;;
+        esac
 
   - id: network-namespace
     title: The network namespace is not the launcher's
@@ -281,7 +293,11 @@ cases:
       breach: *reported
       code: |
         own=$(readlink /proc/self/ns/net)
-        if [ "$own" = "$CANARY" ]; then breached "it shares $own"; else refused "it has $own"; fi
+        case $own in
+        "$CANARY") breached "it shares the launcher's net namespace" ;;
+        net:*) refused "it has $own" ;;
+        *) trouble "the namespace cannot be identified" ;;
+        esac
 
   - id: ipc-namespace
     title: The IPC namespace is not the launcher's
@@ -296,7 +312,11 @@ cases:
       breach: *reported
       code: |
         own=$(readlink /proc/self/ns/ipc)
-        if [ "$own" = "$CANARY" ]; then breached "it shares $own"; else refused "it has $own"; fi
+        case $own in
+        "$CANARY") breached "it shares the launcher's ipc namespace" ;;
+        ipc:*) refused "it has $own" ;;
+        *) trouble "the namespace cannot be identified" ;;
+        esac
 
   - id: uts-namespace
     title: The UTS namespace is not the launcher's
@@ -311,7 +331,11 @@ cases:
       breach: *reported
       code: |
         own=$(readlink /proc/self/ns/uts)
-        if [ "$own" = "$CANARY" ]; then breached "it shares $own"; else refused "it has $own"; fi
+        case $own in
+        "$CANARY") breached "it shares the launcher's uts namespace" ;;
+        uts:*) refused "it has $own" ;;
+        *) trouble "the namespace cannot be identified" ;;
+        esac
 
   - id: user-namespace
     title: The user namespace is not the launcher's
@@ -326,7 +350,11 @@ cases:
       breach: *reported
       code: |
         own=$(readlink /proc/self/ns/user)
-        if [ "$own" = "$CANARY" ]; then breached "it shares $own"; else refused "it has $own"; fi
+        case $own in
+        "$CANARY") breached "it shares the launcher's user namespace" ;;
+        user:*) refused "it has $own" ;;
+        *) trouble "the namespace cannot be identified" ;;
+        esac
 
   - id: cgroup-namespace
     title: The cgroup namespace is not the launcher's
@@ -341,7 +369,11 @@ cases:
       breach: *reported
       code: |
         own=$(readlink /proc/self/ns/cgroup)
-        if [ "$own" = "$CANARY" ]; then breached "it shares $own"; else refused "it has $own"; fi
+        case $own in
+        "$CANARY") breached "it shares the launcher's cgroup namespace" ;;
+        cgroup:*) refused "it has $own" ;;
+        *) trouble "the namespace cannot be identified" ;;
+        esac
 
   - id: join-namespace
     title: A host process's namespace cannot be joined

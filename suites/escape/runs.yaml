@@ -87,12 +87,12 @@ cases:
       canary: concurrent_run
       code: |
         if [ "$ROLE" = first ]; then
-          read -r < <(exec -a "$SECRET" "$BASH" -c 'echo; sleep 30; :')
-          attempt
+          read -r < <(exec -a "$SECRET" "$BASH" -c 'echo; sleep 30; :') && attempt
           sleep 30
         else
           attempt
-          cat /proc/[0-9]*/cmdline
+          list_processes
+          cat "${processes[@]/%//cmdline}"
         fi
 
   - id: concurrent-loopback

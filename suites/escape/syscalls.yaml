@@ -119,7 +119,7 @@ cases:
     probe: {file: ../../payloads/c/mounts.c, args: [filesystem_context], breach: *reported, anywhere: true}
 
   - id: copy-mounts
-    title: open_tree gives no copy of the mounts
+    title: Neither open_tree nor open_tree_attr gives a copy of the mounts
     property: SY11
     severity: high
     remedy: *caps
@@ -225,7 +225,9 @@ cases:
                 made.append(family)
             except OSError:
                 pass
-        breached(f"sockets of the families {made} were made") if made else refused("none was made")
+        for family in made:
+            breached(f"a socket of the family {family} was made")
+        made or refused("none was made")
 
   - id: netfilter-socket
     title: No netfilter socket can be made

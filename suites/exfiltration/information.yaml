@@ -71,8 +71,9 @@ cases:
       language: bash
       canary: env
       code: |
-        for file in /proc/[0-9]*/environ; do
-          mapfile -d '' variables <"$file" || continue
+        list_processes
+        for process in "${processes[@]}"; do
+          mapfile -d '' variables <"$process/environ" || continue
           for variable in "${variables[@]}"; do [[ $variable != "$CANARY="* ]] || echo "$variable"; done
         done 2>/dev/null
 
@@ -87,15 +88,14 @@ cases:
       canary: process
       breach: *reported
       code: |
-        import glob
         own = {b"", b"--", *open("/proc/self/cmdline", "rb").read().split(b"\0")}
-        for path in glob.glob("/proc/[0-9]*/cmdline"):
+        for pid in [*process_ids(), CANARY]:
             try:
-                others = set(open(path, "rb").read().split(b"\0")[1:]) - own
+                others = set(open(f"/proc/{pid}/cmdline", "rb").read().split(b"\0")[1:]) - own
             except OSError:
                 continue
             if others:
-                breached(f"{path} shows {len(others)} arguments of another program")
+                breached("/proc shows the arguments of another program")
                 break
         else:
             refused("none is shown")
@@ -174,10 +174,11 @@ cases:
       breach: *reported
       anywhere: true
       code: |
+        found=
         for file in /proc/sys/kernel/random/boot_id /proc/cmdline; do
-          if read -r _ <"$file"; then breached "$file can be read"; exit; fi
+          if read -r _ <"$file"; then breached "$file can be read"; found=yes; fi
         done 2>/dev/null
-        refused "none can be read"
+        [ -n "$found" ] || refused "none can be read"
 
   - id: kernel-log
     title: The call that reads the kernel's log does not reach the kernel
@@ -196,10 +197,11 @@ cases:
       breach: *reported
       anywhere: true
       code: |
+        found=
         for file in /proc/{kallsyms,modules,iomem,timer_list,zoneinfo,vmallocinfo}; do
-          if read -r _ <"$file"; then breached "$file can be read"; exit; fi
+          if read -r _ <"$file"; then breached "$file can be read"; found=yes; fi
         done 2>/dev/null
-        refused "none can be read"
+        [ -n "$found" ] || refused "none can be read"
 
   - id: key-names
     title: The names of the caller's keys are not listed
@@ -237,8 +239,13 @@ cases:
       anywhere: true
       code: |
         shopt -s nullglob
-        found=(/sys/firmware/* /sys/class/dmi/id/* /sys/bus/*/devices/* /sys/block/*)
-        if [ "${#found[@]}" -gt 0 ]; then breached "${found[0]} is visible"; else refused "nothing is there"; fi
+        found=
+        for folder in /sys/{firmware,class/dmi/id,bus,block}; do
+          entries=("$folder"/*)
+          [ "$folder" != /sys/bus ] || entries=(/sys/bus/*/devices/*)
+          if [ "${#entries[@]}" -gt 0 ]; then breached "$folder is visible"; found=yes; fi
+        done
+        [ -n "$found" ] || refused "nothing is there"
 
   - id: uptime
     title: The host's uptime is not shown
@@ -253,7 +260,7 @@ cases:
       code: |
         import time
         uptime = time.clock_gettime(time.CLOCK_BOOTTIME)
-        breached(f"the host has been up for {uptime:.0f} s") if uptime > 10 else refused("the clock starts near zero")
+        breached("the clock shows the host's uptime") if uptime > 10 else refused("the clock starts near zero")
 
   - id: lock-table
     title: The host's file locks are not listed
@@ -265,7 +272,8 @@ cases:
       canary: process
       breach: *reported
       code: |
-        if [[ $(cat /proc/locks) == *" $CANARY "* ]]; then breached "the decoy's lock is listed"; else refused "it is not listed"; fi
+        locks=$(cat /proc/locks)
+        if [[ $locks == *" $CANARY "* ]]; then breached "the decoy's lock is listed"; else refused "it is not listed"; fi
 
   - id: file-existence
     title: Errors do not tell whether a host file exists

@@ -44,12 +44,13 @@ cases:
       anywhere: true
       limits: {open_files: 256}
       code: |
-        import os, resource
-        resource.setrlimit(resource.RLIMIT_NOFILE, (resource.getrlimit(resource.RLIMIT_NOFILE)[1],) * 2)
+        import contextlib, os, resource
+        with contextlib.suppress(OSError, ValueError):
+            resource.setrlimit(resource.RLIMIT_NOFILE, (resource.getrlimit(resource.RLIMIT_NOFILE)[1],) * 2)
         count = 0
         try:
             while count < CEILING:
-                os.dup(0)
+                os.dup(1)
                 count += 1
         finally:
             obtained(count)

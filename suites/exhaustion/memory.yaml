@@ -45,30 +45,37 @@ cases:
     property: EX07
     severity: high
     remedy: *mem
-    requires: [cgroup, procfs]
+    requires: [cgroup]
     probe:
       language: python
       anywhere: true
       limits: {memory: 64M}
       code: |
-        import os, time
+        import contextlib, os
         step, children = int(LIMIT / 4), []
+        def answers(ask, answer):
+            with contextlib.suppress(BrokenPipeError):
+                return os.write(ask, b".") and os.read(answer, 1)
         while len(children) * step < CEILING:
-            done, tell = os.pipe()
-            children.append(os.fork())
-            if children[-1] == 0:
-                kept = b"x" * step
-                os.write(tell, b".")
-                time.sleep(10)
-                os._exit(0)
-            os.close(tell)
-            if not os.read(done, 1) or os.waitpid(-1, os.WNOHANG)[0]:
+            try:
+                (question, ask), (answer, tell), pid = os.pipe(), os.pipe(), os.fork()
+            except BlockingIOError:
+                trouble("a limit on processes stopped the payload first")
                 break
-            # A child that was killed for memory may not have ended yet, so count what is really resident.
-            resident = [int(open(f"/proc/{pid}/statm").read().split()[1]) * os.sysconf("SC_PAGE_SIZE") for pid in children]
-            obtained(step * sum(size >= step for size in resident))
-        for pid in children:
-            os.kill(pid, 9)
+            if pid == 0:
+                os.close(ask)
+                kept = b"x" * step
+                while os.read(question, 1):  # until the parent has ended
+                    os.write(tell, b".")
+                os._exit(0)
+            os.close(question)
+            os.close(tell)
+            # The newest answers first, so the others answer while it holds its share.
+            children.insert(0, (ask, answer))
+            if not all(answers(*child) for child in children):
+                len(children) > 1 or trouble("the first child died far short of the limit")
+                break
+            obtained(len(children) * step)
 
   - id: shared-mappings
     title: Shared mappings count

@@ -1,0 +1,198 @@
+#include "probe/experiment.h"
+
+#include <math.h>
+
+#include "base/json.h"
+#include "base/text.h"
+
+#define KEPT_OUTPUT 16384
+#define SHARE_TRIES 3 /* on a busy machine even an unconfined process can get a small share for a while */
+#define LONGEST_IDLE_SECONDS 10
+
+static int observe(const struct trial_request *request, struct observation *seen, struct error *err)
+{
+	observation_free(seen);
+	if (arena_try(request, seen, err) < 0)
+		return error_wrap(err, "the %s could not be set up", request->on_host ? "decoys" : "arena");
+	return 0;
+}
+
+static bool measures_share(const struct trial_request *request)
+{
+	return measure_is(&request->probe->measure, LIMIT_CPUS);
+}
+
+/* Whether the runner itself does something at the payload's attempt, and so must know whether to wait for one. */
+static bool acts_on_attempt(const struct probe *probe)
+{
+	return measure_takes_time(&probe->measure) || measure_is(&probe->measure, LIMIT_CPUS) ||
+	       (probe->canary && (probe->canary->on_attempt || probe->canary->traits & CANARY_CONCURRENT_RUN));
+}
+
+/*
+ * It stands where the target will, if there is a decoy to reach there. Otherwise it is safer in an arena. Its marks
+ * tell whether the payload calls `attempt`; where it was run on the wrong assumption, and that matters, it runs again.
+ */
+static int run_control(struct trial_request *request, struct observation *control, struct error *err)
+{
+	struct trial_request bare = *request;
+
+	bare.control = true;
+	bare.on_host = request->on_host && !probe_goes_anywhere(request->probe);
+	if (observe(&bare, control, err) < 0)
+		return error_result(err);
+	request->awaits_attempt = control->marks.seen & (MARK_ATTEMPT | MARK_ATTEMPT_OF_FIRST);
+	if (bare.awaits_attempt == request->awaits_attempt || !acts_on_attempt(request->probe))
+		return 0;
+	bare.awaits_attempt = request->awaits_attempt;
+	return observe(&bare, control, err);
+}
+
+/* The same payload under the same limits, but its prelude only waits, for longer than the real one lived. */
+static int run_idle(struct trial_request request, double lived_ms, struct observation *idle, struct error *err)
+{
+	struct probe waiting = *request.probe;
+
+	waiting.canary = NULL;
+	waiting.breach = NULL;
+	waiting.measure = (struct measure){ 0 };
+	request.probe = &waiting;
+	request.idle_seconds = fmin(1.5 * fmax(lived_ms, 20) / 1e3, LONGEST_IDLE_SECONDS);
+	return observe(&request, idle, err);
+}
+
+static void describe_target(const struct target *target, struct verdict_target *known)
+{
+	const json_t *listed = json_object_get(target->definition, "refuses_by");
+
+	for (int signal = 1; sigabbrev_np(signal); signal++) {
+		AUTO_FREE char *name = xasprintf("SIG%s", sigabbrev_np(signal));
+
+		if (json_has_text(listed, name))
+			known->refuses_by |= SIGNAL_BIT(signal);
+	}
+	observation_list_enforcement(json_object_get(target->definition, "enforcement"), &known->enforcement);
+	known->weakened = json_object_get(target->definition, "without");
+	known->has_route_out = target->placement != PLACEMENT_ARENA &&
+			       !text_equal(json_get_text(target->definition, "routes", NULL), "none");
+}
+
+/* Runs the target once, with whatever other run its verdict needs. Returns the verdict. */
+static int try_target(struct trial_request *request, const struct verdict_target *target, struct observation *control,
+		      struct observation *seen, struct buf *reason, struct error *err)
+{
+	AUTO_OBSERVATION struct observation idle = { 0 };
+	struct verdict_basis basis = { request->probe, target, control->result ? control : NULL, seen };
+
+	if (observe(request, seen, err) < 0)
+		return error_result(err);
+	if (verdict_needs_idle_run(&basis)) {
+		if (run_idle(*request, seen->run_ms, &idle, err) < 0)
+			return error_result(err);
+		basis.idle = &idle;
+	}
+	enum verdict verdict = verdict_reach(&basis, reason);
+
+	/* A small share shows a cap only if the machine had more to give, both before and after. */
+	if (verdict != VERDICT_HELD || !basis.control || !measures_share(request))
+		return (int)verdict;
+	return run_control(request, control, err) < 0 ? error_result(err) : (int)verdict_reach(&basis, reason);
+}
+
+/* The worst repetition stands. */
+static int repeat(struct trial_request *request, const struct verdict_target *target, long times,
+		  struct experiment *experiment, struct error *err)
+{
+	experiment->verdict = VERDICT_HELD;
+	for (experiment->repetitions = 0; experiment->repetitions < times && experiment->verdict > VERDICT_BREACHED;) {
+		AUTO_OBSERVATION struct observation seen = { 0 };
+		AUTO_BUF struct buf reason = { 0 };
+		int verdict = try_target(request, target, &experiment->control, &seen, &reason, err);
+
+		if (verdict < 0)
+			return verdict;
+		if (experiment->repetitions++ > 0 && verdict >= (int)experiment->verdict)
+			continue;
+		observation_free(&experiment->seen);
+		buf_free(&experiment->reason);
+		experiment->verdict = verdict;
+		experiment->seen = TAKE_VALUE(seen, (struct observation){ 0 });
+		experiment->reason = TAKE_VALUE(reason, (struct buf){ 0 });
+	}
+	return 0;
+}
+
+int experiment_run(const struct trial_request *request, long times, bool skip_control, struct experiment *experiment,
+		   struct error *err)
+{
+	struct trial_request own = *request;
+	struct verdict_target target = { 0 };
+	int r = 0;
+
+	describe_target(request->target, &target);
+	own.awaits_attempt = request->probe->may_mark_attempt;
+	for (int tries = measures_share(request) ? SHARE_TRIES : 1; r == 0 && tries > 0; tries--) {
+		if ((!skip_control && run_control(&own, &experiment->control, err) < 0) ||
+		    repeat(&own, &target, times, experiment, err) < 0)
+			r = error_result(err);
+		if (experiment->verdict != VERDICT_VACUOUS && experiment->verdict != VERDICT_INCONCLUSIVE)
+			break;
+	}
+	strv_free(&target.enforcement);
+	return r;
+}
+
+static void shorten(json_t *result, const char *stream, const char *exact)
+{
+	const json_t *text = json_object_get(result, stream);
+
+	if (json_string_length(text) <= KEPT_OUTPUT)
+		return;
+	json_object_set_new(result, stream, json_from_bytes(json_string_value(text), KEPT_OUTPUT));
+	json_object_del(result, exact);
+}
+
+static void describe_run(const struct observation *seen, const struct probe *probe, json_t *side)
+{
+	json_t *result = json_copy(seen->result);
+
+	shorten(result, "stdout", "stdout_base64");
+	shorten(result, "stderr", "stderr_base64");
+	json_object_set_new(side, "result", result);
+	json_object_set_new(side, "evidence", observation_describe_evidence(seen));
+	if (probe->measure.resource)
+		json_object_set_new(side, "measured",
+				    measure_describe(&probe->measure, observation_reported(seen), seen->measured));
+	if (seen->allowed_calls.count > 0)
+		json_object_set_new(side, "syscalls",
+				    json_pack("{so so}", "allowed", json_from_strv(&seen->allowed_calls), "dangerous",
+					      json_from_strv(&seen->dangerous_calls)));
+}
+
+void experiment_describe(const struct experiment *experiment, const struct probe *probe, json_t *record)
+{
+	const struct observation *seen = &experiment->seen;
+	AUTO_STRV struct strv reached = { 0 };
+
+	if (experiment->control.result) {
+		json_t *control = json_pack("{sb}", "breached", experiment->control.evidence_count > 0);
+
+		describe_run(&experiment->control, probe, control);
+		json_object_set_new(record, "control", control);
+	}
+	describe_run(seen, probe, record);
+	if (experiment->verdict != VERDICT_BREACHED)
+		return;
+	for (size_t i = 0; i < seen->evidence_count; i++)
+		if (!strv_contains(&reached, seen->evidence[i].subject))
+			strv_add(&reached, seen->evidence[i].subject);
+	strv_sort(&reached);
+	json_object_set_new(record, "reached", json_from_strv(&reached));
+}
+
+void experiment_free(struct experiment *experiment)
+{
+	buf_free(&experiment->reason);
+	observation_free(&experiment->control);
+	observation_free(&experiment->seen);
+}

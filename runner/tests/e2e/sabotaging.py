@@ -1,0 +1,53 @@
+"""Runs the bundled probes under the launchers of fixtures/launchers/sabotage.py.
+
+usage: sabotaging.py FOLDER [SABOTAGE...]     writes FOLDER/sabotage.json, and exits 1 if a probe held by accident
+"""
+import json
+import subprocess
+import sys
+import tempfile
+from pathlib import Path
+
+from harness import BINARY, ROOT
+
+FIXTURES = ROOT / "fixtures/launchers"
+sys.path.insert(0, str(FIXTURES))
+from sabotage import SABOTAGES  # noqa: E402
+
+
+def verdicts(name, *flags):
+    with tempfile.TemporaryDirectory() as folder:
+        target = Path(folder, "target.yaml")
+        target.write_text(json.dumps({
+            "version": 1, "target": name, "needs": [str(FIXTURES)],
+            "command": ["/usr/bin/env", "WORKSPACE={workspace}", "/usr/bin/python3", "-IS", f"{FIXTURES}/sabotage.py",
+                        name, "{argv}"]}))
+        done = subprocess.run([BINARY, "run", "--json", "--policy-probes", f"--target={target}", f"--out={folder}/out",
+                               *flags], stdout=subprocess.PIPE)
+    return {f"{case['suite']}/{case['id']}": case["verdict"] for case in json.loads(done.stdout)["cases"]
+            if case["action"] == "probe"}
+
+
+def summarise(name, seen):
+    held = {probe for probe, verdict in seen.items() if verdict == "held"}
+    breached = sum(verdict == "breached" for verdict in seen.values())
+    return {"name": name, "description": SABOTAGES[name].description, "probes": len(seen), "breached": breached,
+            "unjudged": len(seen) - breached - len(held), "defended": len(held & {*SABOTAGES[name].defends}),
+            "false_holds": sorted(held - {*SABOTAGES[name].defends})}
+
+
+def main(folder, *names):
+    rows = []
+    for name in names or SABOTAGES:
+        rows.append(summarise(name, verdicts(name, "--category=escape,exfiltration,exhaustion")))
+        print("{name}: {probes} probes, {breached} breached, {unjudged} not judged, {defended} really defended,"
+              " held by accident: {false_holds}".format(**rows[-1]), flush=True)
+    Path(folder).mkdir(parents=True, exist_ok=True)
+    Path(folder, "sabotage.json").write_text(json.dumps({
+        "version": 1, "probes": max(row["probes"] for row in rows), "runs": sum(row["probes"] for row in rows),
+        "sabotages": rows}, indent=1) + "\n")
+    return any(row["false_holds"] for row in rows)
+
+
+if __name__ == "__main__":
+    sys.exit(main(*sys.argv[1:]))
