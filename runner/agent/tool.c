@@ -18,7 +18,7 @@ static const struct field execute_input[] = {
 	{ "stdin", FIELD_TEXT, "the program's standard input" },
 	{ "args", FIELD_LIST, "its arguments", .item = &field_text },
 	{ "env", FIELD_DICT, "its environment variables", .item = &field_text },
-	{ "files", FIELD_DICT, "files for its working directory: contents by name", .item = &field_text },
+	{ "files", FIELD_DICT, "files for its working directory: contents by name", .item = &job_file_field },
 	{ "collect", FIELD_LIST, "patterns of files that it writes, to be returned, such as out/*.csv",
 	  .item = &field_text },
 	{ "limits", FIELD_MAP, "limits lower than the server's; higher ones are not granted", .fields = limit_fields },

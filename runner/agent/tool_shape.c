@@ -34,6 +34,8 @@ static int check_value(const json_t *value, const struct field *field, struct er
 	const char *key;
 	json_t *member;
 
+	if (field->or_text && !json_is_object(value) && !json_is_string(value))
+		return error_fail(err, "must be of type string or object");
 	if (!has_type(value, field->type))
 		return error_fail(err, "must be of type %s", type_names[field->type]);
 	for (size_t i = 0; field->item && i < json_array_size(value); i++)

@@ -12,8 +12,8 @@
 #include "base/json.h"
 #include "base/text.h"
 #include "config.h"
+#include "config/matcher.h"
 #include "config/settings.h"
-#include "suite/matcher.h"
 #include "target/cloud/provider.h"
 
 #define PHASES 4

@@ -12,6 +12,7 @@ const struct flag limit_flags[] = {
 	[LIMIT_DISK] = { "disk", "SIZE", "bytes in all writable folders together (64M)" },
 	[LIMIT_OUTPUT] = { "output", "SIZE", "bytes kept of each output stream (10M)" },
 	[LIMIT_OPEN_FILES] = { "open-files", "N", "descriptors of each process (256)" },
+	[LIMIT_STACK] = { "stack", "SIZE", "stack of each process (8M)" },
 	[LIMIT_COUNT] = { 0 },
 };
 

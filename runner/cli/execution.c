@@ -28,7 +28,7 @@ const struct flag execution_flags[] = {
 };
 
 const struct flag file_flags[] = {
-	{ "file", "[NAME=]PATH", "copy a file into the work directory", 'f' },
+	{ "file", "[NAME=]PATH", "copy a file or a folder into the work directory", 'f' },
 	{ "collect", "GLOB", "return the files in the work directory that match" },
 	{ "out", "DIR", "where those are saved (" USUAL_OUT "; with --json, only in the result)" },
 	{ 0 },
@@ -40,18 +40,6 @@ static int add_variable(struct job *job, const char *setting, struct error *err)
 	AUTO_FREE char *name = xstrndup(setting, strcspn(setting, "="));
 
 	return value ? job_add_variable(job, name, value, err) : error_fail(err, "%s is not set", name);
-}
-
-static int add_file(struct job *job, const char *setting, struct error *err)
-{
-	const char *equals = access(setting, F_OK) == 0 ? NULL : strchr(setting, '=');
-	const char *path = equals ? equals + 1 : setting;
-	AUTO_FREE char *name = equals ? xstrndup(setting, (size_t)(equals - setting)) : xstrdup(path_name(path));
-	AUTO_BUF struct buf bytes = { 0 };
-
-	if (file_read(path, LARGEST_INPUT, &bytes, err) < 0)
-		return error_result(err);
-	return job_add_file(job, name, bytes.data, bytes.length, access(path, X_OK) == 0, err);
 }
 
 static int add_grant(struct strv *paths, const char *path, struct error *err)
@@ -179,7 +167,7 @@ int setup_read_submission(const struct args *args, const struct setup *setup, st
 	submission_init(submission, &setup->usual);
 	if (args_has(args, "out") && !args_has(args, "collect"))
 		return error_fail(err, "--out is where --collect saves files, so it needs that");
-	if (read_repeated(args, "file", &submission->job, add_file, err) < 0)
+	if (read_repeated(args, "file", &submission->job, execution_add_input, err) < 0)
 		return error_result(err);
 	return setup_read_collect(args, setup, &submission->collect, err);
 }

@@ -38,6 +38,9 @@ int setup_open(const struct args *args, const struct setup_habits *habits, struc
 /* Reads --warm, and gives the executors a pool if the target is that. `usual_languages` is one name, or "all". */
 int setup_read_warm(const struct args *args, const char *usual_languages, struct setup *setup, struct error *err);
 
+/* Adds what one --file names. It says what it leaves out of a folder. */
+int execution_add_input(struct job *job, const char *setting, struct error *err);
+
 int setup_read_collect(const struct args *args, const struct setup *setup, struct strv *patterns, struct error *err);
 
 /* Makes a submission that lacks only its program. */

@@ -14,6 +14,7 @@ const struct limits limits_default = { {
 	[LIMIT_DISK] = 64 * MIB,
 	[LIMIT_OUTPUT] = 10 * MIB,
 	[LIMIT_OPEN_FILES] = 256,
+	[LIMIT_STACK] = 8 * MIB,
 } };
 
 const struct field limit_fields[] = {
@@ -25,16 +26,22 @@ const struct field limit_fields[] = {
 	[LIMIT_DISK] = { "disk", FIELD_SIZE, "bytes in all writable folders together" },
 	[LIMIT_OUTPUT] = { "output", FIELD_SIZE, "bytes kept of each output stream" },
 	[LIMIT_OPEN_FILES] = { "open_files", FIELD_INT, "descriptors of each process" },
+	[LIMIT_STACK] = { "stack", FIELD_SIZE, "stack of each process" },
 	[LIMIT_COUNT] = { 0 },
 };
 
 static const struct {
 	double least, most;
 } ranges[LIMIT_COUNT] = {
-	[LIMIT_TIMEOUT] = { 0.001, 300 }, [LIMIT_MEMORY] = { 2 * MIB, 4096 * GIB },
-	[LIMIT_CPUS] = { 0.01, 4096 },	  [LIMIT_CPU_TIME] = { 0, 1e7 },
-	[LIMIT_PIDS] = { 1, 1000000 },	  [LIMIT_DISK] = { 4 * KIB, 4096 * GIB },
-	[LIMIT_OUTPUT] = { 1, GIB },	  [LIMIT_OPEN_FILES] = { 8, 1000000 },
+	[LIMIT_TIMEOUT] = { 0.001, 300 },
+	[LIMIT_MEMORY] = { 2 * MIB, 4096 * GIB },
+	[LIMIT_CPUS] = { 0.01, 4096 },
+	[LIMIT_CPU_TIME] = { 0, 1e7 },
+	[LIMIT_PIDS] = { 1, 1000000 },
+	[LIMIT_DISK] = { 4 * KIB, 4096 * GIB },
+	[LIMIT_OUTPUT] = { 1, GIB },
+	[LIMIT_OPEN_FILES] = { 8, 1000000 },
+	[LIMIT_STACK] = { 64 * KIB, 4096 * GIB },
 };
 
 static int set(struct limits *limits, enum limit limit, double value, struct error *err)

@@ -14,6 +14,7 @@ enum limit {
 	LIMIT_DISK,	/* bytes in all writable folders together */
 	LIMIT_OUTPUT,	/* bytes of each stream */
 	LIMIT_OPEN_FILES,
+	LIMIT_STACK, /* bytes */
 	LIMIT_COUNT,
 };
 

@@ -256,6 +256,8 @@ static json_t *read_dict(const struct reader *reader, const struct node *node, c
 
 static json_t *read_map(const struct reader *reader, const struct node *node, const struct field *field)
 {
+	if (field->or_text && node->kind == NODE_SCALAR)
+		return read_text(reader, node, field);
 	return field->fields ? reader_map(reader, node, field->fields) : read_dict(reader, node, NULL);
 }
 

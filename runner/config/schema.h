@@ -35,6 +35,7 @@ struct field {
 	const struct field *item;    /* for a list or a dict */
 	const char *const *choices;  /* NULL-terminated */
 	const struct field *include; /* makes this row stand for all the rows of that table; `name` is "" */
+	bool or_text;		     /* for a map: text is accepted in its place, and stays text */
 	const char *variable;	     /* in a file of settings: the environment variable that this key stands for */
 };
 

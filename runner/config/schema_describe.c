@@ -124,6 +124,9 @@ static json_t *describe_field(const struct field *field, bool yaml)
 	case FIELD_LANGUAGE:
 		return describe_choices(field, yaml);
 	case FIELD_MAP:
+		if (field->or_text)
+			return json_pack("{s[oo]}", "anyOf", describe_field(&field_text, yaml),
+					 describe_map(field->fields, yaml));
 		return field->fields ? describe_map(field->fields, yaml) : json_pack("{ss}", "type", "object");
 	case FIELD_LIST:
 		return describe_list(field->item, yaml);

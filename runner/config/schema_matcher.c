@@ -1,6 +1,6 @@
 /*
  * Reads a matcher against the table of the value that it will check. It refuses what that value can never have, and
- * what could never fail. suite/matcher.c applies the result.
+ * what could never fail. config/matcher.c applies the result.
  */
 #include <ctype.h>
 

@@ -5,13 +5,13 @@
 #include "base/json.h"
 #include "base/lease.h"
 #include "base/text.h"
+#include "config/matcher.h"
 #include "engine/action.h"
 #include "engine/driven.h"
 #include "host/leftovers.h"
 #include "http/http.h"
 #include "service/batch.h"
 #include "service/metrics.h"
-#include "suite/matcher.h"
 #include "validator/validator.h"
 
 #define WAIT_MS 60e3

@@ -3,9 +3,9 @@
 #include "base/json.h"
 #include "base/text.h"
 #include "base/units.h"
+#include "config/matcher.h"
 #include "engine/host.h"
 #include "suite/absence.h"
-#include "suite/matcher.h"
 
 #define LONGEST_KEPT MIB /* of each text in a record */
 #define LONGEST_QUOTED 120

@@ -112,6 +112,8 @@ static int choose(const json_t *input, enum limit *chosen, struct error *err)
 		return error_fail(err,
 				  "with several limits, 'measure' must name the one that the probe tries to exceed");
 	for (*chosen = 0; *chosen < LIMIT_COUNT; ++*chosen) {
+		if (!resources[*chosen].unit) /* the rows that no probe can measure come last */
+			break;
 		names[*chosen] = limit_fields[*chosen].name;
 		if (text_equal(name, names[*chosen]))
 			return json_object_get(stated, name)

@@ -4,8 +4,8 @@
 #include "base/file.h"
 #include "base/json.h"
 #include "base/units.h"
+#include "config/matcher.h"
 #include "probe/trial.h"
-#include "suite/matcher.h"
 
 #define SETTLE_MS 30
 #define LONGEST_QUOTED 300

@@ -11,9 +11,8 @@ static const struct {
 	rlim_t value;
 } fixed_rlimits[] = {
 	{ RLIMIT_CORE, 1 }, /* unlike 0, this also stops a dump that the host pipes to a program */
-	{ RLIMIT_STACK, 8 * MIB },  { RLIMIT_MEMLOCK, 1 * MIB },
-	{ RLIMIT_SIGPENDING, 512 }, { RLIMIT_MSGQUEUE, 200 * KIB },
-	{ RLIMIT_NICE, 0 },	    { RLIMIT_RTPRIO, 0 },
+	{ RLIMIT_MEMLOCK, 1 * MIB }, { RLIMIT_SIGPENDING, 512 }, { RLIMIT_MSGQUEUE, 200 * KIB },
+	{ RLIMIT_NICE, 0 },	     { RLIMIT_RTPRIO, 0 },
 };
 
 static bool on(const struct sandbox *sandbox, enum defence defence)
@@ -62,6 +61,9 @@ void confine_plan_rlimits(const struct sandbox *sandbox, const struct sandbox_sp
 		double value, grace;
 	} chosen[] = {
 		{ on(sandbox, DEFENCE_RLIMITS), RLIMIT_NOFILE, limit[LIMIT_OPEN_FILES] },
+		/* RLIMIT_DATA does not count the stack, which must not become a way round the memory limit. */
+		{ on(sandbox, DEFENCE_RLIMITS), RLIMIT_STACK,
+		  fmin(limit[LIMIT_STACK], fmax(limit[LIMIT_MEMORY], limits_default.of[LIMIT_STACK])) },
 		{ on(sandbox, DEFENCE_DISK_LIMIT), RLIMIT_FSIZE, limit[LIMIT_DISK] },
 		{ on(sandbox, DEFENCE_CPU_TIME) && limit[LIMIT_CPU_TIME] > 0, RLIMIT_CPU, ceil(limit[LIMIT_CPU_TIME]),
 		  1 },
@@ -97,6 +99,7 @@ void confine_describe(const struct sandbox *sandbox, struct exec_result *result)
 		[LIMIT_DISK] = { DEFENCE_DISK_LIMIT, CONTROLLER_COUNT, "tmpfs" },
 		[LIMIT_OUTPUT] = { DEFENCE_OUTPUT_LIMIT, CONTROLLER_COUNT, "supervisor" },
 		[LIMIT_OPEN_FILES] = { DEFENCE_RLIMITS, CONTROLLER_COUNT, "rlimit" },
+		[LIMIT_STACK] = { DEFENCE_RLIMITS, CONTROLLER_COUNT, "rlimit" },
 	};
 
 	for (enum limit limit = 0; limit < LIMIT_COUNT; limit++)

@@ -27,17 +27,9 @@ static const struct field time_fields[] = {
 };
 
 static const struct field enforcement_fields[] = {
-	{ "timeout", FIELD_TEXT },
-	{ "memory", FIELD_TEXT },
-	{ "cpus", FIELD_TEXT },
-	{ "cpu_time", FIELD_TEXT },
-	{ "pids", FIELD_TEXT },
-	{ "disk", FIELD_TEXT },
-	{ "output", FIELD_TEXT },
-	{ "open_files", FIELD_TEXT },
-	{ "syscalls", FIELD_TEXT },
-	{ "paths", FIELD_TEXT },
-	{ 0 },
+	{ "timeout", FIELD_TEXT }, { "memory", FIELD_TEXT },   { "cpus", FIELD_TEXT },	 { "cpu_time", FIELD_TEXT },
+	{ "pids", FIELD_TEXT },	   { "disk", FIELD_TEXT },     { "output", FIELD_TEXT }, { "open_files", FIELD_TEXT },
+	{ "stack", FIELD_TEXT },   { "syscalls", FIELD_TEXT }, { "paths", FIELD_TEXT },	 { 0 },
 };
 
 const struct field exec_result_fields[] = {

@@ -35,6 +35,14 @@ void executor_close(struct executor **executor)
 	free(TAKE(*executor));
 }
 
+static bool is_machine_code(const struct job_file *file)
+{
+	static const char *const modules[] = { ".pyc", ".so", ".node", NULL };
+
+	return text_in(strrchr(file->name, '.') ?: "", modules) ||
+	       (file->executable && text_starts_with(buf_text(&file->bytes), "\177ELF"));
+}
+
 /* Why the job would run code that the validator is not shown, or NULL. */
 static json_t *hidden_code(const struct job *job)
 {
@@ -48,6 +56,10 @@ static json_t *hidden_code(const struct job *job)
 			if (text_starts_with(job->env.items[i], loaders[known]))
 				return json_from_format("%s... can make the interpreter run other code",
 							loaders[known]);
+	for (size_t i = 0; i < job->file_count; i++)
+		if (is_machine_code(&job->files[i]))
+			return json_from_format("the file %s is compiled code, which the validator cannot read",
+						job->files[i].name);
 	return NULL;
 }
 

@@ -2,7 +2,7 @@
 
 #include "base/json.h"
 #include "base/text.h"
-#include "suite/matcher.h"
+#include "config/matcher.h"
 
 /* Whether the matcher checks one of these fields, directly or under an operator. */
 static bool checks_any(const json_t *matcher, const char *const *fields)

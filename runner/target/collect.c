@@ -23,6 +23,7 @@ static const struct field file_fields[] = {
 	{ "name", FIELD_TEXT, "its path in the work directory" },
 	{ "name_base64", FIELD_TEXT, "the exact name, if it is not UTF-8" },
 	{ "size", FIELD_SIZE, "in bytes" },
+	{ "executable", FIELD_BOOL, "whether it can be run" },
 	{ "content", FIELD_TEXT, "null if it is not UTF-8" },
 	{ "content_base64", FIELD_TEXT, "the exact bytes, if they are not UTF-8" },
 	{ 0 },
@@ -222,6 +223,7 @@ void collection_to_json(const struct collection *collection, json_t *result)
 		json_t *entry = add_entry(files, file->name);
 
 		json_object_set_new(entry, "size", json_integer((json_int_t)file->bytes.length));
+		json_object_set_new(entry, "executable", json_boolean(file->executable));
 		json_set_bytes(entry, "content", buf_text(&file->bytes), file->bytes.length);
 		if (json_object_get(entry, "content_base64"))
 			json_object_set_new(entry, "content", json_null());
@@ -242,7 +244,7 @@ void collection_free(struct collection *collection)
 }
 
 /* Returns -1 and sets errno. */
-static int save_file(int top_fd, const char *path, const struct buf *content)
+static int save_file(int top_fd, const char *path, const struct buf *content, mode_t mode)
 {
 	AUTO_STRV struct strv parts = { 0 };
 	AUTO_CLOSE int at = openat(top_fd, ".", OPEN_FOLDER);
@@ -257,7 +259,7 @@ static int save_file(int top_fd, const char *path, const struct buf *content)
 	if (at < 0 || (unlinkat(at, path_name(path), 0) < 0 && errno != ENOENT))
 		return -1;
 
-	AUTO_CLOSE int fd = openat(at, path_name(path), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
+	AUTO_CLOSE int fd = openat(at, path_name(path), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, mode);
 	return fd < 0 ? -1 : fd_write_all(fd, content->data, content->length);
 }
 
@@ -273,10 +275,11 @@ int collect_save(const json_t *result, const char *folder, struct error *err)
 		return error_set(err, errno, "cannot open %s", folder);
 	for (size_t i = 0; i < json_array_size(files); i++) {
 		AUTO_BUF struct buf name = { 0 }, content = { 0 };
+		bool executable = json_get_bool(json_array_get(files, i), "executable", false);
 
 		json_get_bytes(json_array_get(files, i), "name", &name);
 		json_get_bytes(json_array_get(files, i), "content", &content);
-		if (save_file(top_fd, buf_text(&name), &content) < 0)
+		if (save_file(top_fd, buf_text(&name), &content, executable ? 0777 : 0666) < 0)
 			return error_set(err, errno, "cannot write %s/%s", folder, buf_text(&name));
 	}
 	return 0;

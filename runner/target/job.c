@@ -3,9 +3,19 @@
 #include <ctype.h>
 #include <limits.h>
 
+#include "base/encoding.h"
 #include "base/file.h"
 #include "base/json.h"
 #include "base/text.h"
+
+static const struct field file_fields[] = {
+	{ "content", FIELD_TEXT, "as text; give this or content_base64" },
+	{ "content_base64", FIELD_TEXT, "any bytes" },
+	{ "executable", FIELD_BOOL, "whether it can be run" },
+	{ 0 },
+};
+
+const struct field job_file_field = { "", FIELD_MAP, .fields = file_fields, .or_text = true };
 
 const struct field job_fields[] = {
 	{ "language", FIELD_LANGUAGE, "the language of the code", .alias = "lang" },
@@ -14,7 +24,7 @@ const struct field job_fields[] = {
 	{ "args", FIELD_LIST, "arguments for the program", .item = &field_text },
 	{ "stdin", FIELD_TEXT, "its standard input" },
 	{ "env", FIELD_DICT, "its environment variables", .item = &field_text },
-	{ "files", FIELD_DICT, "files for its work directory: contents by name", .item = &field_text },
+	{ "files", FIELD_DICT, "files for its work directory: contents by name", .item = &job_file_field },
 	{ "limits", FIELD_MAP, "what it may use", .fields = limit_fields },
 	{ "network", FIELD_BOOL, "whether it shares the caller's network" },
 	{ 0 },
@@ -120,6 +130,22 @@ static int read_program(struct job *job, const json_t *object, struct error *err
 	return job->language ? 0 : error_fail(err, "'code' needs a 'language'");
 }
 
+static int read_file(struct job *job, const char *name, const json_t *value, struct error *err)
+{
+	const json_t *text = json_is_string(value) ? value : json_object_get(value, "content");
+	const json_t *encoded = json_object_get(value, "content_base64");
+	bool executable = json_get_bool(value, "executable", false);
+	AUTO_BUF struct buf bytes = { 0 };
+
+	if (!text == !encoded)
+		return error_fail(err, "the file '%.200s' needs either 'content' or 'content_base64'", name);
+	if (text)
+		return job_add_file(job, name, json_string_value(text), json_string_length(text), executable, err);
+	if (!base64_decode(&bytes, json_string_value(encoded), json_string_length(encoded)))
+		return error_fail(err, "the content_base64 of the file '%.200s' is not base64", name);
+	return job_add_file(job, name, bytes.data, bytes.length, executable, err);
+}
+
 int job_from_json(struct job *job, const json_t *object, struct error *err)
 {
 	const char *name;
@@ -134,7 +160,7 @@ int job_from_json(struct job *job, const json_t *object, struct error *err)
 			return error_result(err);
 	}
 	json_object_foreach (json_object_get(object, "files"), name, value)
-		if (job_add_file(job, name, json_string_value(value), json_string_length(value), false, err) < 0)
+		if (read_file(job, name, value, err) < 0)
 			return error_result(err);
 	json_get_bytes(object, "stdin", &job->input);
 	job->network = json_get_bool(object, "network", job->network);

@@ -44,6 +44,9 @@ struct strv *job_grant(const struct job *job, size_t index) NEVER_NULL;
 /* Starts an empty job with the limits and grants of `usual`. */
 void job_inherit(struct job *job, const struct job *usual);
 
+/* One value of `files`: text, or a map. */
+extern const struct field job_file_field;
+
 /* language, code, argv, args, stdin, env, files, limits, network */
 extern const struct field job_fields[];
 

@@ -18,6 +18,7 @@ static const char *const limit_placeholders[LIMIT_COUNT] = {
 	[LIMIT_CPUS] = "{cpus}",	   [LIMIT_CPU_TIME] = "{cpu_time_s}",
 	[LIMIT_PIDS] = "{pids}",	   [LIMIT_DISK] = "{disk_bytes}",
 	[LIMIT_OUTPUT] = "{output_bytes}", [LIMIT_OPEN_FILES] = "{open_files}",
+	[LIMIT_STACK] = "{stack_bytes}",
 };
 
 static int put(const char *folder, const char *name, const struct buf *bytes, mode_t mode, struct error *err)

@@ -73,7 +73,7 @@ Test(limits, the_defaults_are_the_documented_ones)
 	json_auto_t *shown = limits_to_json(&limits_default);
 	json_auto_t *expected =
 		json_loads("{\"timeout\": 30, \"memory\": 268435456, \"cpus\": 1, \"cpu_time\": 0, \"pids\": 64, "
-			   "\"disk\": 67108864, \"output\": 10485760, \"open_files\": 256}",
+			   "\"disk\": 67108864, \"output\": 10485760, \"open_files\": 256, \"stack\": 8388608}",
 			   0, NULL);
 
 	cr_expect(json_equal(shown, expected));

@@ -1,4 +1,4 @@
-#include "suite/matcher.h"
+#include "config/matcher.h"
 
 #include "base/json.h"
 #include "base/text.h"

@@ -2,7 +2,7 @@
 
 #include "base/json.h"
 #include "config/document.h"
-#include "suite/matcher.h"
+#include "config/matcher.h"
 
 #define ROUNDS 3000
 
