@@ -42,6 +42,7 @@ jobs:
     if: ${{ !cancelled() }} # a skipped job would count as a passed check
     runs-on: ubuntu-24.04
     permissions:
+      actions: read # for the SARIF upload, in a private repository
       contents: read
       security-events: write
     steps:

@@ -6,8 +6,15 @@
 .sandproof:
   image: debian:12
   before_script:
-    - apt-get update && apt-get install -y --no-install-recommends ca-certificates curl python3 nodejs
-    - curl -fsSL "$SANDPROOF_ARCHIVE" | tar -xz --strip-components=1 -C /usr/local
+    # A shell runner ignores the image, and its user is not root. Install these packages on its host beforehand.
+    - |
+      if [ "$(id -u)" = 0 ] && [ -n "${CI_DISPOSABLE_ENVIRONMENT:-}" ]; then
+        apt-get update
+        apt-get install -y --no-install-recommends ca-certificates curl python3 nodejs
+      fi
+    - mkdir -p .sandproof-release
+    - curl -fsSL "$SANDPROOF_ARCHIVE" | tar -xz --strip-components=1 -C .sandproof-release
+    - export PATH="$PWD/.sandproof-release/bin:$PATH"
 
 sandproof-shard:
   extends: .sandproof
