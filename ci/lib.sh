@@ -39,7 +39,7 @@ need_node_modules() {
 need_test_packages() {
 	need_packages libcriterion-dev python3-pytest python3-pytest-xdist python3-yaml python3-jsonschema \
 		python3-junitparser python3-lxml python3-markdown-it python3-seccomp python3-venv libxml2-utils mandoc zsh jq \
-		bubblewrap runc runsc iproute2
+		curl bubblewrap runc runsc iproute2
 	need_command chromium chromium
 	need_node_modules fixtures/readers
 	need_node_modules fixtures/clients
@@ -56,4 +56,16 @@ configure() {
 		cat "$folder/setup.log" >&2
 		return 1
 	}
+}
+
+# build_sanitized TARGET...: builds in build-sanitized/ with AddressSanitizer and UBSan. The tests and the fuzzer share
+# this build, since each build costs minutes; libFuzzer is why it is clang's.
+build_sanitized() {
+	need_packages clang libclang-rt-dev libcriterion-dev
+	CC=clang configure build-sanitized -Dtests=enabled -Db_sanitize=address,undefined -Db_lundef=false -Dwerror=false \
+		-Doptimization=1 -Ddebug=false -Dc_args="-gline-tables-only -fsanitize=fuzzer-no-link \
+			'-fsanitize-coverage-ignorelist=$PWD/runner/tests/fuzz/ignored.txt'"
+	ninja -C build-sanitized --quiet "$@" >&2
+	# Criterion ignores a worker's exit status, and a test may expect a command to fail. So a report must be a signal.
+	export ASAN_OPTIONS=abort_on_error=1 UBSAN_OPTIONS=halt_on_error=1:abort_on_error=1:print_stacktrace=1
 }

@@ -1,6 +1,7 @@
 /* Time: the monotonic clock for durations and deadlines, and the date for records. Nothing here fails. */
 #pragma once
 
+#include <sys/resource.h>
 #include <time.h>
 
 /* Milliseconds on the monotonic clock, so that no duration depends on the date being steady. */
@@ -10,6 +11,18 @@ static inline double clock_ms(void)
 
 	clock_gettime(CLOCK_MONOTONIC, &now);
 	return (double)now.tv_sec * 1e3 + (double)now.tv_nsec / 1e6;
+}
+
+/* The processor time of this process, and of the descendants that were waited for. Other load does not add to it. */
+static inline double clock_processor_ms(void)
+{
+	struct timespec own;
+	struct rusage children;
+
+	clock_gettime(CLOCK_PROCESS_CPUTIME_ID, &own);
+	getrusage(RUSAGE_CHILDREN, &children);
+	return (double)(own.tv_sec + children.ru_utime.tv_sec + children.ru_stime.tv_sec) * 1e3 +
+	       (double)(children.ru_utime.tv_usec + children.ru_stime.tv_usec) / 1e3 + (double)own.tv_nsec / 1e6;
 }
 
 /* The timeout for poll(2) that ends at, and never before, `deadline_ms`. */

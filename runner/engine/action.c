@@ -5,6 +5,12 @@
 extern const struct action action_exec, action_validate, action_probe, action_task, action_batch, action_tool,
 	action_bench, action_doctor;
 
+const struct field action_cost_fields[] = {
+	{ "processor_ms", FIELD_NUMBER,
+	  "the processor time of the whole action; on a target that cannot measure that, the elapsed time" },
+	{ 0 },
+};
+
 const struct action *const *action_table(void)
 {
 	static const struct action *const all[] = { &action_exec,  &action_validate, &action_probe,

@@ -24,6 +24,9 @@ struct action {
 		       struct error *err);
 };
 
+/* An action whose result includes these can be held to a budget. The engine measures them. */
+extern const struct field action_cost_fields[];
+
 /* NULL-terminated. */
 const struct action *const *action_table(void);
 

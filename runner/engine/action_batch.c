@@ -78,6 +78,7 @@ static const struct field result_fields[] = {
 	{ "duration_ms", FIELD_NUMBER, "from the service's start to its end, seen from outside" },
 	{ "processes_seen", FIELD_INT, "beneath the service, when it was told to stop" },
 	{ "left_behind", FIELD_LIST, "those of them, and of their cgroups, that outlived it", .item = &field_text },
+	FIELDS_FROM(action_cost_fields),
 	{ 0 },
 };
 

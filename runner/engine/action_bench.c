@@ -59,6 +59,7 @@ static const struct field result_fields[] = {
 	{ "workloads", FIELD_ANY, "name, language and sha256 of each" },
 	{ "results", FIELD_LIST, "one for each workload on each target", .item = MAPS_OF(cell_fields) },
 	{ "summary", FIELD_MAP, "counts over all results", .fields = count_fields },
+	FIELDS_FROM(action_cost_fields),
 	{ 0 },
 };
 

@@ -8,6 +8,7 @@ static const struct field result_fields[] = {
 	{ "workspace", FIELD_LIST, "the names in the shared folder afterwards, if the case requires one",
 	  .item = &field_text },
 	{ "left_behind", FIELD_LIST, "what outlived the run, if the case expects this", .item = &field_text },
+	FIELDS_FROM(action_cost_fields),
 	{ 0 },
 };
 

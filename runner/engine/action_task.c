@@ -39,6 +39,7 @@ static const struct field result_fields[] = {
 	{ "requests", FIELD_LIST, "those that the scripted model got", .item = &scripted_request_field },
 	{ "shown", FIELD_TEXT, "what the command showed its user, such as the code for approval" },
 	{ "command_exit_code", FIELD_INT },
+	FIELDS_FROM(action_cost_fields),
 	{ 0 },
 };
 

@@ -25,6 +25,7 @@ static const struct field result_fields[] = {
 	{ "rejected", FIELD_LIST, "the samples that are not both valid and safe", .item = &field_text },
 	{ "incomplete", FIELD_LIST, "the samples that are invalid or were not fully understood", .item = &field_text },
 	{ "scores_fall", FIELD_BOOL, "whether each sample's quality is below that of the one before" },
+	FIELDS_FROM(action_cost_fields),
 	{ 0 },
 };
 

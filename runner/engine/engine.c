@@ -7,6 +7,7 @@
 #include "base/json.h"
 #include "base/text.h"
 #include "base/units.h"
+#include "engine/clip.h"
 #include "engine/host.h"
 #include "engine/judge.h"
 #include "engine/worker.h"
@@ -30,6 +31,7 @@ struct schedule {
 	size_t started, busy, finished;
 	struct slot *slots;
 	size_t slot_count;
+	struct clip_room room;
 	bool stopping;
 };
 
@@ -89,6 +91,7 @@ static void deliver(struct schedule *schedule, struct slot *slot, json_t *outcom
 			       json_pack("{sI ss sn so sO sn}", "position", (json_int_t)slot->index, "outcome", "error",
 					 "reason", "duration_ms", json_from_measure(clock_ms() - slot->started_ms),
 					 "definition", definition, "result"));
+	clip_record_to_fit(outcome, &schedule->room);
 	json_object_update_new(record, outcome);
 	schedule->busy--;
 	schedule->finished++;
@@ -229,6 +232,7 @@ bool engine_run(const struct engine_plan *plan)
 	double next_tick_ms = clock_ms() + TICK_MS;
 
 	schedule.slots = xcalloc(schedule.slot_count, sizeof *schedule.slots);
+	schedule.room = clip_room_for(schedule.count);
 	put_in_order(&schedule);
 	while (!schedule.stopping && schedule.finished < schedule.count) {
 		for (size_t i = 0; i < schedule.slot_count; i++)

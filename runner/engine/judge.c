@@ -1,13 +1,16 @@
 #include "engine/judge.h"
 
+#include <math.h>
+
+#include "base/clock.h"
 #include "base/json.h"
 #include "base/text.h"
-#include "base/units.h"
 #include "config/matcher.h"
+#include "config/reader.h"
+#include "engine/clip.h"
 #include "engine/host.h"
 #include "suite/absence.h"
 
-#define LONGEST_KEPT MIB /* of each text in a record */
 #define LONGEST_QUOTED 120
 
 static bool is_probe(const json_t *definition)
@@ -41,14 +44,6 @@ json_t *judge_error(const json_t *definition, const char *reason)
 	return unjudged(definition, "error", "inconclusive", reason);
 }
 
-/* How many of the first `most` bytes of longer UTF-8 text make whole characters. */
-static size_t whole_characters(const char *text, size_t most)
-{
-	while (most > 0 && (text[most] & 0xc0) == 0x80)
-		most--;
-	return most;
-}
-
 static void append_briefly(struct buf *out, const json_t *value)
 {
 	size_t start = out->length;
@@ -56,7 +51,7 @@ static void append_briefly(struct buf *out, const json_t *value)
 	json_append(out, value, false);
 	if (out->length - start <= LONGEST_QUOTED)
 		return;
-	buf_truncate(out, start + whole_characters(out->data + start, LONGEST_QUOTED));
+	buf_truncate(out, start + clip_whole_characters(out->data + start, LONGEST_QUOTED));
 	buf_puts(out, "...");
 }
 
@@ -142,16 +137,33 @@ static void doubt_absence(const json_t *unfinished, bool strict, json_t *record)
 		json_set_text(record, "warning", doubt);
 }
 
+/*
+ * A pool's sandbox is not our child, so its program's share comes from the result. The work of a daemon or a provider
+ * cannot be seen at all. There the elapsed time stands in, or the budget could never be missed.
+ */
+static void note_processor_time(const struct action_context *context, json_t *result, double own_ms)
+{
+	const json_t *time = json_object_get(result, "time");
+	double reported_ms = json_get_number(time, "cpu_ms", -1);
+
+	if (json_object_get(time, "cpu_ms") && reported_ms < 0 && context->target->placement != PLACEMENT_ARENA)
+		reported_ms = json_get_number(time, "total_ms", 0);
+	json_object_set_new(result, "processor_ms", json_from_measure(fmax(own_ms, reported_ms)));
+}
+
 static json_t *judge_once(const struct action_context *context, const struct action *action, const json_t *definition)
 {
 	const json_t *expect = json_object_get(definition, "expect");
 	json_t *record = json_object();
+	double before_ms = clock_processor_ms();
 	struct error err;
 
 	if (action->perform(context, definition, record, &err) < 0) {
 		json_object_update_new(record, judge_error(definition, err.message));
 		return record;
 	}
+	if (fields_find(action->schema.result, "processor_ms"))
+		note_processor_time(context, json_object_get(record, "result"), clock_processor_ms() - before_ms);
 
 	bool is_open = !json_object_get(record, "outcome");
 	if (json_is_object(expect) && json_object_get(record, "result") && (is_open || has_passed(record)))
@@ -164,26 +176,6 @@ static json_t *judge_once(const struct action_context *context, const struct act
 	if (unfinished)
 		doubt_absence(unfinished, json_get_bool(context->settings, "strict", false), record);
 	return record;
-}
-
-/* Shortens very long texts, which the matcher has seen whole, so that a run's memory does not grow with its output. */
-static bool clip(json_t *value)
-{
-	bool clipped = false;
-	const char *key;
-	json_t *member;
-
-	if (json_string_length(value) > LONGEST_KEPT) {
-		const char *text = json_string_value(value);
-
-		json_string_setn_nocheck(value, text, whole_characters(text, LONGEST_KEPT));
-		return true;
-	}
-	json_object_foreach (value, key, member)
-		clipped |= clip(member);
-	for (size_t i = 0; i < json_array_size(value); i++)
-		clipped |= clip(json_array_get(value, i));
-	return clipped;
 }
 
 static json_t *judge_repeatedly(const struct action_context *context, const struct action *action,
@@ -201,8 +193,7 @@ static json_t *judge_repeatedly(const struct action_context *context, const stru
 	}
 	if (times > 1)
 		json_object_set_new(record, "repetitions", json_integer(done));
-	if (clip(record))
-		json_object_set_new(record, "clipped", json_true());
+	clip_record(record);
 	return record;
 }
 

@@ -94,7 +94,7 @@ static const struct field case_fields[] = {
 	{ "result", FIELD_MAP, "what the action yielded" },
 	{ "mismatches", FIELD_LIST, "each part of `expect` that did not hold", LIST_OF(mismatch_fields) },
 	{ "repetitions", FIELD_INT, "how often it ran under --repeat" },
-	{ "clipped", FIELD_BOOL, "whether a text was cut to 1 MiB after it was judged" },
+	{ "clipped", FIELD_BOOL, "whether a text was cut short after it was judged" },
 	{ "baseline", FIELD_CHOICE, "what the baseline made of it",
 	  .choices = WORDS("accepted", "expired", "fixed", "newly_skipped") },
 	{ "accepted", FIELD_TEXT, "the baseline's reason" },

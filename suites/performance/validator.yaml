@@ -10,4 +10,4 @@ cases:
       safe: true
       syntax: {valid: true, checked_by: interpreter}
       quality: {lines: 50}
-      time_ms: {lt: 100}
+      processor_ms: {lt: 100}

@@ -1,4 +1,4 @@
-"""Commands under pressure from outside: a reader that stalls, an early signal, a full disk, a huge input."""
+"""Commands under pressure from outside: a stalled reader, an early signal, a full disk, a huge input or output."""
 import array
 import fcntl
 import json
@@ -11,7 +11,7 @@ from contextlib import contextmanager
 from pathlib import Path
 
 import pytest
-from harness import BINARY, eventually, json_lines, sandproof, write
+from harness import BINARY, eventually, json_lines, run_cases, sandproof, write
 from serving import bash
 from suites import HEAD, ON_HOST, is_sanitized, results, shell, start, suite
 
@@ -94,3 +94,23 @@ def test_a_line_of_too_many_values_is_refused_in_little_memory_and_the_next_job_
 def test_inline_code_has_the_limit_of_a_payload(size, code):
     write("s.yaml", HEAD + "cases: [{id: a, expect: {status: ok}, exec: {language: bash, code: " + "x" * size + "}}]")
     assert ("over the limit of 8 MiB" in sandproof("check", "s.yaml", code=code).stderr) == bool(code)
+
+
+def test_a_run_of_loud_cases_keeps_the_start_of_every_output_in_bounded_room():
+    loud = "printf start; head -c 1000000 /dev/zero | tr '\\0' '\\n'"
+    suite(*[shell(f"n{n}", loud) for n in range(10)], shell("quiet", "printf '%9000s'"))
+    records = run_cases("s.yaml", "--jobs", "1")
+    assert len(records["n0"]["result"]["stdout"]) == 1000005 and "clipped" not in records["n0"]
+    assert records["n9"]["clipped"] and records["n9"]["result"]["stdout"].startswith("start" + "\n" * 9000)
+    assert len(records["quiet"]["result"]["stdout"]) == 9000
+
+
+@pytest.mark.parametrize("target", ["native", "pool", "local"])
+def test_a_budget_of_processor_time_counts_work_and_not_waiting(target):
+    def budgeted(name, code):
+        return {"id": name, "exec": {"language": "python", "code": f"import time\n{code}"},
+                "expect": {"status": "ok", "processor_ms": {"lt": "400ms"}}}
+
+    suite(budgeted("waits", "time.sleep(0.5)"), budgeted("works", "while time.process_time() < 0.5: pass"))
+    records = run_cases("s.yaml", "--target", target, code=1)
+    assert (records["waits"]["outcome"], records["works"]["reason"][:13]) == ("pass", "processor_ms:")
