@@ -17,6 +17,8 @@ const struct flag execution_flags[] = {
 	{ "env", "NAME[=VALUE]", "set a variable; without a value, pass on ours", 'e' },
 	{ "read-only", "PATH", "show a host path at the same place" },
 	{ "share", "PATH", "the same, and let the program write to it" },
+	{ "hide", "PATH", "keep it from reading this path within one of those" },
+	{ "protect", "PATH", "keep it from changing, making or moving this path within a shared one" },
 	{ "network", NULL, "share this machine's network" },
 	{ "require", "cgroup", "fail rather than fall back to rlimits" },
 	{ "target", "NAME|FILE", "run in another sandbox" },
@@ -67,6 +69,16 @@ static int add_shared(struct job *job, const char *path, struct error *err)
 	return 0;
 }
 
+static int add_hidden(struct job *job, const char *path, struct error *err)
+{
+	return sandbox_policy_add_path(&job->policy.hidden, path, &job->shown, &job->shared, err);
+}
+
+static int add_protected(struct job *job, const char *path, struct error *err)
+{
+	return sandbox_policy_add_path(&job->policy.protected, path, &job->shown, &job->shared, err);
+}
+
 static int add_requirement(struct job *job, const char *name, struct error *err)
 {
 	job->require_cgroup = text_equal(name, "cgroup");
@@ -89,6 +101,8 @@ static int read_usual_job(const struct args *args, struct job *job, struct error
 	if (read_repeated(args, "env", job, add_variable, err) < 0 ||
 	    read_repeated(args, "read-only", job, add_shown, err) < 0 ||
 	    read_repeated(args, "share", job, add_shared, err) < 0 ||
+	    read_repeated(args, "hide", job, add_hidden, err) < 0 ||
+	    read_repeated(args, "protect", job, add_protected, err) < 0 ||
 	    read_repeated(args, "require", job, add_requirement, err) < 0)
 		return error_result(err);
 	return args_limits(args, &job->limits, err);
@@ -103,6 +117,9 @@ static int open_target(const struct args *args, const char *usual_target, struct
 		return error_result(err);
 	if (!target_can(setup->target, CAN_GRANT) && (job->require_cgroup || job->shown.count || job->shared.count))
 		return error_fail(err, "--require, --read-only and --share apply only to sandproof's own sandbox");
+	if (!target_can(setup->target, CAN_GRANT) && !sandbox_policy_is_empty(&job->policy))
+		return error_fail(
+			err, "--hide, --protect, --allow-host and --deny-host apply only to sandproof's own sandbox");
 	return 0;
 }
 

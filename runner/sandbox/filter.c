@@ -14,6 +14,18 @@ static const struct sock_filter whole_policy[] = {
 #include "sandbox/filter_program.inc"
 };
 
+/* Takes what an export with the result `r` wrote to `fd`. */
+static int take_compiled(struct filter *filter, int fd, int r, struct error *err)
+{
+	if (r < 0 || lseek(fd, 0, SEEK_SET) < 0)
+		return error_set(err, -r, "cannot compile the system call filter");
+	if (fd_read_all(fd, "the system call filter", MIB, &filter->compiled, err) < 0)
+		return error_result(err);
+	filter->program.len = (unsigned short)(filter->compiled.length / sizeof(struct sock_filter));
+	filter->program.filter = (struct sock_filter *)filter->compiled.data;
+	return 0;
+}
+
 int filter_prepare(struct filter *filter, defence_set without, struct error *err)
 {
 	if (!(without & FILTER_DEFENCES)) {
@@ -22,14 +34,15 @@ int filter_prepare(struct filter *filter, defence_set without, struct error *err
 	}
 
 	AUTO_CLOSE int fd = memfd_create("filter", MFD_CLOEXEC);
-	int r = fd < 0 ? -errno : filter_policy_export(seccomp_arch_native(), without, fd);
-	if (r < 0 || lseek(fd, 0, SEEK_SET) < 0)
-		return error_set(err, -r, "cannot compile the system call filter");
-	if (fd_read_all(fd, "the system call filter", MIB, &filter->compiled, err) < 0)
-		return error_result(err);
-	filter->program.len = (unsigned short)(filter->compiled.length / sizeof(struct sock_filter));
-	filter->program.filter = (struct sock_filter *)filter->compiled.data;
-	return 0;
+	return take_compiled(filter, fd, fd < 0 ? -errno : filter_policy_export(seccomp_arch_native(), without, fd),
+			     err);
+}
+
+int filter_prepare_handover(struct filter *filter, struct error *err)
+{
+	AUTO_CLOSE int fd = memfd_create("filter", MFD_CLOEXEC);
+
+	return take_compiled(filter, fd, fd < 0 ? -errno : filter_policy_export_handover(fd), err);
 }
 
 int filter_load(const struct filter *filter)

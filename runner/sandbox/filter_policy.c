@@ -2,6 +2,7 @@
 
 #include <asm/ioctls.h>
 #include <asm/termbits.h>
+#include <fcntl.h>
 #include <linux/netlink.h>
 #include <linux/seccomp.h>
 #include <linux/sockios.h>
@@ -82,17 +83,22 @@ static const unsigned allowed_ioctls[] = {
 	SIOCGIFNAME, SIOCGIFCONF, SIOCGIFFLAGS, SIOCGIFADDR, SIOCGIFNETMASK, SIOCGIFMTU, SIOCGIFINDEX,
 };
 
+#define SOCKET_TYPE_BITS 0xfU /* the rest of that argument is flags */
+
+/* With protocol 0 the type chooses the protocol: SOCK_SEQPACKET would load SCTP, and SOCK_DCCP would load DCCP. */
 static const struct {
-	unsigned family, protocol;
+	unsigned family, type, protocol; /* a type of 0 is any */
 } allowed_sockets[] = {
-	{ AF_UNIX, 0 },
-	{ AF_INET, 0 },
-	{ AF_INET, IPPROTO_TCP },
-	{ AF_INET, IPPROTO_UDP },
-	{ AF_INET6, 0 },
-	{ AF_INET6, IPPROTO_TCP },
-	{ AF_INET6, IPPROTO_UDP },
-	{ AF_NETLINK, NETLINK_ROUTE },
+	{ AF_UNIX, 0, 0 },
+	{ AF_INET, SOCK_STREAM, 0 },
+	{ AF_INET, SOCK_STREAM, IPPROTO_TCP },
+	{ AF_INET, SOCK_DGRAM, 0 },
+	{ AF_INET, SOCK_DGRAM, IPPROTO_UDP },
+	{ AF_INET6, SOCK_STREAM, 0 },
+	{ AF_INET6, SOCK_STREAM, IPPROTO_TCP },
+	{ AF_INET6, SOCK_DGRAM, 0 },
+	{ AF_INET6, SOCK_DGRAM, IPPROTO_UDP },
+	{ AF_NETLINK, 0, NETLINK_ROUTE },
 };
 
 struct builder {
@@ -131,9 +137,16 @@ static void limit_clone(struct builder *builder)
 
 static void limit_sockets(struct builder *builder)
 {
-	for (size_t i = 0; i < COUNT_OF(allowed_sockets); i++)
-		ALLOW_IF(builder, socket, LOW_BITS_ARE(0, allowed_sockets[i].family),
-			 LOW_BITS_ARE(2, allowed_sockets[i].protocol));
+	for (size_t i = 0; i < COUNT_OF(allowed_sockets); i++) {
+		const struct scmp_arg_cmp family = LOW_BITS_ARE(0, allowed_sockets[i].family),
+					  protocol = LOW_BITS_ARE(2, allowed_sockets[i].protocol);
+
+		if (allowed_sockets[i].type)
+			ALLOW_IF(builder, socket, family, protocol,
+				 SCMP_CMP(1, SCMP_CMP_MASKED_EQ, SOCKET_TYPE_BITS, allowed_sockets[i].type));
+		else
+			ALLOW_IF(builder, socket, family, protocol);
+	}
 	ALLOW_IF(builder, socketpair, LOW_BITS_ARE(0, AF_UNIX));
 }
 
@@ -167,6 +180,14 @@ static const struct {
 	{ DEFENCE_SECCOMP_LISTENER, "seccomp", limit_seccomp },
 };
 
+static int finish(struct builder *builder, int fd)
+{
+	if (builder->result == 0)
+		builder->result = seccomp_export_bpf(builder->context, fd);
+	seccomp_release(builder->context);
+	return builder->result;
+}
+
 int filter_policy_export(uint32_t architecture, defence_set without, int fd)
 {
 	struct builder builder = { .context = seccomp_init(SCMP_ACT_ERRNO(ENOSYS)) };
@@ -191,8 +212,23 @@ int filter_policy_export(uint32_t architecture, defence_set without, int fd)
 		else
 			add_calls(&builder, limited[i].calls, SCMP_ACT_ALLOW);
 	}
-	if (builder.result == 0)
-		builder.result = seccomp_export_bpf(builder.context, fd);
-	seccomp_release(builder.context);
-	return builder.result;
+	return finish(&builder, fd);
+}
+
+int filter_policy_export_handover(int fd)
+{
+	struct builder builder = { .context = seccomp_init(SCMP_ACT_ALLOW) };
+
+	if (!builder.context)
+		return -ENOMEM;
+	note(&builder, seccomp_attr_set(builder.context, SCMP_FLTATR_ACT_BADARCH, SCMP_ACT_ALLOW));
+	add_calls(&builder,
+		  "creat mkdir mkdirat mknod mknodat symlink symlinkat link linkat rename renameat renameat2 bind",
+		  SCMP_ACT_NOTIFY);
+	note(&builder, seccomp_rule_add(builder.context, SCMP_ACT_NOTIFY, SCMP_SYS(open), 1,
+					SCMP_A1(SCMP_CMP_MASKED_EQ, O_CREAT, O_CREAT)));
+	note(&builder, seccomp_rule_add(builder.context, SCMP_ACT_NOTIFY, SCMP_SYS(openat), 1,
+					SCMP_A2(SCMP_CMP_MASKED_EQ, O_CREAT, O_CREAT)));
+	add_calls(&builder, "openat2", SCMP_ACT_ERRNO(ENOSYS)); /* callers fall back to openat */
+	return finish(&builder, fd);
 }

@@ -156,12 +156,12 @@ int identity_drop_bounding_set(void)
 	return 0;
 }
 
-int identity_drop_capabilities(void)
+int identity_drop_capabilities(unsigned kept)
 {
 	struct __user_cap_header_struct header = { .version = _LINUX_CAPABILITY_VERSION_3 };
-	struct __user_cap_data_struct none[_LINUX_CAPABILITY_U32S_3] = { 0 };
+	struct __user_cap_data_struct sets[_LINUX_CAPABILITY_U32S_3] = { { kept, kept } };
 
-	return capset(&header, none);
+	return capset(&header, sets);
 }
 
 int identity_keep_capabilities(void)

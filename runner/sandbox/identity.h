@@ -33,7 +33,7 @@ int identity_map(pid_t child, unsigned first, const struct id_range *range, stru
 int identity_become(uid_t uid, gid_t gid);
 int identity_set_groups(size_t count, const gid_t *groups);
 int identity_drop_bounding_set(void);
-int identity_drop_capabilities(void);
+int identity_drop_capabilities(unsigned kept); /* a bit for each of the first 32; exec drops those too */
 
 /* Makes the present capabilities survive exec, as they would for root. */
 int identity_keep_capabilities(void);

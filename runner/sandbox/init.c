@@ -1,6 +1,7 @@
 #include "sandbox/init.h"
 
 #include <fcntl.h>
+#include <linux/capability.h>
 #include <linux/keyctl.h>
 #include <signal.h>
 #include <string.h>
@@ -81,7 +82,7 @@ static int forbid_nesting(struct launch *launch)
 
 static int gather_mounts(struct launch *launch)
 {
-	return mounts_gather(&launch->mounts);
+	return mounts_gather(&launch->root.mounts);
 }
 
 static int drop_groups(struct launch *launch)
@@ -98,7 +99,7 @@ static int change_id(struct launch *launch)
 
 static int build_root(struct launch *launch)
 {
-	return mounts_build(&launch->mounts);
+	return mounts_build(&launch->root.mounts);
 }
 
 static int offer_code_folder(struct launch *launch)
@@ -113,7 +114,7 @@ static int offer_code_folder(struct launch *launch)
 
 static int enter_root(struct launch *launch)
 {
-	return mounts_pivot(&launch->mounts) < 0 ? -1 : chdir(SANDBOX_WORK);
+	return mounts_pivot(&launch->root.mounts) < 0 ? -1 : chdir(SANDBOX_WORK);
 }
 
 static int start_session(struct launch *launch)
@@ -162,12 +163,12 @@ static int forbid_new_privileges(struct launch *launch)
 
 static int enforce_landlock(struct launch *launch)
 {
-	return launch->use_landlock ? landlock_enforce(&launch->rules) : 0;
+	return launch->use_landlock ? landlock_enforce(&launch->root.rules) : 0;
 }
 
 static int load_filter(struct launch *launch)
 {
-	return filter_load(&launch->filter);
+	return filter_load(broker_needed(&launch->root.broker) ? &launch->broker_filter : &launch->filter);
 }
 
 static int drop_capabilities(struct launch *launch)
@@ -176,7 +177,9 @@ static int drop_capabilities(struct launch *launch)
 		return -1;
 	if (on(launch, DEFENCE_BOUNDING_SET) && identity_drop_bounding_set() < 0)
 		return -1;
-	return on(launch, DEFENCE_NO_CAPABILITIES) ? identity_drop_capabilities() : 0;
+	/* A broker must read the arguments of a program that has made itself undumpable, too. */
+	unsigned kept = broker_needed(&launch->root.broker) ? 1U << CAP_SYS_PTRACE : 0;
+	return on(launch, DEFENCE_NO_CAPABILITIES) ? identity_drop_capabilities(kept) : 0;
 }
 
 /* Steps that need no id come first, and so overlap with the supervisor's mapping of it. */
@@ -212,7 +215,8 @@ static const struct step {
 
 static _Noreturn void fail(const struct launch *launch, size_t step)
 {
-	const struct init_report report = { REPORT_FAILED, (unsigned)step, (unsigned)launch->mounts.failed, errno };
+	const struct init_report report = { REPORT_FAILED, (unsigned)step, (unsigned)launch->root.mounts.failed,
+					    errno };
 
 	message_send(launch->control_fd, &report, sizeof report, -1);
 	_exit(1);
@@ -224,7 +228,8 @@ int init_explain(const struct launch *launch, const struct init_report *report, 
 		return error_set(err, report->errnum, "cannot start %s in the sandbox", launch->spec->argv[0]);
 
 	const struct step *step = &steps[report->step];
-	const char *path = report->mount < launch->mounts.count ? launch->mounts.ops[report->mount].target : "the root";
+	const char *path =
+		report->mount < launch->root.mounts.count ? launch->root.mounts.ops[report->mount].target : "the root";
 	bool about_a_path = step->run == gather_mounts || step->run == build_root;
 	const char *hint = "";
 
@@ -248,11 +253,22 @@ static int report_ready(const struct launch *launch)
 	return work_fd < 0 ? -1 : message_send(launch->control_fd, &report, sizeof report, work_fd);
 }
 
-/* Runs on init's memory, until exec. */
-static void become_program(const struct launch *launch)
+static int submit_to_broker(const struct launch *launch, int init_fd)
+{
+	AUTO_CLOSE int listener_fd = broker_submit(&launch->root.broker);
+
+	if (listener_fd < 0 || message_send(init_fd, "", 1, listener_fd) < 0)
+		return -1;
+	return on(launch, DEFENCE_SECCOMP) ? filter_load(&launch->filter) : 0;
+}
+
+/* Runs on init's memory, until exec. `init_fd` leads to init if that is a broker, and is -1 otherwise. */
+static void become_program(const struct launch *launch, int init_fd)
 {
 	sigset_t child_ended;
 
+	if (init_fd >= 0 && submit_to_broker(launch, init_fd) < 0)
+		return;
 	if (on(launch, DEFENCE_RESET_SIGNALS)) {
 		process_reset_signals();
 	} else {
@@ -267,38 +283,69 @@ static void become_program(const struct launch *launch)
 		execve(launch->spec->argv[0], launch->spec->argv, strv_array(&launch->environment));
 }
 
-static pid_t start_program(const struct launch *launch)
+static pid_t start_program(struct launch *launch)
 {
 	static volatile int cause;
-	pid_t pid = vfork();
+	int ends[2] = { -1, -1 };
 
+	if (broker_needed(&launch->root.broker) && message_pair(ends) < 0)
+		return -1;
+
+	AUTO_CLOSE int ours = ends[0], theirs = ends[1];
+	pid_t pid = vfork();
 	if (pid == 0) {
-		become_program(launch); // NOLINT(clang-analyzer-unix.Vfork): it makes only system calls
+		become_program(launch, theirs); // NOLINT(clang-analyzer-unix.Vfork): it makes only system calls
 		cause = errno;
 		_exit(127);
 	}
 	if (cause)
 		errno = cause;
-	return cause ? -1 : pid;
+	if (cause || pid < 0)
+		return -1;
+	return ours >= 0 && message_receive(ours, &(char){ 0 }, 1, &launch->root.broker.listener_fd) < 0 ? -1 : pid;
 }
 
-/* Reaps until the program has ended or the supervisor has let go. Returns whether it was the program. */
-static bool await_program(const struct launch *launch, int signal_fd, pid_t program, int *wait_status)
+/*
+ * When the host replaces or removes a file, as an editor does, the kernel drops our mount on it. Nothing else changes
+ * the mounts of a running sandbox, so a change to their list means that a path may have lost its cover.
+ */
+static int watch_covers(struct launch *launch)
 {
-	struct pollfd entries[] = { { .fd = signal_fd, .events = POLLIN },
-				    { .fd = launch->control_fd, .events = POLLIN } };
+	if (!launch->spec->policy.hidden.count && !launch->spec->policy.protected.count)
+		return 0;
+	launch->mounts_fd = open("/proc/self/mountinfo", O_RDONLY | O_CLOEXEC);
+	return launch->mounts_fd;
+}
+
+/* Reaps until the program has ended or must be ended. Returns whether it ended by itself. */
+static bool await_program(const struct launch *launch, int signal_fd, pid_t program, struct init_report *report)
+{
+	enum {
+		SIGNALS,
+		CONTROL,
+		MOUNTS,
+		CALLS,
+	};
+	const struct broker *broker = &launch->root.broker;
+	struct pollfd entries[] = { [SIGNALS] = { signal_fd, POLLIN },
+				    [CONTROL] = { launch->control_fd, POLLIN },
+				    [MOUNTS] = { launch->mounts_fd, POLLPRI },
+				    [CALLS] = { broker_needed(broker) ? broker->listener_fd : -1, POLLIN } };
 	struct signalfd_siginfo signal;
 
 	for (;;) {
-		for (pid_t ended; (ended = waitpid(-1, wait_status, WNOHANG | __WALL)) > 0;)
+		for (pid_t ended; (ended = waitpid(-1, &report->wait_status, WNOHANG | __WALL)) > 0;)
 			if (ended == program)
 				return true;
 		poll(entries, COUNT_OF(entries), -1);
-		if (entries[0].revents && read(signal_fd, &signal, sizeof signal) < 0)
+		report->uncovered = entries[MOUNTS].revents;
+		if (report->uncovered || (entries[SIGNALS].revents && read(signal_fd, &signal, sizeof signal) < 0))
 			return false;
-		if (entries[1].revents & POLLHUP && !on(launch, DEFENCE_LIFELINE))
-			entries[1].fd = -1;
-		else if (entries[1].revents)
+		if (entries[CALLS].revents & POLLIN)
+			broker_serve(broker);
+		if (entries[CONTROL].revents & POLLHUP && !on(launch, DEFENCE_LIFELINE))
+			entries[CONTROL].fd = -1;
+		else if (entries[CONTROL].revents)
 			return false;
 	}
 }
@@ -307,7 +354,7 @@ static _Noreturn void see_out(const struct launch *launch, int signal_fd, pid_t 
 {
 	struct init_report report = { REPORT_ENDED };
 	pid_t everyone = on(launch, DEFENCE_PID_NAMESPACE) ? -1 : program;
-	bool ended = await_program(launch, signal_fd, program, &report.wait_status);
+	bool ended = await_program(launch, signal_fd, program, &report);
 	int status;
 
 	report.at_ms = clock_ms();
@@ -332,7 +379,7 @@ _Noreturn void init_main(struct launch *launch)
 	/* The program can send init only signals that have a handler, such as one copied from the supervisor. */
 	sigfillset(&signals);
 	sigprocmask(SIG_BLOCK, on(launch, DEFENCE_RESET_SIGNALS) ? &signals : NULL, NULL);
-	launch->mounts.failed = launch->mounts.count;
+	launch->root.mounts.failed = launch->root.mounts.count;
 	for (size_t i = 0; i < COUNT_OF(steps); i++)
 		if (on(launch, steps[i].defence) &&
 		    (namespace_step_sabotaged(steps[i].name) || steps[i].run(launch) < 0))
@@ -342,7 +389,8 @@ _Noreturn void init_main(struct launch *launch)
 	sigaddset(&signals, SIGCHLD);
 	sigprocmask(SIG_BLOCK, &signals, NULL);
 	int signal_fd = signalfd(-1, &signals, SFD_CLOEXEC);
-	pid_t program = signal_fd < 0 || report_ready(launch) < 0 ? -1 : start_program(launch);
+	pid_t program =
+		signal_fd < 0 || watch_covers(launch) < 0 || report_ready(launch) < 0 ? -1 : start_program(launch);
 	if (program < 0)
 		fail(launch, STEP_EXEC);
 

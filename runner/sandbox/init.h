@@ -25,15 +25,16 @@ struct admission {
 struct launch {
 	const struct sandbox_spec *spec;
 	struct strv environment;
-	struct mount_plan mounts;
-	struct landlock_plan rules;
+	struct root_plan root;
 	bool use_landlock;
 	struct filter filter;
+	struct filter broker_filter; /* init's own if it is a broker; the program then adds `filter` to it */
 	struct network network;
 	struct cgroup_ticket ticket;
 	const int *stdio;
 	int control_fd;		    /* closing the supervisor's end stops the sandbox */
 	int supervisor_fd;	    /* readable once the supervisor has ended */
+	int mounts_fd;		    /* init's own: signals a change to the mounts; -1 if none is watched for */
 	struct admission admission; /* once it has come */
 };
 
@@ -51,6 +52,7 @@ struct init_report {
 	unsigned step, mount; /* what failed */
 	int errnum;
 	int wait_status;
+	bool uncovered; /* init ended the run because the host replaced a hidden or protected path */
 	double at_ms;
 	struct rusage usage;	    /* of set-up when ready, of the program at the end */
 	struct rusage helper_usage; /* when ready: the part of the later figure that was set-up */

@@ -71,6 +71,16 @@ int landlock_enforce(const struct landlock_plan *plan)
 	return (int)syscall(SYS_landlock_restrict_self, fd, 0);
 }
 
+int landlock_forbid_making(void)
+{
+	const struct ruleset ruleset = { ACCESS_DEVICES | LANDLOCK_ACCESS_FS_MAKE_REG | LANDLOCK_ACCESS_FS_MAKE_DIR |
+					 LANDLOCK_ACCESS_FS_MAKE_SYM | LANDLOCK_ACCESS_FS_MAKE_FIFO |
+					 LANDLOCK_ACCESS_FS_MAKE_SOCK };
+	AUTO_CLOSE int fd = (int)syscall(SYS_landlock_create_ruleset, &ruleset, sizeof ruleset, 0);
+
+	return fd < 0 ? -1 : (int)syscall(SYS_landlock_restrict_self, fd, 0);
+}
+
 void landlock_free(struct landlock_plan *plan)
 {
 	for (enum grant grant = 0; grant < GRANT_COUNT; grant++)

@@ -24,4 +24,7 @@ void landlock_grant(struct landlock_plan *plan, const char *path, enum grant gra
 /* Safe after clone. Returns -1 and sets errno. */
 int landlock_enforce(const struct landlock_plan *plan);
 
+/* Takes away the right to make a name of any kind, anywhere. Likewise. */
+int landlock_forbid_making(void);
+
 void landlock_free(struct landlock_plan *plan);

@@ -2,6 +2,7 @@
 
 #include <fcntl.h>
 #include <limits.h>
+#include <linux/openat2.h>
 #include <sys/stat.h>
 #include <sys/syscall.h>
 #include <unistd.h>
@@ -60,11 +61,33 @@ void mounts_add_devices(struct mount_plan *plan, const char *terminal_options)
 	mounts_add(plan, (struct mount_op){ MOUNT_FILESYSTEM, "/dev/pts", "devpts", terminal_options, inert });
 }
 
+/* Opens the name itself, even if it is a link, and fails if there is a link on the way to it. */
+static int open_exactly(const char *path)
+{
+	struct open_how how = { .flags = O_PATH | O_NOFOLLOW | O_CLOEXEC, .resolve = RESOLVE_NO_SYMLINKS };
+
+	return (int)syscall(SYS_openat2, AT_FDCWD, path, &how, sizeof how);
+}
+
+static int copy_tree(const struct mount_op *op)
+{
+	if (op->place == PLACE_ANY)
+		return open_tree(AT_FDCWD, op->source, CLONE_TREE);
+
+	AUTO_CLOSE int fd = open_exactly(op->source);
+	return fd < 0 ? -1 : open_tree(fd, "", CLONE_TREE | AT_EMPTY_PATH);
+}
+
+void mounts_add_held(struct mount_plan *plan, struct mount_op op)
+{
+	mounts_add(plan, op);
+	if (geteuid() == 0)
+		plan->ops[plan->count - 1].tree_fd = copy_tree(&plan->ops[plan->count - 1]);
+}
+
 void mounts_add_granted(struct mount_plan *plan, const char *path, unsigned attributes)
 {
-	mounts_add(plan, (struct mount_op){ MOUNT_HOST, path, .attributes = attributes });
-	if (geteuid() == 0)
-		plan->ops[plan->count - 1].tree_fd = open_tree(AT_FDCWD, path, CLONE_TREE);
+	mounts_add_held(plan, (struct mount_op){ MOUNT_HOST, path, .attributes = attributes });
 }
 
 bool mounts_is_system(const char *path)
@@ -99,7 +122,7 @@ int mounts_gather(struct mount_plan *plan)
 		if (op->kind != MOUNT_HOST)
 			continue;
 		if (op->tree_fd < 0)
-			op->tree_fd = open_tree(AT_FDCWD, op->source, CLONE_TREE);
+			op->tree_fd = copy_tree(op);
 		if (op->tree_fd < 0 && op->optional && (errno == ENOENT || errno == EACCES))
 			continue;
 		if (op->tree_fd < 0 ||
@@ -139,6 +162,54 @@ static int attach_filesystem(const struct mount_op *op, const char *target)
 	return mount(op->source, target, op->source, op->attributes, op->options) < 0 && !op->optional ? -1 : 0;
 }
 
+static int make_empty_folder(void)
+{
+	AUTO_CLOSE int context = fsopen("tmpfs", FSOPEN_CLOEXEC);
+
+	if (context < 0 || fsconfig(context, FSCONFIG_SET_STRING, "mode", "0755", 0) < 0 ||
+	    fsconfig(context, FSCONFIG_CMD_CREATE, NULL, NULL, 0) < 0)
+		return -1;
+	return fsmount(context, FSMOUNT_CLOEXEC, 0);
+}
+
+static int cover(int tree_fd, int target_fd)
+{
+	return tree_fd < 0 ? -1
+			   : move_mount(tree_fd, "", target_fd, "", MOVE_MOUNT_F_EMPTY_PATH | MOVE_MOUNT_T_EMPTY_PATH);
+}
+
+/* A plain file, and not /dev/null, at which `git add` would stop. */
+static int cover_with_blank(int target_fd)
+{
+	static const char name[] = "blank";
+	struct stat info;
+
+	if (fstat(target_fd, &info) < 0 || (!S_ISDIR(info.st_mode) && file_create(AT_FDCWD, name, "", 0, 0444) < 0))
+		return -1;
+
+	AUTO_CLOSE int blank_fd = S_ISDIR(info.st_mode) ? make_empty_folder() : open_tree(AT_FDCWD, name, CLONE_TREE);
+	if (cover(blank_fd, target_fd) < 0)
+		return -1;
+	return S_ISDIR(info.st_mode) ? 0 : unlink(name);
+}
+
+static int apply_to_existing(struct mount_op *op)
+{
+	struct mount_attr inert = { .attr_set = MOUNT_ATTR_RDONLY | MOUNT_ATTR_NOSUID | MOUNT_ATTR_NODEV };
+	AUTO_CLOSE int target_fd = open_exactly(op->target + 1);
+
+	if (target_fd < 0)
+		return -1;
+	if (op->kind == MOUNT_BLANK)
+		return cover_with_blank(target_fd);
+	if (op->kind == MOUNT_READ_ONLY)
+		return mount_setattr(target_fd, "", AT_EMPTY_PATH, &inert, sizeof inert);
+
+	AUTO_CLOSE int tree_fd =
+		op->kind == MOUNT_PIN ? open_tree(target_fd, "", CLONE_TREE | AT_EMPTY_PATH) : TAKE_FD(op->tree_fd);
+	return cover(tree_fd, target_fd);
+}
+
 static int apply(struct mount_op *op)
 {
 	const char *target = op->target + 1;
@@ -147,7 +218,7 @@ static int apply(struct mount_op *op)
 	case MOUNT_FOLDER:
 		return unless_there(mkdir(target, op->mode ?: 0755));
 	case MOUNT_LINK:
-		return symlink(op->source, target);
+		return unless_there(symlink(op->source, target));
 	case MOUNT_FILE:
 		return file_create(AT_FDCWD, target, op->bytes, op->length, op->mode ?: 0644);
 	case MOUNT_FILESYSTEM:
@@ -156,19 +227,24 @@ static int apply(struct mount_op *op)
 		return attach_tree(op, target);
 	case MOUNT_INSIDE:
 		return unless_there(mkdir(target, 0755)) < 0 ? -1 : mount(op->source + 1, target, NULL, MS_BIND, NULL);
+	default:
+		errno = EINVAL;
+		return -1;
 	}
-	return 0;
+}
+
+static int apply_with_parents(struct mount_op *op)
+{
+	if (apply(op) == 0)
+		return 0;
+	return errno != ENOENT || file_make_parents(AT_FDCWD, op->target + 1, 0755) < 0 ? -1 : apply(op);
 }
 
 /* The new root is stacked on the old, which needs no folder on the host and hides nothing from absolute paths. */
 static int enter_empty_root(void)
 {
-	AUTO_CLOSE int context = fsopen("tmpfs", FSOPEN_CLOEXEC);
+	AUTO_CLOSE int root = make_empty_folder();
 
-	if (context < 0 || fsconfig(context, FSCONFIG_SET_STRING, "mode", "0755", 0) < 0 ||
-	    fsconfig(context, FSCONFIG_CMD_CREATE, NULL, NULL, 0) < 0)
-		return -1;
-	AUTO_CLOSE int root = fsmount(context, FSMOUNT_CLOEXEC, 0);
 	if (root < 0 || move_mount(root, "", AT_FDCWD, "/", MOVE_MOUNT_F_EMPTY_PATH) < 0)
 		return -1;
 	return fchdir(root);
@@ -183,8 +259,7 @@ int mounts_build(struct mount_plan *plan)
 	for (plan->failed = 0; plan->failed < plan->count; plan->failed++) {
 		struct mount_op *op = &plan->ops[plan->failed];
 
-		if (apply(op) < 0 &&
-		    (errno != ENOENT || file_make_parents(AT_FDCWD, op->target + 1, 0755) < 0 || apply(op) < 0))
+		if ((op->place == PLACE_EXISTING ? apply_to_existing(op) : apply_with_parents(op)) < 0)
 			return -1;
 	}
 	umask(022);

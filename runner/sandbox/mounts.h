@@ -14,6 +14,16 @@ enum mount_kind {
 	MOUNT_FILESYSTEM, /* a fresh one of type `source`, with `options` */
 	MOUNT_HOST,	  /* `source` on the host, with all that is mounted beneath it */
 	MOUNT_INSIDE,	  /* `source` in the new root */
+	MOUNT_BLANK,	  /* an empty file or folder, over one that is there */
+	MOUNT_PIN,	  /* the target on itself, so that it cannot be moved or removed; it may be a link */
+	MOUNT_READ_ONLY,  /* makes the mount that is there read-only, and not those beneath it */
+};
+
+/* Another sandbox may be writing to a granted folder, so paths in one must not be followed through links. */
+enum mount_place {
+	PLACE_ANY,
+	PLACE_RESOLVED, /* the source has no link in it */
+	PLACE_EXISTING, /* nor has the target, which is there already */
 };
 
 struct mount_op {
@@ -26,6 +36,7 @@ struct mount_op {
 	const char *bytes; /* borrowed */
 	size_t length;
 	bool optional; /* a missing source, or a refused filesystem, is no error */
+	enum mount_place place;
 	int tree_fd;
 };
 
@@ -51,6 +62,9 @@ void mounts_add_devices(struct mount_plan *plan, const char *terminal_options);
  * a privileged caller takes hold of the path here.
  */
 void mounts_add_granted(struct mount_plan *plan, const char *path, unsigned attributes);
+
+/* The same, for a MOUNT_HOST of any kind. */
+void mounts_add_held(struct mount_plan *plan, struct mount_op op);
 
 /* Whether mounts_add_system shows this path. */
 bool mounts_is_system(const char *path);

@@ -5,6 +5,7 @@
 #include "base/file.h"
 #include "base/text.h"
 #include "base/units.h"
+#include "sandbox/grants.h"
 
 #define BYTES_PER_INODE (8 * KIB)
 #define FEWEST_INODES 1024
@@ -26,6 +27,8 @@ static const char *const made_up_settings[][2] = {
 	{ "/etc/passwd", "sandbox:x:1000:1000::" SANDBOX_WORK ":/bin/sh\nnobody:x:65534:65534::/:/bin/false\n" },
 	{ "/etc/group", "sandbox:x:1000:\nnogroup:x:65534:\n" },
 	{ "/etc/hosts", "127.0.0.1 localhost " SANDBOX_NAME "\n::1 localhost\n" },
+	/* Started by root, the program does not own a shared repository, and git would refuse to work in it. */
+	{ "/etc/gitconfig", "[safe]\n\tdirectory = *\n" },
 	{ "/etc/nsswitch.conf", "passwd: files\ngroup: files\nhosts: files dns\n" },
 };
 
@@ -138,14 +141,6 @@ static void add_writable_folders(const struct layout *layout)
 	}
 }
 
-static void add_granted(const struct layout *layout, char *const *paths, unsigned attributes, enum grant grant)
-{
-	for (; paths && *paths; paths++) {
-		mounts_add_granted(layout->mounts, *paths, attributes);
-		landlock_grant(layout->rules, *paths, grant);
-	}
-}
-
 static void add_files(const struct layout *layout)
 {
 	mounts_add(layout->mounts, (struct mount_op){ MOUNT_FOLDER, SANDBOX_CODE });
@@ -158,18 +153,24 @@ static void add_files(const struct layout *layout)
 	}
 }
 
-void root_plan(const struct sandbox_spec *spec, struct mount_plan *mounts, struct landlock_plan *rules)
+int root_plan_make(const struct sandbox_spec *spec, struct root_plan *plan, struct error *err)
 {
-	struct layout layout = { spec, mounts, rules };
+	struct layout layout = { spec, &plan->mounts, &plan->rules };
 
 	layout.writable = on(&layout, DEFENCE_MOUNT_FLAGS) ? MOUNT_ATTR_NOSUID | MOUNT_ATTR_NODEV : 0;
 	layout.read_only = layout.writable | (on(&layout, DEFENCE_READ_ONLY_ROOT) ? MOUNT_ATTR_RDONLY : 0);
-	mounts->root_attributes = layout.read_only;
+	plan->mounts.root_attributes = layout.read_only;
 	add_system(&layout);
 	add_settings(&layout);
 	add_kernel_views(&layout);
 	add_writable_folders(&layout);
 	add_files(&layout); /* before any host folder, so that no file can land in one */
-	add_granted(&layout, spec->read_only, layout.read_only, GRANT_READ);
-	add_granted(&layout, spec->writable, layout.writable, GRANT_WRITE);
+	return grants_plan(spec, layout.writable, layout.read_only, plan, err);
+}
+
+void root_plan_free(struct root_plan *plan)
+{
+	mounts_free(&plan->mounts);
+	landlock_free(&plan->rules);
+	broker_free(&plan->broker);
 }

@@ -1,6 +1,7 @@
 /* What the native sandbox's root holds. */
 #pragma once
 
+#include "sandbox/broker.h"
 #include "sandbox/landlock.h"
 #include "sandbox/mounts.h"
 #include "sandbox/sandbox.h"
@@ -8,8 +9,16 @@
 #define SANDBOX_ID 1000
 #define SANDBOX_NAME "sandbox" /* of its user, its group and its host */
 
-/* Plans the mounts, and the Landlock rules that say the same. Both borrow from `spec`. */
-void root_plan(const struct sandbox_spec *spec, struct mount_plan *mounts, struct landlock_plan *rules);
+/* A zeroed struct is empty. */
+struct root_plan {
+	struct mount_plan mounts;
+	struct landlock_plan rules; /* say the same as the mounts, as far as Landlock can */
+	struct broker broker;
+};
+
+/* The plan borrows the bytes of the spec's files. Fails as grants_plan does. */
+int root_plan_make(const struct sandbox_spec *spec, struct root_plan *plan, struct error *err);
+void root_plan_free(struct root_plan *plan);
 
 /* Whether every sandbox shows this host path. */
 bool root_shows(const char *path);

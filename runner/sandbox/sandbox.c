@@ -74,11 +74,21 @@ static void plan_environment(const struct sandbox_spec *spec, struct strv *envir
 static void launch_free(struct launch *launch)
 {
 	strv_free(&launch->environment);
-	mounts_free(&launch->mounts);
-	landlock_free(&launch->rules);
+	root_plan_free(&launch->root);
+	filter_free(&launch->broker_filter);
 	filter_free(&launch->filter);
 	fd_close(&launch->control_fd);
 	fd_close(&launch->supervisor_fd);
+}
+
+static int prepare_broker(struct launch *launch, struct error *err)
+{
+	const defence_set needs = DEFENCE_BIT(DEFENCE_SECCOMP_DEBUGGING) | DEFENCE_BIT(DEFENCE_SECCOMP_IOCTL) |
+				  DEFENCE_BIT(DEFENCE_SECCOMP_LISTENER);
+
+	if (broker_prepare(&launch->root.broker, err) < 0)
+		return error_result(err);
+	return filter_prepare(&launch->broker_filter, launch->spec->without | needs, err);
 }
 
 static int prepare(struct sandbox *sandbox, struct launch *launch, struct error *err)
@@ -98,9 +108,10 @@ static int prepare(struct sandbox *sandbox, struct launch *launch, struct error 
 	launch->stdio = sandbox->streams.far;
 	launch->use_landlock = sandbox->use_landlock;
 	launch->network.source = network_source(launch->spec);
-	root_plan(launch->spec, &launch->mounts, &launch->rules);
 	plan_environment(launch->spec, &launch->environment);
-	return 0;
+	if (root_plan_make(launch->spec, &launch->root, err) < 0)
+		return error_result(err);
+	return broker_needed(&launch->root.broker) ? prepare_broker(launch, err) : 0;
 }
 
 static int map_ids(const struct sandbox *sandbox, struct id_range *ids, struct error *err)
@@ -170,8 +181,9 @@ static int await_start(const struct sandbox *sandbox, const struct launch *launc
 
 static int launch_init(struct sandbox *sandbox, const struct sandbox_spec *spec, struct error *err)
 {
-	__attribute__((
-		cleanup(launch_free))) struct launch launch = { .spec = spec, .control_fd = -1, .supervisor_fd = -1 };
+	__attribute__((cleanup(launch_free))) struct launch launch = {
+		.spec = spec, .control_fd = -1, .supervisor_fd = -1, .mounts_fd = -1
+	};
 
 	if (prepare(sandbox, &launch, err) < 0)
 		return error_result(err);

@@ -10,6 +10,7 @@
 
 #include "config/limits.h"
 #include "sandbox/defence.h"
+#include "sandbox/policy.h"
 #include "sandbox/remains.h"
 #include "sandbox/result.h"
 #include "sandbox/streams.h"
@@ -31,6 +32,8 @@ struct sandbox_spec {
 	char *const *env;	/* NAME=VALUE, over a small fixed environment; may be NULL */
 	char *const *read_only; /* host paths to show at the same place; may be NULL */
 	char *const *writable;	/* likewise, and shared with the host */
+	char *const *toolchain; /* like `read_only`, but for what the program needs and the caller did not name */
+	struct sandbox_policy policy;
 	const struct sandbox_file *files;
 	size_t file_count;
 	struct limits limits;

@@ -133,6 +133,10 @@ static void judge(const struct watch *watch, const struct init_report *report, s
 		result->status = EXEC_TIMEOUT;
 	} else if (watch->stopped == STOPPED_BY_CPU_TIME || met_rlimit) {
 		result->status = EXEC_CPU_LIMIT;
+	} else if (report && report->uncovered) {
+		error_record(&cause, 0,
+			     "the run was ended, since a hidden or protected path was replaced from outside");
+		exec_result_set_fault(result, &cause);
 	} else if (!report && !watch->stopped) {
 		error_record(&cause, 0, "the sandbox's init was killed from outside");
 		exec_result_set_fault(result, &cause);

@@ -30,7 +30,14 @@ const struct field job_fields[] = {
 	{ 0 },
 };
 
-static const size_t grant_offsets[] = { offsetof(struct job, shown), offsetof(struct job, shared) };
+static const size_t grant_offsets[] = {
+	offsetof(struct job, shown),
+	offsetof(struct job, shared),
+	offsetof(struct job, policy.hidden),
+	offsetof(struct job, policy.protected),
+	offsetof(struct job, policy.allowed_hosts),
+	offsetof(struct job, policy.denied_hosts),
+};
 const size_t job_grant_count = COUNT_OF(grant_offsets);
 
 struct strv *job_grant(const struct job *job, size_t index)

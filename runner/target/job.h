@@ -25,9 +25,10 @@ struct job {
 	struct job_file *files;
 	size_t file_count;
 	struct limits limits;
-	struct strv shown, shared; /* absolute host paths that our own sandbox grants: read-only, and writable */
-	bool compiled;		   /* `code` is a static executable, and there is no language; only in an arena */
-	bool uncut;		   /* for a probe of a service: we must not cut the output in its place */
+	struct strv shown, shared;    /* absolute host paths that our own sandbox grants: read-only, and writable */
+	struct sandbox_policy policy; /* also only for our own sandbox */
+	bool compiled;		      /* `code` is a static executable, and there is no language; only in an arena */
+	bool uncut;		      /* for a probe of a service: we must not cut the output in its place */
 	bool network;
 	bool require_cgroup;
 };

@@ -238,7 +238,7 @@ int provider_create(struct instance *instance, const struct job *job, int cancel
 {
 	struct target *target = instance->target;
 
-	if (job->require_cgroup || job->shown.count || job->shared.count)
+	if (job->require_cgroup || job->shown.count || job->shared.count || !sandbox_policy_is_empty(&job->policy))
 		return error_fail(err, "%s cannot promise a cgroup, or show this machine's files", target->name);
 
 	struct guarded *state = instance->state = xmalloc(sizeof *state);

@@ -40,12 +40,13 @@ int native_plan_make(struct native_plan *plan, const struct job *job, struct err
 		return error_result(err);
 	stage_job(job, &(struct stage_places){ plan->toolchain.program, SANDBOX_CODE, SANDBOX_WORK }, &plan->stage);
 	plan_files(plan);
-	strv_extend(&plan->toolchain.paths, job->shown.items);
 
 	const struct language *language = job->language ?: language_of_command(plan->stage.argv.items[0]);
 	plan->spec.argv = strv_array(&plan->stage.argv);
 	plan->spec.env = job->env.items;
-	plan->spec.read_only = plan->toolchain.paths.items;
+	plan->spec.toolchain = plan->toolchain.paths.items;
+	plan->spec.read_only = job->shown.items;
+	plan->spec.policy = job->policy;
 	plan->spec.writable = job->shared.items;
 	plan->spec.files = plan->files;
 	plan->spec.limits = job->limits;

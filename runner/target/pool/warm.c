@@ -69,6 +69,9 @@ bool warm_can_hold(const struct job *job)
 	const struct warm_hook *hook = job->language ? job->language->warm : NULL;
 	AUTO_BUF struct buf message = { 0 };
 
+	/* A policy applies to the files as they are when the job comes, and not as they were while a sandbox waited. */
+	if (!sandbox_policy_is_empty(&job->policy))
+		return false;
 	if ((job->language && !hook) || job->file_count > 0)
 		return false;
 	if (hook && hook->would_notice && hook->would_notice(&job->code, job->args.count))
