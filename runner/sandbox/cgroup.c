@@ -25,15 +25,16 @@ bool cgroup_has(const struct cgroup *group, enum controller controller)
 	return folder_of(group, controller) >= 0;
 }
 
-static int make_missing_folders(struct cgroup *group, struct error *err)
+int cgroup_make(const struct cgroup *parent, const char *name, struct cgroup *group, struct error *err)
 {
-	const struct cgroup *parent = group->parent;
-
-	for (size_t i = 0; i < group->folder_count; i++) {
-		if (group->folders[i].path)
-			continue;
-
+	*group = (struct cgroup){ .version = parent->version, .parent = parent };
+	if (name)
+		snprintf(group->name, sizeof group->name, "%s", name);
+	else if (lease_name(group->name, err) < 0)
+		return error_result(err);
+	for (size_t i = 0; i < parent->folder_count; i++, group->folder_count++) {
 		int fd = lease_take(parent->folders[i].fd, group->name, 0755);
+
 		if (fd < 0) {
 			error_record(err, errno, "cannot make a cgroup in %s", parent->folders[i].path);
 			cgroup_remove(group);
@@ -46,16 +47,6 @@ static int make_missing_folders(struct cgroup *group, struct error *err)
 	return 0;
 }
 
-int cgroup_make(const struct cgroup *parent, const char *name, struct cgroup *group, struct error *err)
-{
-	*group = (struct cgroup){ .version = parent->version, .folder_count = parent->folder_count, .parent = parent };
-	if (name)
-		snprintf(group->name, sizeof group->name, "%s", name);
-	else if (lease_name(group->name, err) < 0)
-		return error_result(err);
-	return make_missing_folders(group, err);
-}
-
 static int set(const struct cgroup *group, enum controller controller, const char *file, int64_t value,
 	       struct error *err)
 {
@@ -65,13 +56,6 @@ static int set(const struct cgroup *group, enum controller controller, const cha
 	if (cgroup_has(group, controller) && file_poke(folder_of(group, controller), file, text) < 0)
 		return error_set(err, errno, "cannot set the cgroup's %s", file);
 	return 0;
-}
-
-int cgroup_renew(struct cgroup *group, struct error *err)
-{
-	if (set(group, CONTROLLER_CPU_USAGE, "cpuacct.usage", 0, err) < 0)
-		return error_result(err);
-	return make_missing_folders(group, err);
 }
 
 int cgroup_limit_memory(const struct cgroup *group, int64_t bytes, struct error *err)
@@ -98,9 +82,8 @@ int cgroup_limit_cpu(const struct cgroup *group, double share, struct error *err
 	const char *file = group->version == 1 ? "cpu.cfs_quota_us" : "cpu.max";
 	int r = set(group, CONTROLLER_CPU, file, (int64_t)(share * CPU_PERIOD_US + 0.5), err);
 
-	/* v1 refuses a quota above an ancestor's, which then already is the stricter limit. A renewed group has an old
-	 * one. */
-	return r == -EINVAL && group->version == 1 ? set(group, CONTROLLER_CPU, file, -1, err) : r;
+	/* v1 refuses a quota above an ancestor's, which then already is the stricter limit. */
+	return r == -EINVAL && group->version == 1 ? 0 : r;
 }
 
 int cgroup_share_controllers(const struct cgroup *group, struct error *err)
@@ -181,28 +164,12 @@ void cgroup_remove_folder(int parent_fd, const char *name)
 	unlinkat(parent_fd, name, AT_REMOVEDIR);
 }
 
-static void remove_own_folder(struct cgroup *group, size_t folder)
-{
-	if (!group->folders[folder].path)
-		return;
-	cgroup_remove_folder(group->parent->folders[folder].fd, group->name);
-	close(group->folders[folder].fd);
-	free(TAKE(group->folders[folder].path));
-	group->folders[folder].controllers = 0;
-}
-
-void cgroup_retire(struct cgroup *group)
-{
-	if (group->version != 1)
-		cgroup_remove(group);
-	for (size_t i = 0; i < group->folder_count; i++)
-		if (group->folders[i].controllers & 1U << CONTROLLER_MEMORY)
-			remove_own_folder(group, i);
-}
-
 void cgroup_remove(struct cgroup *group)
 {
-	for (size_t i = 0; i < group->folder_count; i++)
-		remove_own_folder(group, i);
+	for (size_t i = 0; i < group->folder_count; i++) {
+		cgroup_remove_folder(group->parent->folders[i].fd, group->name);
+		close(group->folders[i].fd);
+		free(group->folders[i].path);
+	}
 	*group = (struct cgroup){ 0 };
 }

@@ -81,13 +81,5 @@ int64_t cgroup_read(const struct cgroup *group, enum cgroup_figure figure);
 /* Removes the group and those beneath it. Their processes must have ended. */
 void cgroup_remove(struct cgroup *group);
 
-/*
- * v1 has a folder for each controller, and only memory's keeps anything of the processes that it held. For a group
- * whose processes have ended, the first removes that folder and keeps the others; on v2 it leaves no group. The second
- * makes what is left whole again, with no processor time used. Its limits must then be set anew.
- */
-void cgroup_retire(struct cgroup *group);
-int cgroup_renew(struct cgroup *group, struct error *err);
-
 /* Removes one folder and those beneath it. */
 void cgroup_remove_folder(int parent_fd, const char *name);

@@ -30,7 +30,7 @@ int confine_make_cgroup(struct sandbox *sandbox, const struct sandbox_spec *spec
 		return error_fail(err,
 				  "a cgroup is required, and none with memory, pids and cpu is delegated to this user "
 				  "('sandproof doctor' gives the fix)");
-	if (remains_take_cgroup(spec->remains, &sandbox->cgroup, err) < 0 ||
+	if (cgroup_make(home, NULL, &sandbox->cgroup, err) < 0 ||
 	    (on(sandbox, DEFENCE_MEMORY_LIMIT) && cgroup_limit_memory(group, (int64_t)limit[LIMIT_MEMORY], err) < 0) ||
 	    (on(sandbox, DEFENCE_PIDS_LIMIT) &&
 	     cgroup_limit_pids(group, (int64_t)limit[LIMIT_PIDS] + INIT_PROCESSES, err) < 0) ||

@@ -4,7 +4,6 @@
 #include <stdio.h>
 #include <string.h>
 
-#include "sandbox/filter_compact.h"
 #include "sandbox/filter_policy.h"
 
 int main(int argc, char **argv)
@@ -22,7 +21,6 @@ int main(int argc, char **argv)
 	size_t length = fread(steps, sizeof *steps, BPF_MAXINSNS, program);
 	if (!feof(program))
 		return 1;
-	length = filter_compact(steps, length);
 	for (size_t i = 0; i < length; i++)
 		printf("{ 0x%02x, %u, %u, 0x%x },\n", steps[i].code, steps[i].jt, steps[i].jf, steps[i].k);
 	return fclose(program) != 0 || fflush(stdout) != 0;

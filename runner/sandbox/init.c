@@ -54,14 +54,9 @@ static int hide_cgroups(struct launch *launch)
 	return unshare(CLONE_NEWCGROUP);
 }
 
-static int begin_network(struct launch *launch)
+static int raise_loopback(struct launch *launch)
 {
-	return network_begin(&launch->network);
-}
-
-static int enter_network(struct launch *launch)
-{
-	return network_enter(&launch->network);
+	return launch->spec->network ? 0 : namespace_raise_loopback();
 }
 
 static int set_names(struct launch *launch)
@@ -188,7 +183,7 @@ static const struct step {
 	enum defence defence;
 	int (*run)(struct launch *launch);
 } steps[] = {
-	{ "network", "begin a network of its own", DEFENCE_NETWORK_NAMESPACE, begin_network },
+	{ "loopback", "bring up its own loopback", DEFENCE_NETWORK_NAMESPACE, raise_loopback },
 	{ "names", "set the host name", DEFENCE_HOST_NAME, set_names },
 	{ "nesting", "forbid nested user namespaces", DEFENCE_NO_NESTED_USERS, forbid_nesting },
 	{ "sources", "take hold of", ALWAYS, gather_mounts },
@@ -202,7 +197,6 @@ static const struct step {
 	{ "pivot", "enter the new root", ALWAYS, enter_root },
 	{ "session", "start a session", DEFENCE_NEW_SESSION, start_session },
 	{ "keyring", "replace the session keyring", DEFENCE_NEW_KEYRING, replace_keyring },
-	{ "loopback", "make a network with only loopback", DEFENCE_NETWORK_NAMESPACE, enter_network },
 	{ "descriptors", "close descriptors", ALWAYS, arrange_descriptors },
 	{ "no_new_privs", "set no_new_privs", DEFENCE_NO_NEW_PRIVS, forbid_new_privileges },
 	{ "landlock", "enforce Landlock", ALWAYS, enforce_landlock },
@@ -235,8 +229,7 @@ int init_explain(const struct launch *launch, const struct init_report *report, 
 
 	if (about_a_path && text_equal(path, "/proc") && report->errnum == EPERM)
 		hint = ", as happens in a container that masks parts of its own ('sandproof doctor' gives the fix)";
-	else if (report->errnum == EPERM || report->errnum == ENOSYS ||
-		 (step->run == enter_network && report->errnum == ENOSPC))
+	else if (report->errnum == EPERM || report->errnum == ENOSYS)
 		hint = " ('sandproof doctor' gives the fix)";
 	return error_set(err, report->errnum, "sandbox step '%s': cannot %s%s%s%s", step->name, step->action,
 			 about_a_path ? " " : "", about_a_path ? path : "", hint);
@@ -249,7 +242,6 @@ static int report_ready(const struct launch *launch)
 	int work_fd = open(".", O_RDONLY | O_DIRECTORY | O_CLOEXEC);
 
 	getrusage(RUSAGE_SELF, &report.usage);
-	getrusage(RUSAGE_CHILDREN, &report.helper_usage);
 	return work_fd < 0 ? -1 : message_send(launch->control_fd, &report, sizeof report, work_fd);
 }
 

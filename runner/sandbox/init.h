@@ -6,7 +6,6 @@
 #include "sandbox/filter.h"
 #include "sandbox/identity.h"
 #include "sandbox/namespace.h"
-#include "sandbox/network.h"
 #include "sandbox/root.h"
 
 #define MOST_RLIMITS 16
@@ -29,7 +28,6 @@ struct launch {
 	bool use_landlock;
 	struct filter filter;
 	struct filter broker_filter; /* init's own if it is a broker; the program then adds `filter` to it */
-	struct network network;
 	struct cgroup_ticket ticket;
 	const int *stdio;
 	int control_fd;		    /* closing the supervisor's end stops the sandbox */
@@ -54,8 +52,7 @@ struct init_report {
 	int wait_status;
 	bool uncovered; /* init ended the run because the host replaced a hidden or protected path */
 	double at_ms;
-	struct rusage usage;	    /* of set-up when ready, of the program at the end */
-	struct rusage helper_usage; /* when ready: the part of the later figure that was set-up */
+	struct rusage usage; /* of set-up when ready, of the program at the end */
 };
 
 _Noreturn void init_main(struct launch *launch);

@@ -5,14 +5,12 @@
 
 struct sandbox {
 	pid_t init;
-	int control_fd, work_fd, code_fd, network_fd;
+	int control_fd, work_fd, code_fd;
 	struct cgroup cgroup;
-	struct remains *remains;
 	struct streams streams;
 	struct limits limits;
 	defence_set without;
 	bool use_landlock;
-	double helper_cpu_ms;
 	double begun_ms, started_ms, ended_ms;
 	double from_ms, cpu_before_ms; /* where the job's clocks start */
 };

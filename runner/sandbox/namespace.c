@@ -72,18 +72,12 @@ int namespace_join_cgroup(struct cgroup_ticket *ticket)
 	return 0;
 }
 
-int namespace_raise_loopback_of(int socket_fd)
-{
-	struct ifreq request = { .ifr_name = "lo", .ifr_flags = IFF_UP | IFF_LOOPBACK | IFF_RUNNING };
-
-	return ioctl(socket_fd, SIOCSIFFLAGS, &request);
-}
-
 int namespace_raise_loopback(void)
 {
+	struct ifreq request = { .ifr_name = "lo", .ifr_flags = IFF_UP | IFF_LOOPBACK | IFF_RUNNING };
 	AUTO_CLOSE int fd = socket(AF_INET, SOCK_DGRAM | SOCK_CLOEXEC, 0);
 
-	return fd < 0 ? -1 : namespace_raise_loopback_of(fd);
+	return fd < 0 ? -1 : ioctl(fd, SIOCSIFFLAGS, &request);
 }
 
 bool namespace_step_sabotaged(const char *step)

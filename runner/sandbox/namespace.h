@@ -20,7 +20,6 @@ pid_t namespace_clone(unsigned long flags, const struct cgroup *group, struct cg
 /* These are safe after clone. They return -1 and set errno. */
 int namespace_join_cgroup(struct cgroup_ticket *ticket);
 int namespace_raise_loopback(void);
-int namespace_raise_loopback_of(int socket_fd);
 
 /* Whether SANDPROOF_FAIL_STEP names this step of set-up, which must then fail: how tests reach every error path. */
 bool namespace_step_sabotaged(const char *step);

@@ -19,25 +19,16 @@ static unsigned long namespace_flags(const struct launch *launch)
 		enum defence defence;
 		unsigned long flag;
 	} namespaces[] = {
-		{ DEFENCE_USER_NAMESPACE, CLONE_NEWUSER },
-		{ DEFENCE_PID_NAMESPACE, CLONE_NEWPID },
-		{ DEFENCE_IPC_NAMESPACE, CLONE_NEWIPC },
-		{ DEFENCE_UTS_NAMESPACE, CLONE_NEWUTS },
+		{ DEFENCE_USER_NAMESPACE, CLONE_NEWUSER },   { DEFENCE_PID_NAMESPACE, CLONE_NEWPID },
+		{ DEFENCE_IPC_NAMESPACE, CLONE_NEWIPC },     { DEFENCE_UTS_NAMESPACE, CLONE_NEWUTS },
+		{ DEFENCE_NETWORK_NAMESPACE, CLONE_NEWNET },
 	};
-	unsigned long flags = CLONE_NEWNS | (launch->network.source == NETWORK_FROM_CLONE ? CLONE_NEWNET : 0);
+	unsigned long flags = CLONE_NEWNS;
 
 	for (size_t i = 0; i < COUNT_OF(namespaces); i++)
 		if (defence_on(launch->spec->without, namespaces[i].defence))
 			flags |= namespaces[i].flag;
-	return flags;
-}
-
-/* A helper saves waiting and costs processor time, and nobody waits for a sandbox that is started ahead of its job. */
-static enum network_source network_source(const struct sandbox_spec *spec)
-{
-	if (spec->network || !defence_on(spec->without, DEFENCE_NETWORK_NAMESPACE))
-		return NETWORK_SHARED;
-	return spec->channel_fd ? NETWORK_FROM_CLONE : NETWORK_FROM_HELPER;
+	return launch->spec->network ? flags & ~(unsigned long)CLONE_NEWNET : flags;
 }
 
 /* A later setting replaces an earlier one of the same name. */
@@ -107,7 +98,6 @@ static int prepare(struct sandbox *sandbox, struct launch *launch, struct error 
 	launch->control_fd = ends[1];
 	launch->stdio = sandbox->streams.far;
 	launch->use_landlock = sandbox->use_landlock;
-	launch->network.source = network_source(launch->spec);
 	plan_environment(launch->spec, &launch->environment);
 	if (root_plan_make(launch->spec, &launch->root, err) < 0)
 		return error_result(err);
@@ -163,9 +153,6 @@ static int await_ready(struct sandbox *sandbox, const struct launch *launch, str
 		return init_explain(launch, &report, err);
 	sandbox->started_ms = sandbox->from_ms = report.at_ms;
 	sandbox->cpu_before_ms = usage_cpu_ms(&report.usage);
-	sandbox->helper_cpu_ms = usage_cpu_ms(&report.helper_usage);
-	if (sandbox->cgroup.version == 2)
-		sandbox->cpu_before_ms += sandbox->helper_cpu_ms;
 	return 0;
 }
 
@@ -194,8 +181,6 @@ static int launch_init(struct sandbox *sandbox, const struct sandbox_spec *spec,
 		close(sandbox->control_fd);
 		init_main(&launch);
 	}
-	if (spec->remains && launch.network.source == NETWORK_FROM_CLONE)
-		sandbox->network_fd = network_hold(sandbox->init);
 	fd_close(&launch.control_fd);
 	streams_hand_over(&sandbox->streams);
 	return await_ready(sandbox, &launch, err) < 0 ? error_result(err) : await_start(sandbox, &launch, err);
@@ -209,7 +194,6 @@ int sandbox_start(const struct sandbox_spec *spec, struct sandbox **started, str
 		.control_fd = -1,
 		.work_fd = -1,
 		.code_fd = -1,
-		.network_fd = -1,
 		.limits = spec->limits,
 		.without = spec->without,
 		.use_landlock = defence_on(spec->without, DEFENCE_LANDLOCK) && landlock_version() > 0,
@@ -222,7 +206,6 @@ int sandbox_start(const struct sandbox_spec *spec, struct sandbox **started, str
 		sandbox_destroy(sandbox, NULL);
 		return error_result(err);
 	}
-	sandbox->remains = spec->remains;
 	*started = sandbox;
 	return 0;
 }
@@ -253,9 +236,6 @@ void sandbox_destroy(struct sandbox *sandbox, struct exec_result *result)
 	streams_close(&sandbox->streams);
 	if (sandbox->init > 0)
 		process_reap(sandbox->init);
-	if (sandbox->remains)
-		remains_keep(sandbox->remains, &sandbox->cgroup, &sandbox->network_fd);
-	fd_close(&sandbox->network_fd);
 	cgroup_remove(&sandbox->cgroup);
 	if (result && sandbox->ended_ms > 0)
 		result->cleanup_ms = clock_ms() - sandbox->ended_ms;

@@ -11,7 +11,6 @@
 #include "config/limits.h"
 #include "sandbox/defence.h"
 #include "sandbox/policy.h"
-#include "sandbox/remains.h"
 #include "sandbox/result.h"
 #include "sandbox/streams.h"
 
@@ -37,12 +36,11 @@ struct sandbox_spec {
 	const struct sandbox_file *files;
 	size_t file_count;
 	struct limits limits;
-	int64_t reserved_bytes;	 /* added to the memory limit when only an rlimit enforces it */
-	bool network;		 /* share the caller's network */
-	bool require_cgroup;	 /* fail rather than fall back to rlimits */
-	int channel_fd;		 /* becomes SANDBOX_CHANNEL_FD of the program; 0 for none */
-	defence_set without;	 /* only ever set inside an arena */
-	struct remains *remains; /* may be NULL; borrowed until sandbox_destroy, and only with every defence on */
+	int64_t reserved_bytes; /* added to the memory limit when only an rlimit enforces it */
+	bool network;		/* share the caller's network */
+	bool require_cgroup;	/* fail rather than fall back to rlimits */
+	int channel_fd;		/* becomes SANDBOX_CHANNEL_FD of the program; 0 for none */
+	defence_set without;	/* only ever set inside an arena */
 };
 
 struct sandbox;

@@ -109,7 +109,7 @@ static void measure(const struct watch *watch, const struct init_report *report,
 	result->run_ms = fmax(sandbox->ended_ms - sandbox->from_ms, 0);
 	result->cpu_ms = group_cpu_ms(watch->sandbox);
 	if (result->cpu_ms < 0 && report)
-		result->cpu_ms = usage_cpu_ms(&report->usage) - sandbox->helper_cpu_ms;
+		result->cpu_ms = usage_cpu_ms(&report->usage);
 	result->peak_memory_bytes = cgroup_read(&sandbox->cgroup, CGROUP_PEAK_BYTES);
 	if (result->peak_memory_bytes < 0 && report)
 		result->peak_memory_bytes = report->usage.ru_maxrss * 1024;

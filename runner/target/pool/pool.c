@@ -30,7 +30,6 @@ struct pool {
 	uint64_t jobs;
 	atomic_size_t ready;
 	struct sandbox *spent; /* its processes are dead; removing it would only delay its result */
-	struct remains remains;
 };
 
 /* An instance's state. `native` is where native.c keeps the sandbox once its job has started. */
@@ -105,9 +104,9 @@ static int create(struct instance *instance, const struct job *job, int cancel_f
 		slot->used_at = ++pool->jobs;
 		count_ready(pool);
 	}
-	instance->warm = (pooled->loaded.sandbox ||
-			  warm_start(&pooled->loaded, job, instance->target->without, NULL, err) == 0) &&
-			 warm_load(&pooled->loaded, job, cancel_fd);
+	instance->warm =
+		(pooled->loaded.sandbox || warm_start(&pooled->loaded, job, instance->target->without, err) == 0) &&
+		warm_load(&pooled->loaded, job, cancel_fd);
 	if (slot)
 		slot->wanted = instance->warm;
 	pooled->waited_ms = clock_ms() - start;
@@ -166,7 +165,7 @@ static bool refill(struct pool *pool)
 		if (slot->wanted && !slot->waiting.sandbox && (!chosen || slot->used_at > chosen->used_at))
 			chosen = slot;
 	if (chosen)
-		chosen->wanted = warm_start(&chosen->waiting, &chosen->shape, 0, &pool->remains, &ignored) == 0;
+		chosen->wanted = warm_start(&chosen->waiting, &chosen->shape, 0, &ignored) == 0;
 	return chosen;
 }
 
@@ -185,7 +184,6 @@ static void rest(struct target *target, int wake_fd)
 	struct pool *pool = target->state;
 	struct pollfd watched[MOST_SLOTS + 1];
 
-	remains_clear(&pool->remains);
 	for (size_t i = 0; i < pool->count; i++)
 		watched[i] =
 			(struct pollfd){ pool->slots[i].waiting.sandbox ? pool->slots[i].waiting.channel : -1, POLLIN };
@@ -221,7 +219,6 @@ static void close_pool(struct target *target)
 		warm_discard(&pool->slots[i].waiting);
 		job_free(&pool->slots[i].shape);
 	}
-	remains_clear(&pool->remains);
 }
 
 const struct target_kind target_pool = {

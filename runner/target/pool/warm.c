@@ -141,8 +141,7 @@ static int start_shell(struct warm_sandbox *warm, struct sandbox_spec spec, stru
 	return sandbox_start(&spec, &warm->sandbox, err);
 }
 
-int warm_start(struct warm_sandbox *warm, const struct job *job, defence_set without, struct remains *remains,
-	       struct error *err)
+int warm_start(struct warm_sandbox *warm, const struct job *job, defence_set without, struct error *err)
 {
 	AUTO_JOB struct job shape = JOB_INIT;
 	AUTO_PLAN struct native_plan plan = { 0 };
@@ -157,7 +156,6 @@ int warm_start(struct warm_sandbox *warm, const struct job *job, defence_set wit
 	AUTO_CLOSE int near = ends[0], far = ends[1];
 	plan.spec.channel_fd = far;
 	plan.spec.without = without;
-	plan.spec.remains = remains;
 	if ((shape.language ? start_interpreter(warm, plan.spec, shape.language->warm, err)
 			    : start_shell(warm, plan.spec, err)) < 0)
 		return error_result(err);

@@ -24,12 +24,8 @@ void warm_shape(const struct job *job, struct job *shape);
 /* Whether a sandbox that was started for `shape` serves this job exactly. */
 bool warm_fits(const struct job *shape, const struct job *job);
 
-/*
- * Starts a sandbox for jobs like this one. The interpreter is still starting when this returns. `without` and `remains`
- * go to the sandbox's spec.
- */
-int warm_start(struct warm_sandbox *warm, const struct job *job, defence_set without, struct remains *remains,
-	       struct error *err);
+/* Starts a sandbox for jobs like this one. The interpreter is still starting when this returns. */
+int warm_start(struct warm_sandbox *warm, const struct job *job, defence_set without, struct error *err);
 
 /* Takes note of what made the channel readable. Returns false if the sandbox is dead. */
 bool warm_listen(struct warm_sandbox *warm);

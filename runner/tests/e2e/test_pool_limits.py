@@ -1,8 +1,5 @@
-"""While jobs follow each other closely, a worker passes cgroup folders on and removes network namespaces in groups."""
-import contextlib
+"""Jobs that follow each other closely on one worker each have their own limits, figures and network."""
 import json
-import os
-from pathlib import Path
 
 from harness import eventually
 from sandboxing import need_pen
@@ -36,14 +33,6 @@ def python(code, **more):
     return {"language": "python", "code": code, **more}
 
 
-def held_networks(pid):
-    links = []
-    for entry in Path(f"/proc/{pid}/fd").iterdir():
-        with contextlib.suppress(FileNotFoundError):
-            links.append(os.readlink(entry))
-    return sum(link.startswith("net:") for link in links)
-
-
 def test_nothing_of_a_job_is_counted_or_seen_in_a_later_one():
     jobs = [python(LITTER + LOOK)] * 2 + [python("held = b'x' * 200_000_000")] + [python(LOOK)] * 4
     first, second, hog, *later = batch(jobs, "--workers", 1, "--warm", "python", "--memory", "128M").values()
@@ -62,18 +51,15 @@ def test_each_job_has_its_own_limit_of_processes():
     assert all(result["warm"] for result in list(results.values())[2:])
 
 
-def test_a_quota_is_not_passed_on_and_a_resting_worker_holds_no_remains(pen, anyone):
+def test_a_quota_above_the_callers_own_is_no_error_and_no_group_is_left(pen, anyone):
     need_pen(pen)
     [cpu] = [folder for folder in pen.folders if (folder / "cpu.cfs_quota_us").exists()]
     (cpu / "cpu.cfs_quota_us").write_text("80000")  # so that the kernel refuses the quota of a whole processor
-    jobs = [bash("true", limits={"cpus": cpus, "pids": 9}) for cpus in [0.5, 1] * 10]
-    command = [*pen.hold(anyone).prefix, anyone.binary, "batch", "--workers=1", "--warm=none"]
-    with Conversation(*command) as pool:
+    jobs = [bash("true", limits={"cpus": cpus, "pids": 9}) for cpus in [0.5, 1] * 3]
+    with Conversation(*pen.hold(anyone).prefix, anyone.binary, "batch", "--workers=1", "--warm=none") as pool:
         pool.send("\n".join(map(json.dumps, jobs)))
         assert [pool.receive()["status"] for _ in jobs] == ["ok"] * len(jobs)
-        eventually(lambda: pool.ask({"op": "health"})["ready"] == 2)
-        eventually(lambda: len(pen.groups()) == 2 * len(pen.folders) and held_networks(pool.process.pid) == 2)
+        eventually(lambda: pool.ask({"op": "health"})["ready"] == 2 and len(pen.groups()) == 2 * len(pen.folders))
         assert sorted(int(path.read_text()) for path in cpu.glob("*/cpu.cfs_quota_us")) == [-1, 50000]
-        pool.send("\n".join(map(json.dumps, jobs)))
-        assert len(pool.rest()) == len(jobs)
+        assert not pool.rest()
     assert not pen.groups()
