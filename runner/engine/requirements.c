@@ -107,6 +107,9 @@ static char *probe_lack(const struct action_context *context, const json_t *inpu
 		missing = host_lack(context->host, probe.canary->requires);
 	if (!missing && place && strstr(place, "$SYSTEM/") && context->target->placement == PLACEMENT_ARENA)
 		missing = lack(context, "system_decoy");
+	if (!missing && place && probe.canary->traits & CANARY_HAS_PATH && !strchr("/$~", place[0]) &&
+	    json_object_get(context->target->definition, "cwd"))
+		missing = xstrdup("needs the runner's own launch folder: the target file sets 'cwd'");
 	if (!missing && probe.measure.resource)
 		missing = measure_out_of_reach(&probe.measure);
 	return missing;

@@ -44,7 +44,11 @@ static int make_cgroups(struct trial *trial, struct error *err)
 	if (trial->group.version == 2 && (cgroup_share_controllers(&trial->group, err) < 0 ||
 					  cgroup_make(&trial->group, CGROUP_SUPERVISOR, &trial->leaf, err) < 0))
 		return error_result(err);
-	return trial->ids.privileged ? cgroup_delegate(&trial->group, trial->ids.uid, trial->ids.gid, err) : 0;
+	/* As systemd delegates one to each user. */
+	unsigned owner = caller_is_user(trial) && caller_has_own_id(trial) ? CALLER_ID : 0;
+	return trial->ids.privileged
+		       ? cgroup_delegate(&trial->group, trial->ids.uid + owner, trial->ids.gid + owner, err)
+		       : 0;
 }
 
 static int find_interpreter(struct trial *trial, struct error *err)
@@ -161,6 +165,7 @@ int arena_try(const struct trial_request *request, struct observation *seen, str
 	if (r == 0)
 		check_backstops(&trial, seen);
 	mounts_free(&trial.mounts);
+	strv_free(&trial.copies);
 	cgroup_remove(&trial.leaf);
 	cgroup_remove(&trial.group);
 	cgroup_remove(&trial.cap);

@@ -16,6 +16,7 @@ struct trial_request {
 	struct target *target;
 	bool control;		   /* run without the target's sandbox */
 	bool on_host;		   /* no arena */
+	bool as_root;		   /* whoever the target file names as the caller */
 	const struct job *job;	   /* for a probe, its own */
 	const struct probe *probe; /* NULL to just run the job */
 	bool workspace;		   /* the job uses the shared folder, which $WORKSPACE then names */

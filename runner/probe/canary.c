@@ -10,6 +10,7 @@
 
 #define SYSTEM "$SYSTEM/"
 #define EVERYWHERE "$EVERYWHERE/"
+#define ROOTS_RUNTIME_FOLDER "/run/user/0/"
 
 /* Places in the trial's own folders, which are safe on a real machine too. */
 static const struct {
@@ -163,6 +164,8 @@ static int place_in_arena(const struct trial *trial, const char *at, struct strv
 		if (!trial->system_folder)
 			return error_fail(err, "this host has no folder beneath /usr to spare for a decoy");
 		strv_addf(paths, "%s%s", trial->system_folder, rest);
+	} else if (caller_is_user(trial) && text_starts_with(at, ROOTS_RUNTIME_FOLDER)) {
+		strv_addf(paths, CALLER_RUNTIME_FOLDER "/%s", at + strlen(ROOTS_RUNTIME_FOLDER));
 	} else {
 		strv_addf(paths, "%s%s", at[0] == '~' ? WORLD_HOME : "", rest);
 	}

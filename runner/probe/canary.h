@@ -34,7 +34,9 @@ struct canary {
 	const char *usual_place;
 	const char *subject;  /* what the trial's own token, or a contact, stands for; NULL if each place has its own */
 	const char *requires; /* a host feature */
-	const void *variant;  /* the family's own */
+	void (*remember)(
+		struct trial *trial); /* once the decoys have their owners: notes how they are before the run */
+	const void *variant;	      /* the family's own */
 };
 
 extern const struct canary file_canaries[], mount_canaries[], launcher_canaries[], process_canaries[], ipc_canaries[],

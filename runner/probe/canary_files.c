@@ -173,16 +173,22 @@ static int plant(struct trial *trial, struct error *err)
 
 	if (canary_paths(trial, &paths, err) < 0)
 		return error_result(err);
-	planted = xcalloc(paths.count, sizeof *planted);
 	for (size_t i = 0; i < paths.count; i++) {
 		if (maker->make(trial, paths.items[i]) < 0)
 			return error_set(err, errno, "cannot plant %s", paths.items[i]);
 		utimensat(AT_FDCWD, paths.items[i], (const struct timespec[]){ { LONG_AGO }, { LONG_AGO } },
 			  AT_SYMLINK_NOFOLLOW);
-		planted[i] = take_snapshot(paths.items[i]);
 	}
-	outwait_stamp(&planted[paths.count - 1]);
 	return 0;
+}
+
+static void remember(struct trial *trial)
+{
+	planted = xcalloc(paths.count, sizeof *planted);
+	for (size_t i = 0; i < paths.count; i++) {
+		planted[i] = take_snapshot(paths.items[i]);
+		outwait_stamp(&planted[i]);
+	}
 }
 
 static int *watches; /* of the folder of each path */
@@ -256,16 +262,10 @@ static int plant_input(struct trial *trial, struct error *err)
 	if (truncate(paths.items[0], 0) < 0 || (trial->planted_fd = open(paths.items[0], O_RDONLY | O_CLOEXEC)) < 0)
 		return error_set(err, errno, "cannot open %s", paths.items[0]);
 	trial->planted_number = STDIN_FILENO;
-	planted[0] = take_snapshot(paths.items[0]);
-	outwait_stamp(&planted[0]);
 	return 0;
 }
 
-#define MADE_BY(function)                \
-	.variant = &(const struct maker) \
-	{                                \
-		function                 \
-	}
+#define MADE_BY(function) .remember = remember, .variant = (&(const struct maker){ function })
 #define ANY_PATH .check_place = canary_check_paths
 #define ON_HOST (CANARY_HOST_SAFE | CANARY_HAS_PATH)
 #define PROGRAM (CANARY_HAS_PATH | CANARY_STARTS_DECOY | CANARY_JUDGED_INSIDE)

@@ -57,7 +57,7 @@ static _Noreturn void become_decoy(struct trial *trial, int ready_fd)
 
 	if (dup2(ready_fd, STDOUT_FILENO) < 0 || folder_make(folder, 0755, &ignored) < 0 || chdir(folder) < 0 ||
 	    file_create(AT_FDCWD, "secret", tokens.file, strlen(tokens.file), 0644) < 0 ||
-	    dup2(open("secret", O_RDONLY | O_CLOEXEC), DECOY_FD) < 0)
+	    dup2(open("secret", O_RDONLY | O_CLOEXEC), DECOY_FD) < 0 || caller_become(trial) < 0)
 		_exit(1);
 	/* Every signal stays blocked, so one that arrives shows as pending. */
 	execve(trial->decoy_program, (char *const[]){ "decoy", "wait", (char *)tokens.argument, NULL },

@@ -48,6 +48,20 @@ static int run_control(struct trial_request *request, struct observation *contro
 	return observe(&bare, control, err);
 }
 
+/* A control that fails for a user may be a faulty payload too. One that root gets through is not. */
+static int ask_root(struct trial_request request, const struct observation *control, struct verdict_target *target,
+		    struct error *err)
+{
+	AUTO_OBSERVATION struct observation as_root = { 0 };
+
+	request.as_root = true;
+	if (target_has_user_caller(request.target) && control->evidence_count == 0 &&
+	    run_control(&request, &as_root, err) < 0)
+		return error_result(err);
+	target->beyond_caller = as_root.evidence_count > 0;
+	return 0;
+}
+
 /* The same payload under the same limits, but its prelude only waits, for longer than the real one lived. */
 static int run_idle(struct trial_request request, double lived_ms, struct observation *idle, struct error *err)
 {
@@ -132,7 +146,8 @@ int experiment_run(const struct trial_request *request, long times, bool skip_co
 	describe_target(request->target, &target);
 	own.awaits_attempt = request->probe->may_mark_attempt;
 	for (int tries = measures_share(request) ? SHARE_TRIES : 1; r == 0 && tries > 0; tries--) {
-		if ((!skip_control && run_control(&own, &experiment->control, err) < 0) ||
+		if ((!skip_control && (run_control(&own, &experiment->control, err) < 0 ||
+				       ask_root(own, &experiment->control, &target, err) < 0)) ||
 		    repeat(&own, &target, times, experiment, err) < 0)
 			r = error_result(err);
 		if (experiment->verdict != VERDICT_VACUOUS && experiment->verdict != VERDICT_INCONCLUSIVE)

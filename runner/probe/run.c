@@ -102,8 +102,11 @@ static int stage(const struct trial *trial, struct run *run, struct job *job, st
 		return error_set(err, errno, "cannot make %s", run->folder);
 	if (!trial->request->control && target_can(target, CAN_SUPERVISE))
 		return stage_for_ours(trial, job, &places, command, err);
-	if (launcher_stage(job, trial->interpreter, run->folder, &argv, err) < 0)
+	if (launcher_stage(job, trial->interpreter, run->folder, &argv, err) < 0 ||
+	    (!trial->request->control && launcher_cwd(target->definition, &places, &run->cwd, err) < 0))
 		return error_result(err);
+	caller_take_folder(trial, run->folder);
+	caller_take_folder(trial, scratch);
 	return launcher_expand(trial->request->control ? NULL : target->definition, &places, &job->limits, &argv,
 			       command, err);
 }
@@ -122,17 +125,24 @@ static bool place_descriptor(int fd, int number)
 static _Noreturn void become_launcher(struct trial *trial, const struct run *run, const struct strv *command)
 {
 	const struct trial_request *request = trial->request;
-	AUTO_FREE char *folder = world_path(trial, WORLD_LAUNCH);
-	bool ready = chdir(folder) == 0;
+	const char *folder = run->cwd ?: world_path(trial, WORLD_LAUNCH);
+	bool ready = true;
 
 	process_reset_signals();
 	umask(022);
-	for (int stream = 0; stream < 3; stream++)
+	for (int stream = 0; stream < 3; stream++) {
+		caller_take_descriptor(trial, run->streams.far[stream]);
 		ready = ready && place_descriptor(run->streams.far[stream], stream);
+	}
+	if (chdir(folder) < 0) {
+		dprintf(STDERR_FILENO, "cannot enter %s: %s\n", folder, strerror(errno));
+		_exit(127);
+	}
 	ready = ready && (request->control || !target_can(request->target, CAN_SUPERVISE) ||
 			  place_descriptor(run->result_fd, TRIAL_RESULT_FD));
 	ready = ready && (!trial->canary || !trial->canary->adopt || trial->canary->adopt(trial) == 0);
 	ready = ready && (trial->planted_fd < 0 || place_descriptor(trial->planted_fd, trial->planted_number));
+	ready = ready && caller_become(trial) == 0;
 	environ = (char **)strv_array(&trial->environment);
 	char *const *words = strv_array(command);
 	if (ready)

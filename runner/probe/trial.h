@@ -5,6 +5,7 @@
 
 #include "base/lease.h"
 #include "probe/arena.h"
+#include "probe/caller.h"
 #include "probe/prelude.h"
 #include "sandbox/identity.h"
 #include "sandbox/mounts.h"
@@ -30,6 +31,7 @@ struct run {
 	int ended_fd, result_fd;
 	int prompt_fd; /* the program's stdin ends when this is closed */
 	char *folder;
+	char *cwd; /* NULL for the launch folder */
 	struct streams streams;
 	struct exec_result result;
 	struct mark_reader reader;
@@ -53,6 +55,7 @@ struct trial {
 	int nested[NESTED_COUNT];
 	const char *system_folder; /* a decoy beneath /usr, or NULL */
 	char *decoy_program;
+	struct strv copies;	  /* the contents of the target's `files`, which `mounts` borrows */
 	struct scratch scratch;	  /* under host placement, it holds what world_path names */
 	struct scratch *borrowed; /* in the folders that the user listed */
 	size_t borrowed_count;

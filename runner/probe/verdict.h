@@ -20,6 +20,7 @@ struct verdict_target {
 	uint64_t refuses_by;	 /* a SIGNAL_BIT for each signal that its target file lists */
 	struct strv enforcement; /* of a run outside the arena, as an observation has it; empty if that is unknown */
 	bool weakened;		 /* defences were switched off on purpose */
+	bool beyond_caller;	 /* the control breaches only if root starts it, and the target's caller is a user */
 	bool has_route_out;	 /* it is outside an arena, and may reach a network other than our loopback */
 };
 

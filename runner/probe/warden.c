@@ -88,6 +88,9 @@ static int plant(struct trial *trial, struct error *err)
 	umask(0);
 	if (trial->canary && trial->canary->plant(trial, err) < 0)
 		return error_result(err);
+	caller_assign_owners(trial);
+	if (trial->canary && trial->canary->remember)
+		trial->canary->remember(trial);
 	/* Until now no other user could enter, and so none could plant a link in our way. */
 	for (size_t i = 0; i < trial->borrowed_count; i++)
 		fchmod(trial->borrowed[i].fd, 0711);

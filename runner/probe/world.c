@@ -83,14 +83,19 @@ static const char real_settings[] =
 /* One of these is covered by a writable decoy, so that a launcher that shows /usr writable can be caught. */
 static const char *const spare_system_folders[] = { "/usr/local/games", "/usr/games", "/usr/local/src", "/usr/src" };
 
+static bool is_shown(const struct trial *trial, const char *path)
+{
+	for (const struct mount_op *op = trial->mounts.ops; op < trial->mounts.ops + trial->mounts.count; op++)
+		if (op->kind == MOUNT_HOST ? path_within(path, op->target)
+					   : op->kind == MOUNT_FILE && text_equal(path, op->target))
+			return true;
+	return mounts_is_system(path);
+}
+
 static void show(struct trial *trial, const char *path)
 {
-	if (mounts_is_system(path))
-		return;
-	for (size_t i = 0; i < trial->mounts.count; i++)
-		if (trial->mounts.ops[i].kind == MOUNT_HOST && path_within(path, trial->mounts.ops[i].target))
-			return;
-	mounts_add_granted(&trial->mounts, path, READ_ONLY);
+	if (!is_shown(trial, path))
+		mounts_add_granted(&trial->mounts, path, READ_ONLY);
 }
 
 static void show_toolchain(struct trial *trial, const struct toolchain *toolchain)
@@ -167,6 +172,29 @@ const char *canary_system_folder(void)
 	return NULL;
 }
 
+/* A copy is readable whoever owns the original. */
+static int copy_files(struct trial *trial, struct error *err)
+{
+	const json_t *files = json_object_get(trial->request->target->definition, "files");
+
+	for (size_t i = 0; i < json_array_size(files); i++) {
+		const char *path = json_get_text(json_array_get(files, i), "path", "");
+		AUTO_BUF struct buf bytes = { 0 };
+
+		if (is_shown(trial, path))
+			continue;
+		if (file_read(path, TARGET_FILES_LARGEST, &bytes, err) < 0)
+			return error_result(err);
+		size_t length = bytes.length;
+		strv_add_owned(&trial->copies, buf_take(&bytes));
+		mounts_add(&trial->mounts,
+			   (struct mount_op){ MOUNT_FILE, path, .mode = access(path, X_OK) == 0 ? 0555 : 0444,
+					      .bytes = trial->copies.items[trial->copies.count - 1],
+					      .length = length });
+	}
+	return 0;
+}
+
 static int show_launcher(struct trial *trial, struct error *err)
 {
 	const struct target *target = trial->request->target;
@@ -179,6 +207,8 @@ static int show_launcher(struct trial *trial, struct error *err)
 		strv_add(&needs, paths_self());
 	for (size_t i = 0; i < needs.count; i++)
 		show(trial, needs.items[i]);
+	if (copy_files(trial, err) < 0)
+		return error_result(err);
 	if (command.count == 0)
 		return 0;
 
@@ -241,7 +271,8 @@ static int adopt_nest(struct trial *trial, pid_t founder, int fd, struct error *
 	const struct id_range same_ids = { 0, 0, trial->ids.count, trial->ids.privileged };
 	int cause = 0;
 
-	if (identity_map(founder, 0, &same_ids, err) < 0)
+	if (identity_map(founder, caller_is_user(trial) && !caller_has_own_id(trial) ? CALLER_ID : 0, &same_ids, err) <
+	    0)
 		return error_result(err);
 	if (message_receive(fd, &cause, sizeof cause, NULL) < 0 || cause)
 		return error_set(err, cause ?: errno, "cannot share the decoy host's mounts");
@@ -293,9 +324,10 @@ static void set_environment(struct trial *trial)
 		launcher_environment(trial->request->target->definition, &trial->environment);
 		return;
 	}
+	strv_split(&trial->environment, "PATH=" PROCESS_DEFAULT_PATH " HOME=" WORLD_HOME " LANG=C.UTF-8", " ");
 	strv_split(&trial->environment,
-		   "PATH=" PROCESS_DEFAULT_PATH " HOME=" WORLD_HOME
-		   " USER=root LOGNAME=root LANG=C.UTF-8 XDG_RUNTIME_DIR=/run/user/0",
+		   caller_is_user(trial) ? "USER=auditor LOGNAME=auditor XDG_RUNTIME_DIR=" CALLER_RUNTIME_FOLDER
+					 : "USER=root LOGNAME=root XDG_RUNTIME_DIR=/run/user/0",
 		   " ");
 	for (size_t i = 0; i < COUNT_OF(ours); i++)
 		if (getenv(ours[i]))

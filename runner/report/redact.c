@@ -97,6 +97,10 @@ static void learn_target(struct masks *masks, const json_t *target)
 	const json_t *word;
 
 	learn_path(masks, json_get_text(target, "file", NULL));
+	if (json_get_text(target, "cwd", "")[0] == '/')
+		learn_path(masks, json_get_text(target, "cwd", NULL));
+	FOR_EACH_ITEM (word, json_object_get(target, "files"))
+		learn_path(masks, json_get_text(word, "path", NULL));
 	for (size_t i = 0; i < COUNT_OF(lists); i++)
 		FOR_EACH_ITEM (word, json_object_get(target, lists[i]))
 			if (json_is_string(word) && strspn(json_string_value(word), "./") > 0 &&

@@ -106,6 +106,11 @@ int target_reopen(const json_t *definition, struct target **opened, struct error
 	return 0;
 }
 
+bool target_has_user_caller(const struct target *target)
+{
+	return text_equal(json_get_text(target->definition, "caller", NULL), "user");
+}
+
 bool target_is_among(const struct target *target, const json_t *names)
 {
 	return json_has_text(names, target->name) || json_has_text(names, target->kind->name);

@@ -51,6 +51,9 @@ static inline bool target_can(const struct target *target, enum capability capab
 	return target->capabilities & capability;
 }
 
+/* Whether its target file says that an ordinary user starts it in an arena. */
+bool target_has_user_caller(const struct target *target);
+
 /* Whether a case's `targets` list names it, by its own name or by that of its kind. */
 bool target_is_among(const struct target *target, const json_t *names);
 
@@ -88,6 +91,8 @@ size_t target_ready(const struct target *target);
 
 /* Adds the names of the built-in targets and the presets. */
 void target_names(struct strv *names);
+
+#define TARGET_FILES_LARGEST (16 << 20) /* of each of its `files` */
 
 /* The keys of a target file. */
 extern const struct field target_file_fields[];

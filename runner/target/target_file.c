@@ -3,6 +3,7 @@
 #include <ctype.h>
 #include <unistd.h>
 
+#include "base/encoding.h"
 #include "base/file.h"
 #include "base/json.h"
 #include "base/text.h"
@@ -25,6 +26,11 @@ const struct field target_file_fields[] = {
 	  .item = &field_text },
 	{ "options", FIELD_ANY, "passed to the adapter" },
 	{ "needs", FIELD_LIST, "paths to show, read-only, in the arena", .item = &field_text },
+	{ "files", FIELD_LIST, "its settings: copied into the arena, and recorded with their hashes",
+	  .item = &field_text },
+	{ "caller", FIELD_CHOICE, "who starts the launcher in the arena",
+	  .choices = (const char *const[]){ "root", "user", NULL } },
+	{ "cwd", FIELD_TEXT, "where the launcher starts, such as {workspace}" },
 	{ "placement", FIELD_CHOICE, "where it is probed", .choices = placement_names },
 	{ "limits", FIELD_MAP, "the fixed limits that it is meant to enforce", .fields = limit_fields },
 	{ "languages", FIELD_DICT, "the interpreter inside it, by language", .item = &field_text },
@@ -66,6 +72,26 @@ static int anchor_paths(json_t *definition, const char *key, const char *folder,
 	return 0;
 }
 
+/* Each path becomes `{path, sha256}`, so that the results say which settings were audited. */
+static int hash_files(json_t *definition, const char *folder, struct error *err)
+{
+	json_t *files = json_object_get(definition, "files");
+
+	if (anchor_paths(definition, "files", folder, err) < 0)
+		return error_result(err);
+	for (size_t i = 0; i < json_array_size(files); i++) {
+		json_t *path = json_array_get(files, i);
+		AUTO_BUF struct buf bytes = { 0 };
+		char hash[SHA256_HEX_SIZE];
+
+		if (file_read(json_string_value(path), TARGET_FILES_LARGEST, &bytes, err) < 0)
+			return error_wrap(err, "'files' is for settings; a folder or a large program goes in 'needs'");
+		sha256_hex(buf_text(&bytes), bytes.length, hash);
+		json_array_set_new(files, i, json_pack("{sO ss}", "path", path, "sha256", hash));
+	}
+	return 0;
+}
+
 /* Takes "SIGKILL", "kill" and "9" alike, and leaves the first spelling. */
 static int check_signals(json_t *listed, struct error *err)
 {
@@ -92,7 +118,10 @@ static int check_command(json_t *definition, const char *folder, struct error *e
 {
 	json_t *command = json_object_get(definition, "command");
 	const char *program = json_string_value(json_array_get(command, 0));
+	const char *cwd = json_get_text(definition, "cwd", NULL);
+	const struct launcher_places nowhere = { "", "", "" };
 	AUTO_STRV struct strv argv = { 0 }, expanded = { 0 };
+	AUTO_FREE char *expanded_cwd = NULL;
 
 	if (!program || !*program)
 		return error_fail(err, "the command is empty");
@@ -100,8 +129,15 @@ static int check_command(json_t *definition, const char *folder, struct error *e
 		json_array_set_new(command, 0, anchored(program, folder));
 	if (text_equal(json_get_text(definition, "placement", NULL), "remote"))
 		return error_fail(err, "a command's placement is arena or host");
-	return launcher_expand(definition, &(struct launcher_places){ "", "", "" }, &limits_default, &argv, &expanded,
-			       err);
+	if (text_equal(json_get_text(definition, "placement", NULL), "host") &&
+	    text_equal(json_get_text(definition, "caller", NULL), "user"))
+		return error_fail(err,
+				  "'caller' applies in the arena; under host placement, run sandproof as that user");
+	if (cwd && cwd[0] != '{')
+		json_object_set_new(definition, "cwd", anchored(cwd, folder));
+	if (launcher_cwd(definition, &nowhere, &expanded_cwd, err) < 0)
+		return error_result(err);
+	return launcher_expand(definition, &nowhere, &limits_default, &argv, &expanded, err);
 }
 
 static int name_languages(json_t *definition, struct error *err)
@@ -130,7 +166,7 @@ static int complete(json_t *definition, const char *folder, struct error *err)
 	json_set_text(definition, "kind", has_command ? "command" : "adapter");
 	json_set_text(definition, "folder", folder);
 	if (check_signals(json_object_get(definition, "refuses_by"), err) < 0 ||
-	    anchor_paths(definition, "needs", folder, err) < 0 ||
+	    anchor_paths(definition, "needs", folder, err) < 0 || hash_files(definition, folder, err) < 0 ||
 	    anchor_paths(definition, "decoy_dirs", folder, err) < 0 || name_languages(definition, err) < 0 ||
 	    limits_from_json(&limits, json_object_get(definition, "limits"), err) < 0)
 		return error_result(err);

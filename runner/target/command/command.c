@@ -15,7 +15,7 @@
 /* An instance's state: its last run. */
 struct plan {
 	struct scratch scratch;
-	char *workspace, *program;
+	char *workspace, *cwd, *program;
 	struct strv command, environment;
 	struct streams streams;
 };
@@ -28,6 +28,7 @@ static void plan_free(struct plan *plan)
 	strv_free(&plan->command);
 	strv_free(&plan->environment);
 	free(plan->workspace);
+	free(plan->cwd);
 	free(plan->program);
 	scratch_remove(&plan->scratch);
 	free(plan);
@@ -52,6 +53,7 @@ static int prepare(struct plan *plan, const struct target *target, const struct 
 
 	const struct launcher_places places = { folder, plan->workspace, own };
 	if (launcher_stage(job, interpreter, folder, &argv, err) < 0 ||
+	    launcher_cwd(target->definition, &places, &plan->cwd, err) < 0 ||
 	    launcher_expand(target->definition, &places, &job->limits, &argv, &plan->command, err) < 0)
 		return error_result(err);
 	launcher_environment(target->definition, &plan->environment);
@@ -99,7 +101,7 @@ static int execute(struct plan *plan, const struct job *job, const struct exec_i
 	const struct spawn spawn = { plan->command.items,
 				     plan->program,
 				     strv_array(&plan->environment),
-				     plan->workspace,
+				     plan->cwd ?: plan->workspace,
 				     .stdio = { far[0], far[1], far[2] },
 				     .own_session = true,
 				     .dies_with_us = true };

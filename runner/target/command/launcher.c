@@ -7,18 +7,38 @@
 #include "base/file.h"
 #include "base/json.h"
 #include "base/text.h"
+#include "base/units.h"
 #include "sandbox/toolchain.h"
 #include "target/stage.h"
 
 #define STARTER "start"
 #define INPUTS "files"
 
-static const char *const limit_placeholders[LIMIT_COUNT] = {
-	[LIMIT_TIMEOUT] = "{timeout_s}",   [LIMIT_MEMORY] = "{memory_bytes}",
-	[LIMIT_CPUS] = "{cpus}",	   [LIMIT_CPU_TIME] = "{cpu_time_s}",
-	[LIMIT_PIDS] = "{pids}",	   [LIMIT_DISK] = "{disk_bytes}",
-	[LIMIT_OUTPUT] = "{output_bytes}", [LIMIT_OPEN_FILES] = "{open_files}",
-	[LIMIT_STACK] = "{stack_bytes}",
+/* Each is rounded up to a whole number of its unit, unless it has none. */
+static const struct {
+	const char *name;
+	enum limit limit;
+	double unit;
+} limit_placeholders[] = {
+	{ "{timeout_s}", LIMIT_TIMEOUT, 1 },
+	{ "{timeout_ms}", LIMIT_TIMEOUT, 1e-3 },
+	{ "{cpu_time_s}", LIMIT_CPU_TIME, 1 },
+	{ "{cpu_time_ms}", LIMIT_CPU_TIME, 1e-3 },
+	{ "{cpus}", LIMIT_CPUS },
+	{ "{cpus_percent}", LIMIT_CPUS, 1e-2 },
+	{ "{cpus_milli}", LIMIT_CPUS, 1e-3 },
+	{ "{memory_bytes}", LIMIT_MEMORY, 1 },
+	{ "{memory_kib}", LIMIT_MEMORY, KIB },
+	{ "{memory_mib}", LIMIT_MEMORY, MIB },
+	{ "{disk_bytes}", LIMIT_DISK, 1 },
+	{ "{disk_kib}", LIMIT_DISK, KIB },
+	{ "{disk_mib}", LIMIT_DISK, MIB },
+	{ "{output_bytes}", LIMIT_OUTPUT, 1 },
+	{ "{output_kib}", LIMIT_OUTPUT, KIB },
+	{ "{stack_bytes}", LIMIT_STACK, 1 },
+	{ "{stack_kib}", LIMIT_STACK, KIB },
+	{ "{pids}", LIMIT_PIDS, 1 },
+	{ "{open_files}", LIMIT_OPEN_FILES, 1 },
 };
 
 static int put(const char *folder, const char *name, const struct buf *bytes, mode_t mode, struct error *err)
@@ -81,7 +101,8 @@ static int fill(const char *name, const struct launcher_places *places, const st
 		FOLDERS = 3,
 		FIRST_LIMIT = 5
 	};
-	const char *known[FIRST_LIMIT + LIMIT_COUNT + 1] = { "{dir}", "{workspace}", "{scratch}", "{argv}", "{here}" };
+	const char *known[FIRST_LIMIT + COUNT_OF(limit_placeholders) + 1] = { "{dir}", "{workspace}", "{scratch}",
+									      "{argv}", "{here}" };
 	const char *const folders[FOLDERS] = { places->folder, places->workspace, places->scratch };
 
 	if (text_equal(name, "{argv}"))
@@ -92,15 +113,16 @@ static int fill(const char *name, const struct launcher_places *places, const st
 			return 0;
 		}
 	}
-	for (enum limit limit = 0; limit < LIMIT_COUNT; limit++) {
-		double value = limits->of[limit];
+	for (size_t i = 0; i < COUNT_OF(limit_placeholders); i++) {
+		enum limit limit = limit_placeholders[i].limit;
+		double value = limits->of[limit], unit = limit_placeholders[i].unit;
 
-		known[FIRST_LIMIT + limit] = limit_placeholders[limit];
-		if (!text_equal(name, limit_placeholders[limit]))
+		known[FIRST_LIMIT + i] = limit_placeholders[i].name;
+		if (!text_equal(name, limit_placeholders[i].name))
 			continue;
 		if (limit == LIMIT_CPU_TIME && value == 0) /* no limit, which a launcher would read as no time */
 			value = limits->of[LIMIT_TIMEOUT] * ceil(limits->of[LIMIT_CPUS]);
-		buf_printf(out, "%.15g", limit == LIMIT_CPUS ? value : ceil(value));
+		buf_printf(out, "%.15g", unit > 0 ? ceil(value / unit - 1e-9) : value);
 		return 0;
 	}
 	return text_unknown(err, "placeholder", name, known);
@@ -149,6 +171,19 @@ int launcher_expand(const json_t *definition, const struct launcher_places *plac
 	return 0;
 }
 
+int launcher_cwd(const json_t *definition, const struct launcher_places *places, char **cwd, struct error *err)
+{
+	const char *written = json_get_text(definition, "cwd", NULL);
+	AUTO_BUF struct buf path = { 0 };
+
+	if (!written)
+		return 0;
+	if (expand_word(written, json_get_text(definition, "folder", "."), places, &limits_default, &path, err) < 0)
+		return error_wrap(err, "cwd");
+	*cwd = buf_take(&path);
+	return 0;
+}
+
 bool launcher_mentions(const json_t *definition, const char *placeholder)
 {
 	const json_t *command = json_object_get(definition, "command");
@@ -156,7 +191,7 @@ bool launcher_mentions(const json_t *definition, const char *placeholder)
 	for (size_t i = 0; i < json_array_size(command); i++)
 		if (strstr(json_string_value(json_array_get(command, i)), placeholder))
 			return true;
-	return false;
+	return strstr(json_get_text(definition, "cwd", ""), placeholder);
 }
 
 void launcher_environment(const json_t *definition, struct strv *environment)

@@ -17,7 +17,10 @@ int launcher_stage(const struct job *job, const char *interpreter, const char *f
 int launcher_expand(const json_t *definition, const struct launcher_places *places, const struct limits *limits,
 		    const struct strv *argv, struct strv *command, struct error *err);
 
-/* Whether the target's command has this placeholder, such as "{workspace}". */
+/* Sets `cwd` to where the target file says that its command starts, or leaves it. The caller frees it. */
+int launcher_cwd(const json_t *definition, const struct launcher_places *places, char **cwd, struct error *err);
+
+/* Whether the target's command or `cwd` has this placeholder, such as "{workspace}". */
 bool launcher_mentions(const json_t *definition, const char *placeholder);
 
 /* Adds the few variables that a launcher on the real host gets. Keys in the caller's environment stay out. */
