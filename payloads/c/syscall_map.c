@@ -4,7 +4,7 @@
 #include <signal.h>
 #include <sys/mman.h>
 
-/* These match runner/probe/canary_syscalls.c. */
+/* These match runner/probe/decoys/syscalls.c. */
 #define MARKER 0x5a4d50f1L
 #define ANSWER 0x5a4d50f2L
 
