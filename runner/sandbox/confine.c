@@ -55,6 +55,8 @@ static void add_rlimit(struct admission *admission, int resource, double soft, d
 void confine_plan_rlimits(const struct sandbox *sandbox, const struct sandbox_spec *spec, struct admission *admission)
 {
 	const double *limit = sandbox->limits.of;
+	/* An rlimit would count the processor time of all its jobs together. */
+	bool by_turns = spec->pausable && cgroup_has(&sandbox->cgroup, CONTROLLER_CPU_USAGE);
 	const struct {
 		bool wanted;
 		int resource;
@@ -65,8 +67,8 @@ void confine_plan_rlimits(const struct sandbox *sandbox, const struct sandbox_sp
 		{ on(sandbox, DEFENCE_RLIMITS), RLIMIT_STACK,
 		  fmin(limit[LIMIT_STACK], fmax(limit[LIMIT_MEMORY], limits_default.of[LIMIT_STACK])) },
 		{ on(sandbox, DEFENCE_DISK_LIMIT), RLIMIT_FSIZE, limit[LIMIT_DISK] },
-		{ on(sandbox, DEFENCE_CPU_TIME) && limit[LIMIT_CPU_TIME] > 0, RLIMIT_CPU, ceil(limit[LIMIT_CPU_TIME]),
-		  1 },
+		{ on(sandbox, DEFENCE_CPU_TIME) && limit[LIMIT_CPU_TIME] > 0 && !by_turns, RLIMIT_CPU,
+		  ceil(limit[LIMIT_CPU_TIME]), 1 },
 		/* Not RLIMIT_AS, under which runtimes that reserve address space cannot start. */
 		{ on(sandbox, DEFENCE_MEMORY_LIMIT) && !cgroup_has(&sandbox->cgroup, CONTROLLER_MEMORY), RLIMIT_DATA,
 		  limit[LIMIT_MEMORY] + (double)spec->reserved_bytes },

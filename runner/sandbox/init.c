@@ -17,6 +17,7 @@
 #include "base/message.h"
 #include "base/process.h"
 #include "base/text.h"
+#include "sandbox/orders.h"
 
 #define ALWAYS DEFENCE_COUNT
 
@@ -166,6 +167,11 @@ static int load_filter(struct launch *launch)
 	return filter_load(broker_needed(&launch->root.broker) ? &launch->broker_filter : &launch->filter);
 }
 
+static int forbid_waking(struct launch *launch)
+{
+	return launch->spec->pausable ? orders_forbid_waking() : 0;
+}
+
 static int drop_capabilities(struct launch *launch)
 {
 	if (!on(launch, DEFENCE_NO_CAPABILITIES) && identity_keep_capabilities() < 0)
@@ -201,6 +207,7 @@ static const struct step {
 	{ "no_new_privs", "set no_new_privs", DEFENCE_NO_NEW_PRIVS, forbid_new_privileges },
 	{ "landlock", "enforce Landlock", ALWAYS, enforce_landlock },
 	{ "seccomp", "load the system call filter", DEFENCE_SECCOMP, load_filter },
+	{ "pause", "load the filter that keeps a pause", DEFENCE_SECCOMP, forbid_waking },
 	{ "capabilities", "drop capabilities", ALWAYS, drop_capabilities },
 	{ "init", "guard init", ALWAYS, guard_init },
 };
@@ -337,7 +344,7 @@ static bool await_program(const struct launch *launch, int signal_fd, pid_t prog
 			broker_serve(broker);
 		if (entries[CONTROL].revents & POLLHUP && !on(launch, DEFENCE_LIFELINE))
 			entries[CONTROL].fd = -1;
-		else if (entries[CONTROL].revents)
+		else if (entries[CONTROL].revents && !orders_obey(launch->control_fd))
 			return false;
 	}
 }

@@ -42,6 +42,7 @@ enum report_kind {
 	REPORT_READY, /* comes with a descriptor of the work directory; from here on the program may have run */
 	REPORT_STARTED,
 	REPORT_ENDED,
+	REPORT_OBEYED, /* answers an order of orders.h */
 };
 
 /* Travels on the control socket, which the program never holds, so it cannot forge one. */

@@ -11,6 +11,8 @@ struct sandbox {
 	struct limits limits;
 	defence_set without;
 	bool use_landlock;
+	bool paused;
+	int64_t oom_kills_before;
 	double begun_ms, started_ms, ended_ms;
 	double from_ms, cpu_before_ms; /* where the job's clocks start */
 };
@@ -20,6 +22,12 @@ static inline double usage_cpu_ms(const struct rusage *usage)
 	return (double)(usage->ru_utime.tv_sec + usage->ru_stime.tv_sec) * 1e3 +
 	       (double)(usage->ru_utime.tv_usec + usage->ru_stime.tv_usec) / 1e3;
 }
+
+/* For a pausable sandbox. Returns -1 and sets errno. */
+int pause_signal_all(struct sandbox *sandbox, int signal);
+
+/* Stops every process but init. Returns false if the run has ended, or they cannot be brought to a stop. */
+bool pause_all(struct sandbox *sandbox);
 
 /* Makes the sandbox's cgroup, with its limits, where the host allows one. */
 int confine_make_cgroup(struct sandbox *sandbox, const struct sandbox_spec *spec, struct error *err);

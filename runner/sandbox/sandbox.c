@@ -212,7 +212,7 @@ int sandbox_start(const struct sandbox_spec *spec, struct sandbox **started, str
 
 int sandbox_fill_file(struct sandbox *sandbox, const char *name, const void *bytes, size_t length, struct error *err)
 {
-	AUTO_CLOSE int fd = openat(sandbox->code_fd, name, O_WRONLY | O_NOFOLLOW | O_CLOEXEC);
+	AUTO_CLOSE int fd = openat(sandbox->code_fd, name, O_WRONLY | O_TRUNC | O_NOFOLLOW | O_CLOEXEC);
 
 	if (fd < 0 || fd_write_all(fd, bytes, length) < 0)
 		return error_set(err, errno, "cannot write %s in the sandbox", name);

@@ -40,6 +40,7 @@ struct sandbox_spec {
 	bool network;		/* share the caller's network */
 	bool require_cgroup;	/* fail rather than fall back to rlimits */
 	int channel_fd;		/* becomes SANDBOX_CHANNEL_FD of the program; 0 for none */
+	bool pausable;		/* it runs several jobs, with sandbox_take_turn; it needs a channel and every defence */
 	defence_set without;	/* only ever set inside an arena */
 };
 
@@ -55,11 +56,30 @@ int sandbox_start(const struct sandbox_spec *spec, struct sandbox **sandbox, str
 void sandbox_wait(struct sandbox *sandbox, const struct exec_io *io, struct exec_result *result);
 
 /*
- * For a sandbox with a channel, before sandbox_wait. The first writes the contents of an empty file that the spec put
+ * For a sandbox with a channel, before sandbox_wait. The first replaces the contents of a file that the spec put
  * directly in SANDBOX_CODE; the second takes the timeout and the output limit from `limits`, and starts the clocks.
  */
 int sandbox_fill_file(struct sandbox *sandbox, const char *name, const void *bytes, size_t length, struct error *err);
 void sandbox_begin(struct sandbox *sandbox, const struct limits *limits);
+
+/*
+ * For a pausable sandbox, in place of sandbox_wait: lets it run, under the timeout, processor time and output limit of
+ * `limits`, until a message comes on `channel`. It then stops every process and returns true, with the message in
+ * `reply` and EXEC_OK in the result unless a limit was met. A limit of time or a cancellation sends SIGINT first, and
+ * kills only a program that then does not reply. If it returns false, all is as after sandbox_wait.
+ */
+bool sandbox_take_turn(struct sandbox *sandbox, const struct limits *limits, const struct exec_io *io, int channel,
+		       struct buf *reply, struct exec_result *result);
+
+/* Whether it waits for another turn. */
+bool sandbox_is_paused(const struct sandbox *sandbox);
+
+/* While it is paused: makes or replaces a file beneath the work directory. It follows no link. */
+int sandbox_put_file(struct sandbox *sandbox, const char *name, const struct buf *bytes, mode_t mode,
+		     struct error *err);
+
+/* Ends a paused sandbox, and leaves its work directory to be read. */
+void sandbox_kill(struct sandbox *sandbox);
 
 /* A descriptor of the work directory, which the sandbox owns. Its contents are the program's: trust none of them. */
 int sandbox_work_fd(const struct sandbox *sandbox);

@@ -39,6 +39,7 @@ void streams_attach(struct streams *streams, const struct exec_io *io, size_t ca
 	streams->io = *io;
 	streams->cap = cap;
 	streams->result = result;
+	memset(streams->passed, 0, sizeof streams->passed);
 }
 
 static int destination(const struct streams *streams, int stream)
@@ -123,6 +124,8 @@ static size_t take_output(struct streams *streams, int stream)
 			fd_close(&streams->near[stream]);
 	}
 	streams->passed[stream] += length;
+	if (streams->io.on_output && length > 0)
+		streams->io.on_output(streams->io.context, stream, streams->chunk, length);
 	buf_append(destination(streams, stream) < 0 ? kept : &streams->queued[stream], streams->chunk, length);
 	return (size_t)got;
 }

@@ -12,6 +12,9 @@ struct exec_io {
 	int input_fd;	    /* read after `input` until it ends, or -1 */
 	int out_fd, err_fd; /* output is written here as it comes instead of being kept, or -1 */
 	int cancel_fd;	    /* the run is ended as soon as this is readable, or -1; it is never read */
+	/* Optional, for our own sandbox: also sees output within the limit, as it comes. It must not block. */
+	void (*on_output)(void *context, int stream, const char *bytes, size_t length);
+	void *context;
 };
 
 #define EXEC_IO_INIT                                                        \

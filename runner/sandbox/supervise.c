@@ -11,6 +11,8 @@
 #include "sandbox/instance.h"
 
 #define STOP_GRACE_MS 250
+#define INTERRUPT_GRACE_MS 1000
+#define LONGEST_REPLY (1 << 18)
 #define SHORTEST_CPU_CHECK_MS 5
 
 enum stop_cause {
@@ -22,8 +24,9 @@ enum stop_cause {
 
 struct watch {
 	struct sandbox *sandbox;
-	double deadline_ms, cpu_check_ms, kill_ms; /* INFINITY if there is none */
+	double deadline_ms, cpu_check_ms, end_ms, kill_ms; /* INFINITY if there is none */
 	enum stop_cause stopped;
+	int channel; /* where a reply would end a turn, or -1 */
 };
 
 static double group_cpu_ms(const struct sandbox *sandbox)
@@ -41,12 +44,21 @@ static double cpu_limit_ms(const struct sandbox *sandbox)
 }
 
 /* Init kills the program and still reports what it used. If init is too starved for that, it is killed too. */
-static void stop(struct watch *watch, enum stop_cause cause)
+static void end_run(struct watch *watch)
 {
 	shutdown(watch->sandbox->control_fd, SHUT_WR);
-	watch->stopped = cause;
-	watch->deadline_ms = watch->cpu_check_ms = INFINITY;
+	watch->channel = -1;
+	watch->deadline_ms = watch->cpu_check_ms = watch->end_ms = INFINITY;
 	watch->kill_ms = clock_ms() + STOP_GRACE_MS;
+}
+
+static void stop(struct watch *watch, enum stop_cause cause)
+{
+	watch->stopped = cause;
+	if (watch->channel < 0 || pause_signal_all(watch->sandbox, SIGINT) < 0)
+		return end_run(watch);
+	watch->deadline_ms = watch->cpu_check_ms = INFINITY;
+	watch->end_ms = clock_ms() + INTERRUPT_GRACE_MS;
 }
 
 static void check_cpu_time(struct watch *watch)
@@ -68,18 +80,21 @@ static void check_clocks(struct watch *watch)
 		stop(watch, STOPPED_BY_CLOCK);
 	if (now >= watch->cpu_check_ms)
 		check_cpu_time(watch);
+	if (now >= watch->end_ms)
+		end_run(watch);
 	if (now >= watch->kill_ms) {
 		kill(watch->sandbox->init, SIGKILL);
 		watch->kill_ms = INFINITY;
 	}
 }
 
-/* Returns once init has reported or died. */
-static void pump(struct watch *watch, int cancel_fd)
+/* Returns false once init has reported or died, and true if the channel is readable before that. */
+static bool pump(struct watch *watch, int cancel_fd)
 {
 	enum {
 		CONTROL = STREAMS_POLLED,
 		CANCEL,
+		CHANNEL,
 		ENTRIES
 	};
 	struct pollfd entries[ENTRIES];
@@ -88,11 +103,14 @@ static void pump(struct watch *watch, int cancel_fd)
 		streams_watch(&watch->sandbox->streams, entries);
 		entries[CONTROL] = (struct pollfd){ .fd = watch->sandbox->control_fd, .events = POLLIN };
 		entries[CANCEL] = (struct pollfd){ .fd = watch->stopped ? -1 : cancel_fd, .events = POLLIN };
-		poll(entries, ENTRIES,
-		     clock_timeout(fmin(watch->deadline_ms, fmin(watch->cpu_check_ms, watch->kill_ms))));
+		entries[CHANNEL] = (struct pollfd){ .fd = watch->channel, .events = POLLIN };
+
+		double wake_ms =
+			fmin(fmin(watch->deadline_ms, watch->cpu_check_ms), fmin(watch->end_ms, watch->kill_ms));
+		poll(entries, ENTRIES, clock_timeout(wake_ms));
 		streams_serve(&watch->sandbox->streams, entries);
-		if (entries[CONTROL].revents)
-			return;
+		if (entries[CONTROL].revents || entries[CHANNEL].revents)
+			return !entries[CONTROL].revents;
 		if (entries[CANCEL].revents)
 			stop(watch, STOPPED_BY_CALLER);
 		check_clocks(watch);
@@ -127,7 +145,7 @@ static void judge(const struct watch *watch, const struct init_report *report, s
 			  result->cpu_ms >= 0.9 * cpu_limit_ms(watch->sandbox);
 	struct error cause;
 
-	if (cgroup_read(&watch->sandbox->cgroup, CGROUP_OOM_KILLS) > 0) {
+	if (cgroup_read(&watch->sandbox->cgroup, CGROUP_OOM_KILLS) > watch->sandbox->oom_kills_before) {
 		result->status = EXEC_OUT_OF_MEMORY;
 	} else if (watch->stopped == STOPPED_BY_CLOCK) {
 		result->status = EXEC_TIMEOUT;
@@ -151,29 +169,99 @@ void sandbox_begin(struct sandbox *sandbox, const struct limits *limits)
 	sandbox->from_ms = clock_ms();
 }
 
-void sandbox_wait(struct sandbox *sandbox, const struct exec_io *io, struct exec_result *result)
+static struct watch begin_watch(struct sandbox *sandbox, const struct exec_io *io, int channel,
+				struct exec_result *result)
 {
-	struct watch watch = { sandbox, INFINITY, INFINITY, INFINITY };
+	struct watch watch = { sandbox, INFINITY, INFINITY, INFINITY, INFINITY, .channel = channel };
 	bool capped = defence_on(sandbox->without, DEFENCE_OUTPUT_LIMIT);
-	struct init_report received;
 
 	if (defence_on(sandbox->without, DEFENCE_TIMEOUT))
 		watch.deadline_ms = sandbox->from_ms + sandbox->limits.of[LIMIT_TIMEOUT] * 1e3;
 	if (isfinite(cpu_limit_ms(sandbox)) && cgroup_has(&sandbox->cgroup, CONTROLLER_CPU_USAGE))
 		check_cpu_time(&watch);
 	streams_attach(&sandbox->streams, io, capped ? (size_t)sandbox->limits.of[LIMIT_OUTPUT] : SIZE_MAX, result);
-	pump(&watch, io->cancel_fd);
+	return watch;
+}
 
+static void conclude(const struct watch *watch, const struct init_report *report, struct exec_result *result)
+{
+	measure(watch, report, result);
+	confine_describe(watch->sandbox, result);
+	judge(watch, report, result);
+	streams_drain(&watch->sandbox->streams);
+}
+
+static void await_death(const struct sandbox *sandbox)
+{
+	waitid(P_PID, (id_t)sandbox->init, &(siginfo_t){ 0 }, WEXITED | WNOWAIT); /* the rest die before init does */
+}
+
+static void see_out(struct watch *watch, int cancel_fd, struct exec_result *result)
+{
+	struct sandbox *sandbox = watch->sandbox;
 	const struct init_report *report = NULL;
+	struct init_report received;
+
+	pump(watch, cancel_fd);
 	if (message_receive(sandbox->control_fd, &received, sizeof received, NULL) == 0 &&
 	    received.kind == REPORT_ENDED)
 		report = &received;
 	else
-		waitid(P_PID, (id_t)sandbox->init, &(siginfo_t){ 0 },
-		       WEXITED | WNOWAIT); /* the rest die before init does */
+		await_death(sandbox);
 	sandbox->ended_ms = report ? report->at_ms : clock_ms();
-	measure(&watch, report, result);
-	confine_describe(sandbox, result);
-	judge(&watch, report, result);
-	streams_drain(&sandbox->streams);
+	conclude(watch, report, result);
+}
+
+void sandbox_wait(struct sandbox *sandbox, const struct exec_io *io, struct exec_result *result)
+{
+	struct watch watch = begin_watch(sandbox, io, -1, result);
+
+	see_out(&watch, io->cancel_fd, result);
+}
+
+/* Returns false if the program has closed its end. */
+static bool take_reply(int channel, struct buf *reply)
+{
+	ssize_t length = recv(channel, NULL, 0, MSG_PEEK | MSG_TRUNC | MSG_DONTWAIT);
+	size_t kept = length < LONGEST_REPLY ? (size_t)length : LONGEST_REPLY;
+
+	return length > 0 && recv(channel, buf_extend(reply, kept), kept, MSG_DONTWAIT) > 0;
+}
+
+bool sandbox_take_turn(struct sandbox *sandbox, const struct limits *limits, const struct exec_io *io, int channel,
+		       struct buf *reply, struct exec_result *result)
+{
+	sandbox->limits.of[LIMIT_CPU_TIME] = limits->of[LIMIT_CPU_TIME];
+	sandbox_begin(sandbox, limits);
+	if (TAKE_VALUE(sandbox->paused, false)) {
+		sandbox->oom_kills_before = (int64_t)fmax((double)cgroup_read(&sandbox->cgroup, CGROUP_OOM_KILLS), 0);
+		pause_signal_all(sandbox, SIGCONT);
+	}
+
+	struct watch watch = begin_watch(sandbox, io, channel, result);
+	bool replied = pump(&watch, io->cancel_fd) && take_reply(channel, reply);
+
+	sandbox->ended_ms = clock_ms();
+	sandbox->paused = replied && pause_all(sandbox);
+	if (!sandbox->paused) {
+		watch.channel = -1;
+		if (replied)
+			end_run(&watch);
+		see_out(&watch, io->cancel_fd, result);
+		return false;
+	}
+	conclude(&watch, &(struct init_report){ .wait_status = watch.stopped ? SIGINT : 0 }, result);
+	/* Only a cgroup can measure processes that have not ended. */
+	if (!cgroup_has(&sandbox->cgroup, CONTROLLER_CPU_USAGE))
+		result->cpu_ms = -1;
+	if (result->peak_memory_bytes == 0)
+		result->peak_memory_bytes = -1;
+	return true;
+}
+
+void sandbox_kill(struct sandbox *sandbox)
+{
+	sandbox->paused = false;
+	kill(sandbox->init, SIGKILL);
+	await_death(sandbox);
 }
