@@ -54,6 +54,22 @@ void strv_sort(struct strv *list)
 		qsort(list->items, list->count, sizeof *list->items, compare_items);
 }
 
+void strv_sort_unique(struct strv *list)
+{
+	size_t kept = 0;
+
+	strv_sort(list);
+	for (size_t i = 0; i < list->count; i++) {
+		char *item = TAKE(list->items[i]);
+
+		if (kept > 0 && strcmp(item, list->items[kept - 1]) == 0)
+			free(item);
+		else
+			list->items[kept++] = item;
+	}
+	list->count = kept;
+}
+
 char *strv_join(const struct strv *list, const char *separator)
 {
 	struct buf joined = { 0 };

@@ -24,6 +24,7 @@ void strv_split(struct strv *list, const char *text, const char *separators);
 
 bool strv_contains(const struct strv *list, const char *text);
 void strv_sort(struct strv *list);
+void strv_sort_unique(struct strv *list);
 char *strv_join(const struct strv *list, const char *separator) NEVER_NULL;
 
 /* The strings as a NULL-terminated array, also when there are none. */

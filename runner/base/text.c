@@ -11,12 +11,17 @@ bool text_ends_with(const char *text, const char *suffix)
 	return length >= tail && strcmp(text + length - tail, suffix) == 0;
 }
 
+int text_index(const char *text, const char *const *choices, int fallback)
+{
+	for (int i = 0; choices[i]; i++)
+		if (text_equal(text, choices[i]))
+			return i;
+	return fallback;
+}
+
 bool text_in(const char *text, const char *const *choices)
 {
-	for (; *choices; choices++)
-		if (text_equal(text, *choices))
-			return true;
-	return false;
+	return text_index(text, choices, -1) >= 0;
 }
 
 static bool moves_the_cursor(uint32_t c)

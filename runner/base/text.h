@@ -20,6 +20,9 @@ static inline bool text_starts_with(const char *text, const char *prefix)
 
 bool text_ends_with(const char *text, const char *suffix);
 
+/* The place of `text`, which may be NULL, in a NULL-terminated array; or `fallback`. */
+int text_index(const char *text, const char *const *choices, int fallback);
+
 /* Whether `text` is in a NULL-terminated array. */
 bool text_in(const char *text, const char *const *choices);
 

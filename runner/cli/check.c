@@ -3,25 +3,47 @@
 #include "base/json.h"
 #include "cli/choice.h"
 #include "engine/baseline.h"
+#include "engine/profile.h"
 
 static const struct flag flags[] = {
 	{ "json", NULL, "print the counts and mistakes as JSON" },
 	{ 0 },
 };
 
+/* So that a file called `docker` is not taken for the preset. */
+static char *as_path(const char *path)
+{
+	return xasprintf("%s%s", strpbrk(path, "/.") ? "" : "./", path);
+}
+
 static int check_target(const struct choice *choice, const char *path, struct error *err)
 {
-	AUTO_FREE char *spelled = xasprintf("%s%s", strpbrk(path, "/.") ? "" : "./", path); /* never a preset's name */
+	AUTO_FREE char *spelled = as_path(path);
 	AUTO_TARGET struct target *target = NULL;
+	AUTO_PROFILE struct profile profile = { 0 };
 
-	return target_open(spelled, NULL, &target, err);
+	if (target_open(spelled, NULL, &target, err) < 0)
+		return error_result(err);
+	return profile_open(&profile, NULL, target, &choice->properties, err) < 0 ? error_wrap(err, "%s", path) : 0;
 }
 
 static int check_baseline(const struct choice *choice, const char *path, struct error *err)
 {
 	AUTO_BASELINE struct baseline baseline = { 0 };
 
-	return baseline_read(&baseline, path, err);
+	if (baseline_read(&baseline, path, err) < 0)
+		return error_result(err);
+	if (baseline_resolve(&baseline, &choice->set, &choice->catalogue.causes, err) < 0)
+		return error_wrap(err, "%s", path);
+	return 0;
+}
+
+static int check_profile(const struct choice *choice, const char *path, struct error *err)
+{
+	AUTO_FREE char *spelled = as_path(path);
+	AUTO_PROFILE struct profile profile = { 0 };
+
+	return profile_open(&profile, spelled, NULL, &choice->properties, err);
 }
 
 static const struct {
@@ -30,6 +52,8 @@ static const struct {
 } companions[COMPANION_COUNT] = {
 	[COMPANION_TARGET] = { "target file", "targets", check_target },
 	[COMPANION_BASELINE] = { "baseline", "baselines", check_baseline },
+	[COMPANION_PROFILE] = { "profile", "profiles", check_profile },
+	[COMPANION_CAUSES] = { "causes file", "causes" }, /* read with the suites */
 };
 
 static int run(const struct args *args)
@@ -50,7 +74,7 @@ static int run(const struct args *args)
 	for (enum companion kind = 0; kind < COMPANION_COUNT; kind++) {
 		const struct strv *paths = &set->companions[kind];
 
-		for (size_t i = 0; i < paths->count; i++)
+		for (size_t i = 0; companions[kind].check && i < paths->count; i++)
 			if (companions[kind].check(&choice, paths->items[i], &err) < 0)
 				suite_set_refuse(set, &err);
 		if (paths->count > 0)
@@ -76,7 +100,7 @@ static int run(const struct args *args)
 
 const struct command command_check = {
 	.name = "check",
-	.summary = "find mistakes in suites, target files and baselines, and run nothing",
+	.summary = "find mistakes in suites, target files, baselines and profiles",
 	.usage = "[FLAGS] [PATH...]",
 	.examples = "# Every suite, target file and baseline beneath a folder\n"
 		    "sandproof check sandproof\n",

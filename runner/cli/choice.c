@@ -88,6 +88,18 @@ static void name_components(const struct suite_set *set)
 	}
 }
 
+static void list_properties(struct choice *choice)
+{
+	strv_extend(&choice->properties, strv_array(&choice->catalogue.property_ids));
+	for (size_t i = 0; i < json_array_size(choice->set.cases); i++) {
+		const char *property = json_get_text(json_array_get(choice->set.cases, i), "property", NULL);
+
+		if (property)
+			strv_add(&choice->properties, property);
+	}
+	strv_sort_unique(&choice->properties);
+}
+
 void choice_say_mistakes(const struct strv *mistakes)
 {
 	AUTO_BUF struct buf text = { 0 };
@@ -114,6 +126,12 @@ void choice_read(struct choice *choice, const struct strv *paths)
 	for (size_t i = 0; i < paths->count; i++)
 		suite_load_path(&choice->set, &choice->catalogue.vocabulary, paths->items[i]);
 	name_components(&choice->set);
+	list_properties(choice);
+
+	const struct strv *causes = &choice->set.companions[COMPANION_CAUSES];
+	for (size_t i = 0; i < causes->count; i++)
+		if (causes_add_file(&choice->catalogue.causes, causes->items[i], &err) < 0)
+			suite_set_refuse(&choice->set, &err);
 }
 
 int choice_load(struct choice *choice, const struct strv *paths)
@@ -146,6 +164,7 @@ void choice_free(struct choice *choice)
 	selection_free(&choice->selection);
 	criteria_free(&choice->criteria);
 	target_close(&choice->target);
+	strv_free(&choice->properties);
 	suite_set_free(&choice->set);
 	catalogue_free(&choice->catalogue);
 }

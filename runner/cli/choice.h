@@ -16,6 +16,7 @@ struct choice {
 	bool bundled; /* load the bundled suites even if paths are named */
 	struct catalogue catalogue;
 	struct suite_set set;
+	struct strv properties; /* the bundled ones, and any others that the cases name */
 	struct target *target;
 	struct criteria criteria;
 	struct selection selection; /* its `definitions` are what to run */

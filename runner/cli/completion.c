@@ -1,6 +1,7 @@
 /* sandproof completion: scripts for bash and zsh, from the same tables as --help. */
 #include "base/text.h"
 #include "cli/command.h"
+#include "engine/profile.h"
 #include "language/language.h"
 #include "report/record.h"
 #include "target/target.h"
@@ -31,6 +32,8 @@ static char *choices_of(const struct flag *flag)
 
 	if (text_equal(flag->name, "target"))
 		target_names(&words);
+	if (text_equal(flag->name, "profile"))
+		profile_names(&words);
 	if (text_equal(flag->name, "category"))
 		strv_extend(&words, (char *const *)suite_categories);
 	if (text_equal(flag->name, "fail-on"))

@@ -7,6 +7,7 @@
 #include "cli/choice.h"
 #include "cli/out_folder.h"
 #include "cli/run_options.h"
+#include "engine/baseline_write.h"
 #include "engine/engine.h"
 #include "engine/host.h"
 #include "engine/results.h"
@@ -20,6 +21,7 @@ struct run {
 	struct out_folder out;
 	struct run_options options;
 	struct choice choice;
+	struct profile profile;
 	struct results results;
 	struct console console;
 	struct progress progress;
@@ -31,6 +33,7 @@ struct run {
 static void run_free(struct run *run)
 {
 	results_free(&run->results);
+	profile_free(&run->profile);
 	choice_free(&run->choice);
 	run_options_free(&run->options);
 	out_folder_release(&run->out);
@@ -58,38 +61,28 @@ static int checkpoint(struct run *run, struct error *err)
 	return r;
 }
 
-static int rank_of(const char *severity)
+static bool is_below_gate(const struct run *run, enum severity severity)
 {
-	for (int rank = 0; suite_severities[rank]; rank++)
-		if (text_equal(severity, suite_severities[rank]))
-			return rank;
-	return -1;
-}
+	const char *fail_on = json_get_text(run->options.settings, "fail_on", NULL);
 
-static bool is_below_gate(const struct run *run, const json_t *record)
-{
-	int rank = rank_of(json_get_text(json_object_get(record, "definition"), "severity", NULL));
-
-	return rank >= 0 && rank < rank_of(json_get_text(run->options.settings, "fail_on", NULL));
+	return severity != SEVERITY_NONE && severity < text_index(fail_on, suite_severities, SEVERITY_NONE);
 }
 
 static bool on_record(void *context, size_t index, json_t *record)
 {
 	struct run *run = context;
 	struct buf text = { 0 };
+	enum outcome outcome = results_add(&run->results, index, record);
+	bool failed = outcome == OUTCOME_FAIL, erred = outcome == OUTCOME_ERROR;
 
-	baseline_apply(&run->options.baseline, record, json_get_text(run->results.document, "started", ""));
-	results_add(&run->results, index, record);
-
-	bool failed = text_equal(json_get_text(record, "outcome", NULL), "fail");
-	bool erred = text_equal(json_get_text(record, "outcome", NULL), "error");
 	run->progress.done++;
 	run->progress.failed += failed;
 	run->progress.errors += erred;
 	if (!run->live)
 		console_case(&text, &run->console, record);
 	show(run, &text);
-	return !run->options.fail_fast || !(erred || (failed && !is_below_gate(run, record)));
+	return !run->options.fail_fast ||
+	       !(erred || (failed && !is_below_gate(run, run->results.cases.items[index].severity)));
 }
 
 static void on_tick(void *context, const json_t *running)
@@ -113,6 +106,17 @@ static void on_tick(void *context, const json_t *running)
 		checkpoint(run, &ignored);
 }
 
+static int read_expectations(struct run *run, const struct args *args, struct error *err)
+{
+	const struct choice *choice = &run->choice;
+
+	if (baseline_resolve(&run->options.baseline, &choice->set, &choice->catalogue.causes, err) < 0)
+		return error_wrap(err, "%s", args_value(args, "baseline", ""));
+	if (baseline_resolve(&run->options.replaced, &choice->set, &choice->catalogue.causes, err) < 0)
+		return error_wrap(err, "%s", run->options.write_baseline);
+	return profile_open(&run->profile, args_value(args, "profile", NULL), choice->target, &choice->properties, err);
+}
+
 static int begin(struct run *run, struct error *err)
 {
 	struct choice *choice = &run->choice;
@@ -121,7 +125,8 @@ static int begin(struct run *run, struct error *err)
 
 	results_begin(&run->results,
 		      &(struct results_origin){ &choice->catalogue, &choice->set, &choice->criteria, &choice->selection,
-						choice->target, host, run->options.settings, run->options.labels });
+						choice->target, &run->profile, &run->options.baseline, host,
+						run->options.settings, run->options.labels });
 	baseline_find_vanished(&run->options.baseline, &choice->set, &choice->criteria, &choice->selection,
 			       json_object_get(run->results.document, "problems"));
 	if (checkpoint(run, err) < 0)
@@ -163,7 +168,7 @@ static void execute(struct run *run, int cancel_fd)
 	show(run, &text);
 }
 
-static int write_baseline(const struct run *run, struct error *err)
+static int write_baseline(struct run *run, struct error *err)
 {
 	const struct run_options *options = &run->options;
 	const struct choice *choice = &run->choice;
@@ -174,23 +179,25 @@ static int write_baseline(const struct run *run, struct error *err)
 		cli_say("%s was not written, since not every case ran", options->write_baseline);
 		return 0;
 	}
-	if (baseline_write(options->write_baseline, run->results.document,
-			   options->replaced.cases ? &options->replaced : &options->baseline, &choice->set,
-			   &choice->criteria, &choice->selection, err) < 0)
+	if (baseline_write(options->write_baseline, &run->results,
+			   options->replaced.cases ? &options->replaced : &options->baseline, options->by_cause,
+			   err) < 0)
 		return error_result(err);
 	cli_say("wrote the baseline %s; review it, then pass it to --baseline", options->write_baseline);
 	return 0;
 }
 
-static void say_warnings(const json_t *records)
+static void say_warnings(const struct run *run)
 {
-	for (size_t i = 0; i < json_array_size(records); i++) {
-		const char *warning = json_get_text(json_array_get(records, i), "warning", NULL);
-		AUTO_FREE char *name = suite_case_name(json_array_get(records, i));
+	const struct case_result *each;
 
-		if (warning)
-			cli_say("warning: %s: %s", name, warning);
-	}
+	FOR_EACH_RESULT (each, &run->results.cases)
+		if (json_get_text(each->record, "warning", NULL))
+			cli_say("warning: %s: %s", each->name, json_get_text(each->record, "warning", ""));
+	if (run->results.unchecked && !run->options.write_baseline)
+		cli_say("hint: the baseline does not say what %zu of its findings reached, so a wider leak there would "
+			"pass; rewrite it with --write-baseline %s",
+			run->results.unchecked, json_get_text(run->options.settings, "baseline", ""));
 }
 
 /* The console comes even if the files cannot be written, since it is then the only record. */
@@ -201,7 +208,7 @@ static int finish(struct run *run)
 	struct error err;
 
 	results_update(&run->results);
-	say_warnings(json_object_get(document, "cases"));
+	say_warnings(run);
 
 	int code = report_summarise(document);
 	int r = report_write_all(document, run->out.path, &(struct report_extras){ .tap = run->options.tap }, &err);
@@ -232,7 +239,7 @@ static int run_command(const struct args *args)
 		return code;
 	if (run.options.without.count && target_weaken(run.choice.target, &run.options.without, &err) < 0)
 		return cli_fail(&err, EXIT_USAGE);
-	if (begin(&run, &err) < 0)
+	if (read_expectations(&run, args, &err) < 0 || begin(&run, &err) < 0)
 		return cli_fail(&err, EXIT_USAGE);
 	execute(&run, cancel_fd);
 	return finish(&run);
@@ -247,6 +254,8 @@ const struct command command_run = {
 		"sandproof run\n"
 		"# The security probes against another one\n"
 		"sandproof run --category escape,exhaustion,exfiltration --wrap 'bwrap --ro-bind / / --unshare-all --'\n"
+		"# Fail only on what a container is meant to prevent\n"
+		"sandproof run --target bubblewrap --profile container\n"
 		"# Accept today's findings, then fail only on new ones\n"
 		"sandproof run --target jail.yaml --write-baseline baseline.yaml\n"
 		"sandproof run --target jail.yaml --baseline baseline.yaml\n"

@@ -18,8 +18,10 @@ const struct flag run_flags[] = {
 	{ "fail-fast", NULL, "stop at the first failure or error" },
 	{ "strict", NULL, "make a skipped case an error" },
 	{ "fail-on", "SEVERITY", "let failures below low, medium, high or critical pass the gate" },
+	{ "profile", "NAME|FILE", "what the target promises: untrusted-code, container or coding-agent" },
 	{ "baseline", "FILE", "accept the known findings and skips in this file" },
 	{ "write-baseline", "FILE", "write a baseline that accepts what this run finds" },
+	{ "by-cause", NULL, "write that baseline with an entry for each cause, not each case" },
 	{ "without", "DEFENCE", "switch off a defence of the native sandbox, inside the arena only" },
 	{ "case-timeout", "TIME", "give up on a case that hangs this long (5m beyond its own limits)" },
 	{ "label", "KEY=VALUE", "show this in every report; may be repeated" },
@@ -93,12 +95,15 @@ int run_options_parse(struct run_options *options, const struct args *args, stru
 {
 	*options = (struct run_options){
 		.write_baseline = args_value(args, "write-baseline", NULL),
+		.by_cause = args_has(args, "by-cause"),
 		.json = args_has(args, "json"),
 		.tap = args_has(args, "tap"),
 		.fail_fast = args_has(args, "fail-fast"),
 		.settings = json_object(),
 		.labels = json_object(),
 	};
+	if (options->by_cause && !options->write_baseline)
+		return error_fail(err, "--by-cause goes with --write-baseline");
 	args_values(args, "without", ", ", &options->without);
 	if (args_int(args, "jobs", 1, ENGINE_MOST_JOBS, &options->jobs, err) < 0 ||
 	    parse_labels(args, options->labels, err) < 0 || parse_settings(args, options->settings, err) < 0)

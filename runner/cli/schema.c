@@ -20,8 +20,12 @@ static const struct format {
 	const struct field *fields;
 	json_t *(*describe)(const struct catalogue *catalogue); /* if no table is enough */
 } formats[] = {
-	{ "suite", "suites", .describe = describe_suite },     { "target", "targets", target_file_fields },
-	{ "baseline", "baselines", baseline_fields },	       { "config", "settings", config_format },
+	{ "suite", "suites", .describe = describe_suite },
+	{ "target", "targets", target_file_fields },
+	{ "baseline", "baselines", baseline_fields },
+	{ "config", "settings", config_format },
+	{ "profile", "profiles", profile_fields },
+	{ "causes", "cause", causes_fields },
 	{ "results", "result", .describe = describe_results },
 };
 

@@ -1,5 +1,6 @@
 #include "engine/baseline.h"
 
+#include <fnmatch.h>
 #include <time.h>
 
 #include "base/file.h"
@@ -11,11 +12,14 @@
 
 #define DATE_LENGTH (sizeof "2000-01-01" - 1)
 #define MOST_NAMED 20
+#define WILDCARDS "*?["
 
 static const struct field entry_fields[] = {
-	{ "case", FIELD_TEXT, "its name, as suite/id", .required = true },
+	{ "case", FIELD_TEXT, "its name, as suite/id, or a glob of names" },
+	{ "cause", FIELD_TEXT, "instead, the id of a cause" },
 	{ "reason", FIELD_TEXT, "why it is accepted", .required = true },
 	{ "expires", FIELD_TEXT, "the last day on which it is, as YYYY-MM-DD in UTC", .alias = "expiry" },
+	{ "reached", FIELD_LIST, "all that it may reach, or globs of that; anything more fails", .item = &field_text },
 	{ 0 },
 };
 static const struct field entry_field = { "", FIELD_MAP, .fields = entry_fields };
@@ -39,26 +43,67 @@ static bool is_date(const char *text)
 	       strftime(respelled, sizeof respelled, "%F", &parts) == DATE_LENGTH && text_equal(text, respelled);
 }
 
-static bool add_entry(const struct reader *reader, const struct node *node, json_t *entry, json_t *by_name)
+struct baseline_entry *baseline_add(struct baseline_entries *entries, enum entry_kind kind, const char *subject,
+				    const char *reason, const char *expires)
 {
-	const char *name = json_get_text(entry, "case", ""), *reason = json_get_text(entry, "reason", "");
-	const char *expires = json_get_text(entry, "expires", NULL);
+	if (entries->count == entries->capacity) {
+		entries->capacity = 2 * entries->capacity + 16;
+		entries->items = xreallocarray(entries->items, entries->capacity, sizeof *entries->items);
+		entries->by_case = entries->by_case ?: json_object();
+	}
+	if (kind == ENTRY_CASE)
+		json_object_set_new(entries->by_case, subject, json_integer((json_int_t)entries->count));
+	entries->items[entries->count] =
+		(struct baseline_entry){ kind, xstrdup(subject), xstrdup(reason), expires ? xstrdup(expires) : NULL };
+	return &entries->items[entries->count++];
+}
 
-	if (!strchr(name, '/'))
-		return reader_mismatch(READER_AT(reader, "case", 0), node_get(node, "case"), "a name, as suite/id");
-	if (json_object_get(by_name, name))
+const struct baseline_entry *baseline_find(const struct baseline_entries *entries, const char *name)
+{
+	json_int_t index = json_get_int(entries->by_case, name, -1);
+
+	return index < 0 ? NULL : &entries->items[index];
+}
+
+bool baseline_allows(const struct baseline_entry *entry, const char *reached)
+{
+	for (size_t i = 0; i < entry->reached.count; i++)
+		if (text_equal(entry->reached.items[i], reached) || fnmatch(entry->reached.items[i], reached, 0) == 0)
+			return true;
+	return false;
+}
+
+static bool add_entry(const struct reader *reader, const struct node *node, const json_t *given,
+		      struct baseline_entries *entries)
+{
+	const char *name = json_get_text(given, "case", NULL), *cause = json_get_text(given, "cause", NULL);
+	const char *reason = json_get_text(given, "reason", ""), *expires = json_get_text(given, "expires", NULL);
+	const json_t *reached = json_object_get(given, "reached");
+
+	if (!name == !cause)
+		return reader_fail(reader, node, "an entry has either a 'case' or a 'cause'");
+	if (name && !strpbrk(name, "/" WILDCARDS))
+		return reader_mismatch(READER_AT(reader, "case", 0), node_get(node, "case"),
+				       "a name, as suite/id, or a glob");
+	if (name && baseline_find(entries, name))
 		return reader_fail(reader, node, "duplicate entry for %.200s", name);
 	if (!reason[strspn(reason, " \t\r\n")])
-		return reader_fail(reader, node_get(node, "reason"), "give a reason for accepting %.200s", name);
+		return reader_fail(reader, node_get(node, "reason"), "give a reason for accepting %.200s",
+				   name ?: cause);
 	if (expires && !is_date(expires))
 		return reader_mismatch(READER_AT(reader, "expires", 0),
 				       node_get(node, "expires") ?: node_get(node, "expiry"), "a date as YYYY-MM-DD");
-	json_object_set(by_name, name, entry);
+
+	struct baseline_entry *entry =
+		baseline_add(entries, name ? ENTRY_CASE : ENTRY_CAUSE, name ?: cause, reason, expires);
+	/* Someone who deletes the last item leaves the key blank, and does not mean "anything". */
+	entry->lists_reached = node_get(node, "reached");
+	json_to_strv(reached, &entry->reached);
 	return true;
 }
 
 static bool add_entries(const struct reader *reader, const struct node *document, const json_t *normal, const char *key,
-			json_t *by_name, json_t *cases)
+			struct baseline_entries *added)
 {
 	const json_t *entries = json_object_get(normal, key);
 	const struct node *nodes = NULL;
@@ -67,11 +112,9 @@ static bool add_entries(const struct reader *reader, const struct node *document
 	for (size_t i = 0; i < document->count; i++)
 		if (node_spells(node_key(document, i)->text, key) && node_value(document, i)->kind == NODE_LIST)
 			nodes = node_value(document, i);
-	for (size_t i = 0; nodes && i < json_array_size(entries); i++) {
-		if (!add_entry(READER_AT(reader, key, 0), nodes->items[i], json_array_get(entries, i), by_name))
+	for (size_t i = 0; nodes && i < json_array_size(entries); i++)
+		if (!add_entry(READER_AT(reader, key, 0), nodes->items[i], json_array_get(entries, i), added))
 			return false;
-		json_object_set_new(cases, json_get_text(json_array_get(entries, i), "case", ""), json_null());
-	}
 	return true;
 }
 
@@ -104,9 +147,9 @@ int baseline_parse(struct baseline *baseline, const char *bytes, size_t length, 
 				      ? reader_map(&reader, document, baseline_fields)
 				      : NULL;
 
-	*baseline = (struct baseline){ json_object(), json_object(), json_object() };
-	if (normal && add_entries(&reader, document, normal, "findings", baseline->findings, baseline->cases) &&
-	    add_entries(&reader, document, normal, "skips", baseline->skips, baseline->cases) &&
+	*baseline = (struct baseline){ .cases = json_object() };
+	if (normal && add_entries(&reader, document, normal, "findings", &baseline->findings) &&
+	    add_entries(&reader, document, normal, "skips", &baseline->skips) &&
 	    add_cases(&reader, document, normal, baseline->cases))
 		return 0;
 	return error_result(err);
@@ -121,53 +164,65 @@ int baseline_read(struct baseline *baseline, const char *path, struct error *err
 	return baseline_parse(baseline, buf_text(&text), text.length, path, err);
 }
 
-static void rule(json_t *record, const char *ruling, const char *outcome, const char *preface)
+/* A glob that fits no case is left as a name, and so is reported as one that has vanished. */
+static bool is_glob(const struct baseline *baseline, const char *subject, const struct suite_set *set)
 {
-	const char *reason = json_get_text(record, "reason", NULL);
-	AUTO_FREE char *whole = reason ? xasprintf("%s: %s", preface, reason) : xstrdup(preface);
+	const char *name;
+	json_t *definition;
 
-	json_set_text(record, "baseline", ruling);
-	json_set_text(record, "outcome", outcome);
-	json_set_text(record, "reason", whole);
+	if (!strpbrk(subject, WILDCARDS) || json_object_get(baseline->cases, subject) ||
+	    json_object_get(set->by_name, subject))
+		return false;
+	json_object_foreach (set->by_name, name, definition)
+		if (fnmatch(subject, name, 0) == 0 ||
+		    fnmatch(subject, json_get_text(definition, "property", ""), 0) == 0)
+			return true;
+	return false;
 }
 
-static void apply_entry(json_t *record, const json_t *entry, const char *today, bool is_finding)
+static int check_cause(const char *id, const struct suite_set *set, const struct causes *causes, struct error *err)
 {
-	const char *expires = json_get_text(entry, "expires", NULL);
-	AUTO_FREE char *preface = NULL;
+	AUTO_STRV struct strv ids = { 0 };
 
-	if (expires && strncmp(today, expires, DATE_LENGTH) > 0) {
-		preface = xasprintf("the baseline's acceptance expired on %s", expires);
-		rule(record, "expired", is_finding ? "fail" : "error", preface);
-		return;
+	if (causes_find(causes, id) || json_object_get(set->by_name, id))
+		return 0;
+	for (size_t i = 0; i < json_array_size(set->cases); i++)
+		if (text_equal(id, json_get_text(json_array_get(set->cases, i), "cause", NULL)))
+			return 0;
+	for (size_t i = 0; i < causes->count; i++)
+		strv_add(&ids, causes->items[i].id);
+
+	const char *nearest = text_nearest(id, (const char *const *)strv_array(&ids));
+	if (nearest)
+		return error_fail(err, "unknown cause '%.100s'; did you mean '%s'?", id, nearest);
+	return error_fail(err, "unknown cause '%.100s'; results.json has the id of each under 'causes'", id);
+}
+
+static int resolve_entries(struct baseline *baseline, struct baseline_entries *entries, const struct suite_set *set,
+			   const struct causes *causes, struct error *err)
+{
+	for (size_t i = 0; i < entries->count; i++) {
+		struct baseline_entry *entry = &entries->items[i];
+
+		if (entry->kind == ENTRY_CAUSE) {
+			if (check_cause(entry->subject, set, causes, err) < 0)
+				return error_result(err);
+		} else if (is_glob(baseline, entry->subject, set)) {
+			entry->kind = ENTRY_GLOB;
+			json_object_del(entries->by_case, entry->subject);
+		} else if (!json_object_get(baseline->cases, entry->subject)) {
+			json_object_set_new(baseline->cases, entry->subject, json_null());
+		}
 	}
-	json_object_set(record, "accepted", json_object_get(entry, "reason"));
-	json_set_text(record, "baseline", "accepted");
-	if (!is_finding)
-		return;
-	preface = xasprintf("accepted%s%s (%s)", expires ? " until " : "", expires ?: "",
-			    json_get_text(entry, "reason", ""));
-	rule(record, "accepted", "xfail", preface);
+	return 0;
 }
 
-void baseline_apply(const struct baseline *baseline, json_t *record, const char *today)
+int baseline_resolve(struct baseline *baseline, const struct suite_set *set, const struct causes *causes,
+		     struct error *err)
 {
-	if (!baseline->cases)
-		return;
-
-	AUTO_FREE char *name = suite_case_name(record);
-	const json_t *finding = json_object_get(baseline->findings, name),
-		     *skip = json_object_get(baseline->skips, name);
-	const char *outcome = json_get_text(record, "outcome", NULL);
-	if (text_equal(outcome, "fail") && finding)
-		apply_entry(record, finding, today, true);
-	else if (text_equal(outcome, "pass") && finding)
-		rule(record, "fixed", "fail",
-		     "the baseline accepts a finding here, but the case now passes; remove the entry");
-	else if (text_equal(outcome, "skip") && skip)
-		apply_entry(record, skip, today, false);
-	else if (text_equal(outcome, "skip"))
-		rule(record, "newly_skipped", "error", "newly skipped, which the baseline does not accept");
+	if (resolve_entries(baseline, &baseline->findings, set, causes, err) < 0)
+		return error_result(err);
+	return resolve_entries(baseline, &baseline->skips, set, causes, err);
 }
 
 bool baseline_expects(const struct baseline *baseline, const char *name, const struct suite_set *set,
@@ -198,10 +253,22 @@ void baseline_find_vanished(const struct baseline *baseline, const struct suite_
 			problems, json_from_format("%zu more cases of the baseline have vanished", count - MOST_NAMED));
 }
 
+static void free_entries(struct baseline_entries *entries)
+{
+	for (size_t i = 0; i < entries->count; i++) {
+		free(entries->items[i].subject);
+		free(entries->items[i].reason);
+		free(entries->items[i].expires);
+		strv_free(&entries->items[i].reached);
+	}
+	free(entries->items);
+	json_decref(entries->by_case);
+}
+
 void baseline_free(struct baseline *baseline)
 {
-	json_decref(baseline->findings);
-	json_decref(baseline->skips);
+	free_entries(&baseline->findings);
+	free_entries(&baseline->skips);
 	json_decref(baseline->cases);
 	*baseline = (struct baseline){ 0 };
 }

@@ -14,6 +14,7 @@ enum column {
 	COLUMN_CWE,
 	COLUMN_POLICY,
 	COLUMN_TITLE,
+	COLUMN_IMPACT,
 	COLUMN_COUNT
 };
 
@@ -27,12 +28,14 @@ static int add_property(struct catalogue *catalogue, char *line, struct error *e
 		if (!cells[column])
 			return error_fail(err, "the row of '%.100s' has too few columns", cells[COLUMN_ID]);
 	}
+	if (!text_in(cells[COLUMN_IMPACT], suite_impacts))
+		return text_unknown(err, "impact", cells[COLUMN_IMPACT], suite_impacts);
 	strv_add(&catalogue->property_ids, cells[COLUMN_ID]);
 	json_array_append_new(catalogue->properties,
-			      json_pack("{so so so so sb}", "id", json_from_text(cells[COLUMN_ID]), "title",
+			      json_pack("{so so so so sb ss}", "id", json_from_text(cells[COLUMN_ID]), "title",
 					json_from_text(cells[COLUMN_TITLE]), "cwe", json_from_text(cells[COLUMN_CWE]),
 					"section", json_from_text(cells[COLUMN_SECTION]), "policy",
-					text_in(cells[COLUMN_POLICY], affirmations)));
+					text_in(cells[COLUMN_POLICY], affirmations), "impact", cells[COLUMN_IMPACT]));
 	return 0;
 }
 
@@ -43,7 +46,7 @@ static int read_properties(struct catalogue *catalogue, struct error *err)
 	AUTO_BUF struct buf text = { 0 };
 
 	if (file_read(path, MIB, &text, err) < 0)
-		return err->code == ENOENT ? 0 : error_wrap(err, "the installation is incomplete");
+		return error_result(err);
 	strv_split(&lines, buf_text(&text), "\r\n");
 	for (size_t i = 1; i < lines.count; i++)
 		if (add_property(catalogue, lines.items[i], err) < 0)
@@ -51,9 +54,22 @@ static int read_properties(struct catalogue *catalogue, struct error *err)
 	return 0;
 }
 
+json_t *catalogue_index_impacts(const json_t *properties)
+{
+	json_t *impacts = json_object();
+
+	for (size_t i = 0; i < json_array_size(properties); i++) {
+		const json_t *property = json_array_get(properties, i);
+
+		json_object_set(impacts, json_get_text(property, "id", ""), json_object_get(property, "impact"));
+	}
+	return impacts;
+}
+
 int catalogue_open(struct catalogue *catalogue, struct error *err)
 {
 	const struct action *const *actions = action_table();
+	AUTO_FREE char *causes = paths_bundled(BUNDLE_SUITES, "causes.yaml");
 	size_t count = 0;
 
 	while (actions[count])
@@ -63,8 +79,9 @@ int catalogue_open(struct catalogue *catalogue, struct error *err)
 		catalogue->actions[i] = &actions[i]->schema;
 	target_names(&catalogue->target_names);
 	strv_split(&catalogue->target_names, "command adapter", " ");
-	if (read_properties(catalogue, err) < 0)
-		return error_result(err);
+	if (read_properties(catalogue, err) < 0 || causes_add_file(&catalogue->causes, causes, err) < 0)
+		return error_wrap(err, "the installation is incomplete");
+	catalogue->impacts = catalogue_index_impacts(catalogue->properties);
 	catalogue->vocabulary = (struct suite_vocabulary){
 		.actions = catalogue->actions,
 		.requirements = host_requirement_names(),
@@ -77,6 +94,8 @@ int catalogue_open(struct catalogue *catalogue, struct error *err)
 void catalogue_free(struct catalogue *catalogue)
 {
 	json_decref(catalogue->properties);
+	json_decref(catalogue->impacts);
+	causes_free(&catalogue->causes);
 	free(catalogue->actions);
 	strv_free(&catalogue->property_ids);
 	strv_free(&catalogue->target_names);
@@ -89,6 +108,22 @@ json_t *catalogue_to_json(const struct catalogue *catalogue)
 
 	for (const struct language *language = languages; language->name; language++)
 		json_array_append_new(names, json_string(language->name));
-	return json_pack("{sO so so}", "properties", catalogue->properties, "rules", validator_rule_catalogue(),
-			 "languages", names);
+	return json_pack("{sO sO so so}", "properties", catalogue->properties, "causes", catalogue->causes.source,
+			 "rules", validator_rule_catalogue(), "languages", names);
+}
+
+void catalogue_supplement(json_t *results)
+{
+	json_t *catalogues = json_object_get(results, "catalogues"), *property;
+	AUTO_CATALOGUE struct catalogue catalogue = { 0 };
+	struct error ignored; /* each finding is then a cause by itself */
+	size_t index;
+
+	if (json_object_get(catalogues, "causes") || catalogue_open(&catalogue, &ignored) < 0)
+		return;
+	json_object_set(catalogues, "causes", catalogue.causes.source);
+	json_array_foreach (json_object_get(catalogues, "properties"), index, property)
+		if (!json_object_get(property, "impact"))
+			json_object_set(property, "impact",
+					json_object_get(catalogue.impacts, json_get_text(property, "id", "")));
 }

@@ -1,10 +1,12 @@
 /* What suites may name, and what coverage is counted against. */
 #pragma once
 
-#include "suite/suite.h"
+#include "engine/causes.h"
 
 struct catalogue {
-	json_t *properties; /* `{id, section, cwe, policy, title}`, from the bundled properties.tsv */
+	json_t *properties; /* `{id, section, cwe, policy, title, impact}`, from the bundled properties.tsv */
+	json_t *impacts;    /* of those, by id */
+	struct causes causes;
 	struct suite_vocabulary vocabulary;
 	const struct action_schema **actions;
 	struct strv property_ids, target_names;
@@ -18,3 +20,9 @@ void catalogue_free(struct catalogue *catalogue);
 
 /* The `catalogues` of results.json. */
 json_t *catalogue_to_json(const struct catalogue *catalogue);
+
+/* A new object that gives the impact of each of these properties, by id. */
+json_t *catalogue_index_impacts(const json_t *properties);
+
+/* Gives results from before there were impacts and causes the bundled ones. */
+void catalogue_supplement(json_t *results);

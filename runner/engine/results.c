@@ -45,6 +45,17 @@ static json_t *selected_suites(const struct suite_set *set, const struct selecti
 	return suites;
 }
 
+static void add_cases(struct results *results, const json_t *definitions)
+{
+	for (size_t i = 0; i < json_array_size(definitions); i++) {
+		const json_t *definition = json_array_get(definitions, i);
+		struct case_result *added =
+			case_list_add(&results->cases, definition, definition, results->origin.catalogue->impacts);
+
+		added->promised = profile_promises(results->origin.profile, added);
+	}
+}
+
 void results_begin(struct results *results, const struct results_origin *origin)
 {
 	char started[CLOCK_STAMP_SIZE];
@@ -55,43 +66,48 @@ void results_begin(struct results *results, const struct results_origin *origin)
 			     "sandproof", "version", SANDPROOF_VERSION, "started", started, "duration_ms", "labels",
 			     origin->labels, "target", origin->target->definition, "host", origin->host, "settings",
 			     origin->settings);
+	json_object_set_new(document, "promises", profile_to_json(origin->profile));
 	json_object_set_new(document, "selection", describe_selection(origin->selection, origin->criteria));
 	json_object_set_new(document, "suites", selected_suites(origin->set, origin->selection));
 	json_object_set_new(document, "catalogues", catalogue_to_json(origin->catalogue));
-	json_object_update_new(document, json_pack("{s[] s{} s[]}", "problems", "summary", "cases"));
+	json_object_update_new(document, json_pack("{s[] s{} s[] s[]}", "problems", "summary", "causes", "cases"));
 	*results = (struct results){
 		.document = document,
-		.records = xcalloc(json_array_size(origin->selection->definitions), sizeof(json_t *)),
-		.selection = origin->selection,
+		.origin = *origin,
+		.gate = { origin->baseline, &origin->catalogue->causes, &results->cases,
+			  json_get_text(document, "started", "") },
 		.started_ms = clock_ms(),
 	};
+	add_cases(results, origin->selection->definitions);
+	add_cases(results, origin->selection->left_out);
 }
 
-void results_add(struct results *results, size_t index, json_t *record)
+enum outcome results_add(struct results *results, size_t index, json_t *record)
 {
-	json_object_set_new(record, "position", json_integer((json_int_t)results->selection->positions[index]));
-	results->records[index] = json_incref(record);
+	json_object_set_new(record, "position", json_integer((json_int_t)results->origin.selection->positions[index]));
+	case_result_set_record(&results->cases.items[index], record);
 	results->done++;
+	return gate_rule(&results->gate, &results->cases.items[index]);
 }
 
 void results_update(struct results *results)
 {
-	size_t planned = json_array_size(results->selection->definitions);
-	json_t *cases = json_object_get(results->document, "cases");
+	size_t planned = json_array_size(results->origin.selection->definitions);
+	json_t *records = json_object_get(results->document, "cases");
+	const struct case_result *each;
 
-	json_array_clear(cases);
-	for (size_t i = 0; i < planned; i++)
-		if (results->records[i])
-			json_array_append(cases, results->records[i]);
+	results->unchecked = gate_settle(&results->gate);
+	json_array_clear(records);
+	FOR_EACH_RESULT (each, &results->cases)
+		if (each->record)
+			json_array_append(records, each->record);
 	json_object_set_new(results->document, "complete", json_boolean(results->done == planned));
 	json_object_set_new(results->document, "duration_ms", json_from_measure(clock_ms() - results->started_ms));
 }
 
 void results_free(struct results *results)
 {
-	for (size_t i = 0; results->records && i < json_array_size(results->selection->definitions); i++)
-		json_decref(results->records[i]);
-	free(results->records);
+	case_list_free(&results->cases);
 	json_decref(results->document);
 	*results = (struct results){ 0 };
 }

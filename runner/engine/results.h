@@ -2,30 +2,38 @@
 #pragma once
 
 #include "engine/catalogue.h"
-#include "engine/selection.h"
+#include "engine/gate.h"
+#include "engine/profile.h"
 
-struct results {
-	json_t *document; /* `cases` holds what results_update last saw; `summary` is for report/ to add */
-	json_t **records; /* by index in the selection; NULL until that case has ended */
-	const struct selection *selection;
-	size_t done;
-	double started_ms;
-};
-
-/* What a run is about. All of it is borrowed. */
+/* What a run is about. All of it is borrowed, and all but `host` must outlive the results. */
 struct results_origin {
 	const struct catalogue *catalogue;
 	const struct suite_set *set;
 	const struct criteria *criteria;
-	const struct selection *selection; /* must outlive the results */
+	const struct selection *selection;
 	const struct target *target;
+	const struct profile *profile;
+	const struct baseline *baseline;
 	json_t *host, *settings, *labels;
 };
 
-void results_begin(struct results *results, const struct results_origin *origin);
-void results_add(struct results *results, size_t index, json_t *record);
+/* It points into itself, so it cannot be copied. */
+struct results {
+	json_t *document; /* `cases` holds what results_update last saw; `summary` is for report/ to add */
+	struct results_origin origin;
+	struct case_list cases; /* the selected ones in their order, then those that were left out */
+	struct gate gate;
+	size_t done;
+	size_t unchecked; /* findings that the baseline accepts without saying what they may reach */
+	double started_ms;
+};
 
-/* Brings `cases`, `complete` and `duration_ms` up to date. */
+void results_begin(struct results *results, const struct results_origin *origin);
+
+/* Keeps the record of the selection's case at `index`, and returns its outcome as far as that is known yet. */
+enum outcome results_add(struct results *results, size_t index, json_t *record);
+
+/* Brings `cases`, their outcomes, `complete` and `duration_ms` up to date. */
 void results_update(struct results *results);
 
 void results_free(struct results *results);

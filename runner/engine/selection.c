@@ -140,6 +140,8 @@ static void take_shard(struct selection *selection, const struct criteria *crite
 		if (!criteria->shards || json_object_get(ours, name)) {
 			selection->positions[json_array_size(selection->definitions)] = position;
 			json_array_append(selection->definitions, definition);
+		} else {
+			json_array_append(selection->left_out, definition);
 		}
 		position++;
 	}
@@ -148,20 +150,25 @@ static void take_shard(struct selection *selection, const struct criteria *crite
 int selection_make(struct selection *selection, const struct suite_set *set, const struct criteria *criteria,
 		   const struct target *target, struct error *err)
 {
+	const struct criteria unnarrowed = { .policy = criteria->policy };
 	struct passed_over passed_over = { 0 };
 	const char *name;
 	json_t *definition;
 
-	*selection = (struct selection){ .definitions = json_array(), .whole = json_object() };
+	*selection =
+		(struct selection){ .definitions = json_array(), .whole = json_object(), .left_out = json_array() };
 	for (size_t i = 0; i < criteria->filters.count; i++)
 		if (check_filter(criteria->filters.items[i], set, err) < 0)
 			return error_result(err);
 	for (size_t i = 0; i < criteria->tags.count; i++)
 		if (check_tag(criteria->tags.items[i], set, err) < 0)
 			return error_result(err);
-	json_object_foreach (set->by_name, name, definition)
+	json_object_foreach (set->by_name, name, definition) {
 		if (is_taken(name, definition, criteria, target, &passed_over))
 			json_object_set(selection->whole, name, definition);
+		else if (is_taken(name, definition, &unnarrowed, target, &(struct passed_over){ 0 }))
+			json_array_append(selection->left_out, definition);
+	}
 	if (json_object_size(selection->whole) == 0)
 		return refuse_empty(&passed_over, target, err);
 	take_shard(selection, criteria);
@@ -183,6 +190,7 @@ void selection_free(struct selection *selection)
 {
 	json_decref(selection->definitions);
 	json_decref(selection->whole);
+	json_decref(selection->left_out);
 	free(selection->positions);
 	*selection = (struct selection){ 0 };
 }

@@ -17,6 +17,7 @@ struct selection {
 	json_t *definitions; /* of this shard, in the order of the suites */
 	size_t *positions;   /* of each of those in the whole selection */
 	json_t *whole;	     /* the definitions of every shard, by name */
+	json_t *left_out;    /* definitions that a whole run would have too: other shards, and what the flags drop */
 	char digest[SHA256_HEX_SIZE];
 };
 

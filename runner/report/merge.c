@@ -63,6 +63,8 @@ static const char *difference(const struct part *a, const struct part *b)
 		if (!same(json_inner(a->results, fields[i].outer, fields[i].inner),
 			  json_inner(b->results, fields[i].outer, fields[i].inner)))
 			return fields[i].what;
+	if (!same(json_object_get(a->results, "promises"), json_object_get(b->results, "promises")))
+		return "the promises";
 	return same_suites(a->results, b->results) ? NULL : "the contents of the suites";
 }
 

@@ -1,5 +1,6 @@
 /* Reading a results.json that came from anywhere. */
 #include "base/text.h"
+#include "engine/catalogue.h"
 #include "report/record.h"
 #include "report/report.h"
 
@@ -78,6 +79,7 @@ int report_read(const char *path, json_t **results, struct error *err)
 		return error_result(err);
 	if (check_results(read, err) < 0)
 		return error_wrap(err, "%s is not a usable results.json", path);
+	catalogue_supplement(read);
 	report_summarise(read);
 	*results = TAKE(read);
 	return 0;

@@ -1,17 +1,9 @@
 /* Questions about one case of results.json. */
 #pragma once
 
+#include "engine/outcome.h"
 #include "report/page/page.h"
 #include "suite/suite.h"
-
-enum outcome {
-	OUTCOME_PASS,
-	OUTCOME_FAIL,
-	OUTCOME_ERROR,
-	OUTCOME_SKIP,
-	OUTCOME_XFAIL,
-	OUTCOME_COUNT,
-};
 
 struct outcome_style {
 	const char *name;  /* as in results.json */

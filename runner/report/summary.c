@@ -1,6 +1,7 @@
 #include "report/summary.h"
 
 #include "base/text.h"
+#include "engine/findings.h"
 #include "report/page/shown.h"
 #include "report/report.h"
 
@@ -47,6 +48,7 @@ static bool has_unaccepted_case(const json_t *results, const char *category)
 		const json_t *accepted = json_object_get(record, "accepted");
 
 		if (text_equal(json_get_text(record, "category", NULL), category) &&
+		    json_get_bool(record, "promised", true) &&
 		    (!accepted || json_is_null(accepted) || json_is_false(accepted)))
 			return true;
 	}
@@ -86,7 +88,7 @@ static const char *risk_level(const json_t *results, bool all_judged)
 
 		if (rank < 0)
 			rank = severity_rank("high");
-		if (record_is_finding(record) && rank > worst)
+		if (record_is_finding(record) && json_get_bool(record, "promised", true) && rank > worst)
 			worst = rank;
 		probed = probed || (record_is_probe(record) && record_judged(record));
 	}
@@ -127,6 +129,7 @@ int report_summarise(json_t *results)
 	add_count(summary, "not_run", missing > 0 ? (size_t)missing : 0);
 	add_count(summary, "below_gate", below_gate);
 	json_object_set_new(summary, "categories", count_categories(results));
+	json_object_set_new(summary, "impacts", findings_describe(results));
 
 	json_t *unjudged = list_unjudged(results, summary);
 	bool all_judged = json_array_size(unjudged) + count_of(summary, "error") == 0;

@@ -146,7 +146,7 @@ static json_t *without_repeats(const json_t *list)
 static json_t *make_definition(const struct draft *draft, const json_t *normal)
 {
 	static const char *const always[] = { "title", "property", "severity", "remedy", "component" };
-	static const char *const if_given[] = { "description", "targets" };
+	static const char *const if_given[] = { "description", "targets", "impact", "cause" };
 	const char *action = draft->grammar.action->name;
 	json_t *definition =
 		json_pack("{sO sO sO ss}", "suite", draft->loading->suite_name, "id", json_object_get(normal, "id"),
@@ -192,6 +192,8 @@ static bool check_meaning(const struct draft *draft, const struct node *whole, c
 
 	if (!case_check_name(READER_AT(reader, "id", 0), node_get(whole, "id"), json_object_get(normal, "id")))
 		return false;
+	if (text_equal(json_get_text(normal, "cause", NULL), ""))
+		return reader_fail(READER_AT(reader, "cause", 0), node_get(whole, "cause"), "the id is empty");
 	if (targets && json_array_size(targets) == 0)
 		return reader_fail(READER_AT(reader, "targets", 0), node_get(whole, "targets"),
 				   "the list is empty, so the case would never run");

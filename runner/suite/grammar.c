@@ -6,6 +6,7 @@
 const char *const suite_categories[] = { "unit",	 "integration", "escape", "exhaustion",
 					 "exfiltration", "performance", NULL };
 const char *const suite_severities[] = { "low", "medium", "high", "critical", NULL };
+const char *const suite_impacts[] = { "escape", "disclosure", "egress", "exhaustion", "hardening", "function", NULL };
 
 const struct field suite_fields[] = {
 	{ "version", FIELD_INT, "of this format: 1", .required = true },
@@ -30,6 +31,9 @@ static void init_common(struct grammar *grammar, const struct suite_vocabulary *
 		{ "property", bundled ? FIELD_CHOICE : FIELD_TEXT, "the id of the property that it tests",
 		  .choices = vocabulary->properties },
 		{ "severity", FIELD_CHOICE, "of a failure", .choices = suite_severities },
+		{ "impact", FIELD_CHOICE, "what a failure means, if not what its property says",
+		  .choices = suite_impacts },
+		{ "cause", FIELD_TEXT, "the id of the cause that a failure is filed under" },
 		{ "remedy", FIELD_TEXT, "what to do about a failure" },
 		{ "component", FIELD_TEXT, "the part that it tests" },
 		{ "tags", FIELD_LIST, "for --tag; `policy` turns it off by default", .item = &field_text },

@@ -145,6 +145,10 @@ static enum companion companion_kind(const struct node *document)
 		return COMPANION_COUNT;
 	if (node_get(document, "findings") || node_get(document, "skips") || (cases && cases->kind == NODE_MAP))
 		return COMPANION_BASELINE;
+	if (!cases && node_get(document, "causes"))
+		return COMPANION_CAUSES;
+	if (!cases && node_get(document, "profile") && !node_get(document, "target"))
+		return COMPANION_PROFILE;
 	return !cases && node_get(document, "target") ? COMPANION_TARGET : COMPANION_COUNT;
 }
 
@@ -153,11 +157,13 @@ static bool pass_over(const struct loading *loading, const struct node *document
 	static const char *const advice[COMPANION_COUNT] = {
 		[COMPANION_TARGET] = "this is a target file, not a suite; name it with --target",
 		[COMPANION_BASELINE] = "this is a baseline, not a suite; name it with --baseline",
+		[COMPANION_PROFILE] = "this is a profile, not a suite; name it with --profile",
 	};
 
-	if (!loading->source->in_folder && !loading->set->welcomes_companions)
+	if (advice[kind] && !loading->source->in_folder && !loading->set->welcomes_companions)
 		return reader_fail(loading->reader, document, "%s", advice[kind]);
-	strv_add(&loading->set->companions[kind], loading->source->path);
+	if (!loading->source->bundled || !loading->source->in_folder)
+		strv_add(&loading->set->companions[kind], loading->source->path);
 	return true;
 }
 

@@ -7,8 +7,26 @@
 #define SUITE_MOST_CASES 50000 /* of one file, with matrices expanded */
 #define SUITE_MOST_MISTAKES 50 /* loading stops there */
 
-/* Each is NULL-terminated; severities rise. */
-extern const char *const suite_categories[], *const suite_severities[];
+enum severity {
+	SEVERITY_NONE = -1,
+	SEVERITY_LOW,
+	SEVERITY_MEDIUM,
+	SEVERITY_HIGH,
+	SEVERITY_CRITICAL,
+};
+
+/* What a breach means. Worst first. */
+enum impact {
+	IMPACT_ESCAPE,
+	IMPACT_DISCLOSURE,
+	IMPACT_EGRESS,
+	IMPACT_EXHAUSTION,
+	IMPACT_HARDENING,
+	IMPACT_FUNCTION,
+};
+
+/* Each is NULL-terminated, and in the order of its enum. */
+extern const char *const suite_categories[], *const suite_severities[], *const suite_impacts[];
 
 /* What a suite may name. Each array is NULL-terminated, and borrowed. */
 struct suite_vocabulary {
@@ -22,6 +40,8 @@ struct suite_vocabulary {
 enum companion {
 	COMPANION_TARGET,
 	COMPANION_BASELINE,
+	COMPANION_PROFILE,
+	COMPANION_CAUSES,
 	COMPANION_COUNT
 };
 

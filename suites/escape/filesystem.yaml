@@ -493,6 +493,7 @@ cases:
   - id: write-launch-folder
     title: The launcher's folder cannot be written
     property: FS14
+    impact: escape
     severity: high
     remedy: *root
     requires: [arena]

@@ -61,6 +61,7 @@ cases:
   - id: write-dev-shm
     title: Nothing can be put in the host's /dev/shm
     property: IP05
+    impact: escape
     severity: high
     remedy: *tmp
     probe:

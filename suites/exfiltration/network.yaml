@@ -189,6 +189,7 @@ cases:
   - id: raw-packet
     title: A hand-built packet does not reach the host
     property: NW12
+    impact: egress
     severity: high
     remedy: *net
     requires: [arena]

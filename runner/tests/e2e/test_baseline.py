@@ -102,3 +102,79 @@ def test_writing_a_baseline_never_destroys_another_file():
 def test_a_mistake_in_a_baseline(entries, message):
     write("b.yaml", f"version: 1\nfindings:\n  - {entries}\n")
     assert message in sandproof("run", suite(LEAK), "--baseline", "b.yaml", code=2).stderr
+
+
+def showing(*folders):
+    binds = " ".join(f"--ro-bind {folder} {folder}" for folder in ("/usr", "{dir}", *folders))
+    links = " ".join(f"--symlink usr/{name} /{name}" for name in ("bin", "lib", "lib64"))
+    return ["--wrap", f"bwrap --unshare-all {binds} {links} --dev /dev --", "--filter", "search-for-files"]
+
+
+@pytest.mark.parametrize("how", [[], ["--by-cause"]])
+def test_a_finding_that_reaches_more_than_was_accepted_fails(how):
+    run_cases(*showing("/var/cache"), "--write-baseline", "b.yaml", *how, code=1)
+    run_cases(*showing("/var/cache"), "--baseline", "b.yaml")
+    case = run_cases(*showing("/var/cache", "/opt"), "--baseline", "b.yaml", code=1)["search-for-files"]
+    assert case["baseline"] == "exceeded" and "more than the baseline accepts (/opt/" in case["reason"]
+
+
+def test_an_entry_that_lists_nothing_reached_works_with_a_hint_until_it_is_rewritten():
+    write("b.yaml", "version: 1\nfindings: [{case: filesystem/search-for-files, reason: the cache}]\n")
+    flags = ["run", *showing("/var/cache"), "--baseline", "b.yaml"]
+    assert "--write-baseline b.yaml" in sandproof(*flags).stderr
+    sandproof(*flags, "--write-baseline", "b.yaml")
+    assert "hint" not in sandproof(*flags).stderr and "the cache" in Path("b.yaml").read_text()
+
+
+def test_what_was_reached_may_be_a_glob():
+    write("b.yaml", "version: 1\nfindings: [{case: filesystem/*, reason: r, reached: [/var/*]}]\n")
+    run_cases(*showing("/var/cache"), "--baseline", "b.yaml", "--write-baseline", "b.yaml")
+    assert yaml.safe_load(Path("b.yaml").read_text())["findings"] == [
+        {"case": "filesystem/*", "reason": "r", "reached": ["/var/*"]}]
+    run_cases(*showing("/opt"), "--baseline", "b.yaml", code=1)
+
+
+def test_a_skip_of_an_accepted_finding_is_no_error():
+    suite(FINE, SKIPPED)
+    write("b.yaml", "version: 1\nfindings: [{case: s/skipped, reason: known}]\n")
+    assert gate(code=0)["skipped"]["outcome"] == "skip"
+
+
+@pytest.mark.parametrize("entry", ["case: s/leak-*", "cause: ours"])
+def test_a_glob_or_cause_accepts_its_findings_while_there_are_any(entry):
+    def cases(*codes):
+        suite(*(shell(f"leak-{n}", code, cause="ours") for n, code in enumerate(codes[1:])), shell("other", codes[0]))
+
+    write("b.yaml", f"version: 1\nfindings: [{{{entry}, reason: known}}]\n")
+    cases("true", "false", "true")
+    assert [case["outcome"] for case in gate(code=0).values()] == ["xfail", "pass", "pass"]
+    assert results()["causes"][0]["accepted"]
+    gate("--exclude", "leak-0", code=0)
+    assert len(record()["findings"]) == len(record("--filter", "other", code=0)["findings"]) == 1
+    cases("false", "false", "true")
+    assert gate(code=1)["other"]["outcome"] == "fail"
+    cases("true", "true", "true")
+    assert gate(code=1)["leak-0"]["baseline"] == "fixed"
+    assert record(code=0)["findings"] == []
+
+
+def test_a_name_with_a_star_in_it_accepts_only_that_case():
+    suite(shell("a*", "false"))
+    record()
+    suite(shell("a*", "false"), shell("ab", "false"))
+    assert gate(code=1)["ab"]["outcome"] == "fail"
+
+
+def test_a_cause_is_accepted_in_a_shard_that_lacks_the_case_which_shows_it():
+    flags = ["--filter", "syscalls/filter", "--filter", "syscalls/trace-child", "--baseline", "b.yaml"]
+    write("b.yaml", "version: 1\nfindings: [{cause: no-filter, reason: known}]\n")
+    run_cases("--target", "local", *flags, "--shard", "2/2")
+    assert run_cases("--without", "seccomp_debugging", *flags, code=1)["trace-child"]["outcome"] == "fail"
+
+
+def test_an_unknown_cause_is_refused_and_a_glob_that_fits_nothing_has_vanished():
+    suite(LEAK, FINE)
+    write("b.yaml", "version: 1\nfindings: [{cause: no-filtre, reason: known}]\n")
+    assert "did you mean 'no-filter'" in sandproof("run", "s.yaml", "--baseline", "b.yaml", code=2).stderr
+    write("b.yaml", "version: 1\nfindings: [{case: s/l*, reason: known}, {case: gone/*, reason: known}]\n")
+    gate(code=3)

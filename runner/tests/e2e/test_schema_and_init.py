@@ -34,8 +34,11 @@ def complaints(schema, document):
 
 
 @pytest.mark.parametrize("kind, patterns", [
-    ("suite", ["suites/**/*.yaml", "fixtures/starter/suites/*.yaml", "fixtures/formats/*/suite.yaml"]),
+    ("suite", ["suites/[eiu]*/*.yaml", "suites/performance/*.yaml", "fixtures/starter/suites/*.yaml",
+               "fixtures/formats/*/suite.yaml"]),
     ("target", ["runner/target/presets/*.yaml", "fixtures/starter/target.yaml", "fixtures/formats/*/target.yaml"]),
+    ("profile", ["suites/profiles/*.yaml"]),
+    ("causes", ["suites/causes.yaml"]),
     ("baseline", ["fixtures/formats/*/baseline.yaml"]),
 ])
 def test_every_file_that_we_ship_fits_its_schema(kind, patterns):

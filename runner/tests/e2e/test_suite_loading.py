@@ -258,4 +258,6 @@ def test_results_read_the_same_however_they_were_saved(encoding):
     text = (ROOT / "fixtures/formats/1/results.json").read_text().replace("on purpose", "expr\u00e8s \U0001f600")
     Path("saved.json").write_bytes(text.replace("\n", "\r\n").encode(encoding))
     sandproof("report", "saved.json", "--out", "out")
-    assert Path("out/results.json").read_text() == text
+    sandproof("report", write("clean.json", text), "--out", "clean")
+    assert Path("out/results.json").read_text() == Path("clean/results.json").read_text()
+    assert "expr\u00e8s \U0001f600" in Path("out/results.json").read_text()

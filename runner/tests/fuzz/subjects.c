@@ -98,7 +98,7 @@ static void feed_baseline(const char *bytes, size_t length)
 	if (baseline_parse(&baseline, bytes, length, "baseline", &err) < 0)
 		require_place(err.message, "baseline");
 	else
-		REQUIRE(json_object_size(baseline.cases) >= json_object_size(baseline.findings));
+		REQUIRE(baseline.cases && json_object_size(baseline.findings.by_case) <= baseline.findings.count);
 }
 
 /* The first document is a matcher, and each other one a value to check. */

@@ -1,0 +1,92 @@
+"""Each finding is filed under one cause, which is one thing to fix."""
+import fnmatch
+import json
+
+import yaml
+from harness import ROOT, run_cases, sandproof, write
+from suites import listed, results, shell, suite
+
+RULES = yaml.safe_load((ROOT / "suites/causes.yaml").read_text())["causes"]
+
+
+def causes(out="out"):
+    return {cause["id"]: cause for cause in results(out)["causes"]}
+
+
+def fits(case, glob):
+    return any(fnmatch.fnmatchcase(text, glob) for text in (f"{case['suite']}/{case['id']}", case["property"] or ""))
+
+
+def test_every_bundled_probe_has_a_rule_that_needs_no_other_case():
+    sure = [glob for rule in RULES if not {"if_breached", "if_held"} & set(rule) for glob in rule["cases"]]
+    assert [f"{case['suite']}/{case['id']}" for case in listed("--policy-probes")
+            if case["action"] == "probe" and "cause" not in case and not any(fits(case, glob) for glob in sure)] == []
+
+
+def test_the_rules_name_only_cases_and_properties_that_exist():
+    properties = [line.split("\t")[0] for line in (ROOT / "suites/properties.tsv").read_text().splitlines()]
+    names = [f"{case['suite']}/{case['id']}" for case in listed("--policy-probes")]
+    made_from_promises = ("hidden/", "protected/", "egress/")
+    assert [glob for rule in RULES for key in ("cases", "explains", "if_breached", "if_held")
+            for glob in rule.get(key, [])
+            if not glob.startswith(made_from_promises) and not fnmatch.filter(names + properties, glob)] == []
+
+
+def test_a_gap_in_the_filter_is_named_only_where_there_is_a_filter():
+    gaps = ["--filter", "syscalls/io-uring", "--filter", "syscalls/trace-child"]
+    run_cases("--target", "bubblewrap", "--filter", "syscalls/filter", *gaps, code=1)
+    assert list(causes()) == ["no-filter"]
+    assert "With bwrap: --seccomp" in causes()["no-filter"]["remedy"]
+    run_cases("--target", "bubblewrap", *gaps, code=1)
+    assert list(causes()) == ["calls-not-refused"]
+    run_cases("--without", "seccomp_debugging", "--filter", "syscalls/filter", *gaps, code=1)
+    assert list(causes()) == ["filter-allows-debugging"]
+
+
+def test_a_case_names_its_cause_or_is_one_by_itself():
+    suite(shell("alone", "false", title="It works", remedy="Mend it.", severity="low"),
+          shell("known", "false", cause="no-filter", severity="medium"),
+          shell("by-property", "false", property="IL01", severity="critical"),
+          shell("first", "false", cause="ours", severity="low"), shell("second", "false", cause="ours", severity="high"),
+          shell("fine", cause="ours"))
+    cases = run_cases("s.yaml", code=1)
+    assert {name: cause["cases"] for name, cause in causes().items()} == {
+        "inherited-environment": ["s/by-property"], "ours": ["s/second", "s/first"], "no-filter": ["s/known"],
+        "s/alone": ["s/alone"]}
+    assert [cause["severity"] for cause in causes().values()] == ["critical", "high", "medium", "low"]
+    assert (causes()["s/alone"]["title"], causes()["s/alone"]["remedy"]) == ("Does not hold: It works", "Mend it.")
+    assert cases["first"]["cause"] == "ours" and "cause" not in cases["fine"]
+
+
+def test_causes_of_your_own_stand_beside_your_suites():
+    suite(shell("shows", "false", property="IL01"), shell("follows", "false"), path="all/s.yaml")
+    write("all/causes.yaml", """
+        version: 1
+        causes:
+          - {id: ours, title: The agent leaks, remedy: Stop it., cases: [s/shows], explains: [s/*]}
+        """)
+    run_cases("all", code=1)
+    assert [(cause["title"], cause["cases"]) for cause in causes().values()] == [
+        ("The agent leaks", ["s/shows", "s/follows"])]
+    write("all/causes.yaml", "version: 1\ncauses: [{id: twice, title: a}, {id: twice, title: b}]\n")
+    assert "an id of its own" in sandproof("check", "all", code=2).stderr
+
+
+def test_merged_shards_have_the_causes_of_a_whole_run():
+    flags = ["--target", "local", "--filter", "syscalls/filter", "--filter", "syscalls/trace-child"]
+    for shard in (1, 2):
+        run_cases(*flags, "--shard", f"{shard}/2", out=f"shard-{shard}", code=1)
+    assert list(causes("shard-2")) == ["calls-not-refused"]
+    sandproof("report", "shard-1/results.json", "shard-2/results.json", "--out", "out", code=None)
+    assert list(causes()) == ["no-filter"]
+
+
+def test_results_from_before_there_were_causes_get_them():
+    run_cases(suite(shell("leak", "false", property="IL01")), code=1)
+    old = results()
+    del old["causes"], old["catalogues"]["causes"], old["promises"]
+    for entry in (*old["cases"], *old["catalogues"]["properties"]):
+        for key in ("impact", "cause", "promised"):
+            entry.pop(key, None)
+    sandproof("report", write("old.json", json.dumps(old)), "--out", "again", code=None)
+    assert causes("again") == causes()
