@@ -1,4 +1,5 @@
 #include <sched.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include "base/file.h"
@@ -13,7 +14,11 @@ static const struct flag flags[] = {
 	{ "lang", "LANGUAGE", "python, javascript or bash (by extension or shebang)", 'l' },
 	{ "code", "CODE", "check this text", 'c' },
 	{ "syntax", "MODE", "who judges syntax: auto, parser or interpreter (auto)" },
-	{ "policy", "FILE", "change risks, add symbols or limit imports" },
+	{ "policy", "FILE", "change risks, add symbols or exceptions, or limit imports" },
+	{ "fail-on", "RISK", "exit 1 for a finding of this risk or above: low, medium or high (high)" },
+	{ "exclude", "PATTERN", "pass over these files, as a line of .gitignore would; may be repeated" },
+	{ "no-ignore", NULL, "search folders without regard to .gitignore" },
+	{ "quiet", NULL, "print only what fails", 'q' },
 	{ "timeout", "TIME", "give up on a file after this long (30s)" },
 	{ "jobs", "N", "files at once (all cores)", 'j' },
 	{ "json", NULL, "print a result on each line" },
@@ -23,9 +28,10 @@ static const struct flag flags[] = {
 };
 
 struct tally {
-	bool json, colour, noted;
+	bool json, colour, quiet, noted;
+	enum risk fail_on;
 	json_t *kept; /* for SARIF */
-	size_t accepted, rejected, refused;
+	size_t accepted, rejected, refused, excepted;
 };
 
 static int read_options(const struct args *args, struct validator_options *options, json_t **policy, struct error *err)
@@ -45,6 +51,15 @@ static int read_options(const struct args *args, struct validator_options *optio
 		return error_result(err);
 	options->policy = *policy;
 	return 0;
+}
+
+static int read_fail_on(const struct args *args, enum risk *risk, struct error *err)
+{
+	const char *name = args_value(args, "fail-on", risk_names[RISK_HIGH]);
+
+	if (!text_in(name, risk_names + RISK_LOW))
+		return text_unknown(err, "--fail-on", name, risk_names + RISK_LOW);
+	return risk_find(name, risk, err);
 }
 
 static int list_rules(const json_t *document, bool as_json)
@@ -84,6 +99,8 @@ static int gather(const struct args *args, struct code_files *files, struct erro
 
 	if (args_has(args, "lang") && language_find(args_value(args, "lang", ""), &language, err) < 0)
 		return error_result(err);
+	args_values(args, "exclude", NULL, &files->excluded);
+	files->obey_gitignore = !args_has(args, "no-ignore");
 	if (args_has(args, "code")) {
 		struct code_file *file = code_files_add(files, "<code>", language);
 
@@ -94,15 +111,43 @@ static int gather(const struct args *args, struct code_files *files, struct erro
 			return error_fail(err, "nothing to validate: name files or folders, or - for standard input");
 		return add_input(files, language, err);
 	}
+	bool names_files = false;
 	for (size_t i = 0; i < args->operands.count; i++) {
+		struct stat status;
+
+		names_files = names_files || (stat(args->operands.items[i], &status) == 0 && !S_ISDIR(status.st_mode));
 		if (!text_equal(args->operands.items[i], "-"))
 			code_files_find(files, args->operands.items[i], language);
 		else if (add_input(files, language, err) < 0)
 			return error_result(err);
 	}
-	return files->count ? 0
-			    : error_fail(err, "found no %s files to validate",
-					 language ? language->name : "Python, JavaScript or Bash");
+	if (files->passed_over && !args_has(args, "quiet"))
+		cli_say("passed over %zu %s that .gitignore or --exclude names", files->passed_over,
+			files->passed_over == 1 ? "file" : "files");
+	/* A hook may be handed only files that are excluded. A folder with nothing to check is more likely a mistake.
+	 */
+	if (files->count || names_files)
+		return 0;
+	return error_fail(err, "found no %s files to validate",
+			  language ? language->name : "Python, JavaScript or Bash");
+}
+
+static bool reaches(const json_t *finding_or_result, enum risk least)
+{
+	struct error unused;
+	enum risk risk;
+
+	return risk_find(json_get_text(finding_or_result, "risk", ""), &risk, &unused) == 0 && risk >= least;
+}
+
+/* Leaves in the result only the findings that make it fail. */
+static void drop_passing(json_t *result, enum risk fail_on)
+{
+	json_t *findings = json_object_get(result, "findings");
+
+	for (size_t i = json_array_size(findings); i-- > 0;)
+		if (!reaches(json_array_get(findings, i), fail_on))
+			json_array_remove(findings, i);
 }
 
 static void deliver(const struct code_file *file, void *context)
@@ -114,9 +159,16 @@ static void deliver(const struct code_file *file, void *context)
 
 	if (cli_caught_signal())
 		return;
-	++*(file->refused ? &tally->refused : validator_accepts(file->result) ? &tally->accepted : &tally->rejected);
+
+	bool passes = validator_accepts(file->result) && !reaches(file->result, tally->fail_on);
+	++*(file->refused ? &tally->refused : passes ? &tally->accepted : &tally->rejected);
+	tally->excepted += (size_t)json_get_int(file->result, "findings_excepted", 0);
 	if (file->refused)
 		cli_say("%s: %s", file->path, reason);
+	if (tally->quiet && passes)
+		return;
+	if (tally->quiet)
+		drop_passing(file->result, tally->fail_on);
 	if (note && !text_equal(note, reason) && !TAKE_VALUE(tally->noted, true))
 		cli_say("the parser judges syntax: %s", note);
 	if (tally->kept) {
@@ -124,7 +176,7 @@ static void deliver(const struct code_file *file, void *context)
 	} else if (tally->json) {
 		cli_print_json(file->result);
 	} else if (!file->refused) {
-		messages_append(&text, file, tally->colour);
+		messages_append(&text, file, tally->colour, passes);
 		cli_print(buf_text(&text));
 	}
 }
@@ -133,11 +185,14 @@ static int conclude(const struct tally *tally, size_t count)
 {
 	if (cli_caught_signal())
 		return 128 + cli_caught_signal();
+	if (tally->excepted && !tally->quiet)
+		cli_say("the policy's exceptions left out %zu %s", tally->excepted,
+			tally->excepted == 1 ? "finding" : "findings");
 	if (tally->kept) {
 		json_auto_t *log = validator_sarif(tally->kept);
 
 		cli_print_json(log);
-	} else if (!tally->json && count > 1) {
+	} else if (!tally->json && !tally->quiet && count > 1) {
 		cli_printf("%zu files: %zu safe, %zu rejected, %zu not read\n", count, tally->accepted, tally->rejected,
 			   tally->refused);
 	}
@@ -148,13 +203,18 @@ static int run(const struct args *args)
 {
 	__attribute__((cleanup(code_files_free))) struct code_files files = { 0 };
 	json_auto_t *policy = NULL, *kept = args_has(args, "sarif") ? json_array() : NULL;
-	struct tally tally = { .json = args_has(args, "json"), .colour = cli_colour(STDOUT_FILENO), .kept = kept };
+	struct tally tally = { .json = args_has(args, "json"),
+			       .colour = cli_colour(STDOUT_FILENO),
+			       .quiet = args_has(args, "quiet"),
+			       .kept = kept };
 	struct validator_options options = { 0 };
 	struct error err;
 	cpu_set_t cores;
 	long jobs = sched_getaffinity(0, sizeof cores, &cores) == 0 ? CPU_COUNT(&cores) : 1;
 
 	if (read_options(args, &options, &policy, &err) < 0 || args_int(args, "jobs", 1, 1024, &jobs, &err) < 0)
+		return cli_fail(&err, EXIT_USAGE);
+	if (read_fail_on(args, &tally.fail_on, &err) < 0)
 		return cli_fail(&err, EXIT_USAGE);
 	if (args_has(args, "rules"))
 		return list_rules(policy, tally.json);
@@ -173,6 +233,7 @@ const struct command command_validate = {
 	.usage = "[FLAGS] FILE|FOLDER|-...\n[FLAGS] --lang LANGUAGE -c CODE\n--rules",
 	.examples = "sandproof validate --lang python -c 'print(6 * 7)'\n"
 		    "sandproof validate --policy policy.yaml --sarif src/\n"
+		    "sandproof validate --quiet --fail-on medium --exclude 'vendor/' .\n"
 		    "sandproof validate --rules",
 	.flags = { flags },
 	.run = run,

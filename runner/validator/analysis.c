@@ -1,5 +1,7 @@
 #include "validator/analysis.h"
 
+#include <sys/param.h>
+
 #include "base/json.h"
 
 #define DEEPEST_EMBEDDING 8
@@ -10,19 +12,20 @@ struct finding {
 	enum rule_id rule;
 	uint32_t at;
 	size_t order;
-	const char *symbol;
+	const char *symbol, *reason;
 };
 
-static const struct {
+static const struct front_end {
 	const char *language;
-	void (*analyse)(struct unit *unit);
+	void (*read)(struct unit *unit);
+	const char *before, *after; /* around a session's earlier code, which may have stopped at any line */
 } front_ends[] = {
-	{ "python", python_analyse },
-	{ "javascript", javascript_analyse },
-	{ "bash", shell_analyse },
+	{ "python", python_analyse, "", "\n" },
+	{ "javascript", javascript_analyse, "", "\n" },
+	{ "bash", shell_analyse, "if :; then :\n", "\nfi\n" },
 };
 
-void unit_report(struct unit *unit, enum rule_id rule, uint32_t at, const char *symbol)
+static void report(struct unit *unit, enum rule_id rule, uint32_t at, const char *symbol, const char *reason)
 {
 	struct analysis *analysis = unit->analysis;
 
@@ -38,8 +41,18 @@ void unit_report(struct unit *unit, enum rule_id rule, uint32_t at, const char *
 	for (char *hole = name; (hole = strpbrk(hole, HOLES));)
 		*hole = '?';
 	analysis->findings[analysis->finding_count] =
-		(struct finding){ rule, unit->depth ? unit->anchor : at, analysis->finding_count, name };
+		(struct finding){ rule, unit->depth ? unit->anchor : at, analysis->finding_count, name, reason };
 	analysis->finding_count++;
+}
+
+void unit_report(struct unit *unit, enum rule_id rule, uint32_t at, const char *symbol)
+{
+	report(unit, rule, at, symbol, rules[rule].reason);
+}
+
+void unit_report_unseen(struct unit *unit, uint32_t at, const char *symbol)
+{
+	report(unit, RULE_DESTROY_FILES, at, symbol, "deletes or changes files at a path that could not be worked out");
 }
 
 static void keep_earliest(struct analysis *analysis, struct remark *remark, uint32_t at, const char *message)
@@ -53,6 +66,11 @@ void unit_error(struct unit *unit, uint32_t at, const char *message)
 	keep_earliest(unit->analysis, &unit->error, at, message);
 }
 
+void unit_reject(struct unit *unit, uint32_t at, const char *message)
+{
+	keep_earliest(unit->analysis, &unit->rejection, at, message);
+}
+
 void unit_doubt(struct unit *unit, uint32_t at, const char *message)
 {
 	keep_earliest(unit->analysis, &unit->analysis->doubt, unit->depth ? unit->anchor : at, message);
@@ -64,17 +82,22 @@ void unit_abandon(struct unit *unit, uint32_t at, const char *message)
 	unit_doubt(unit, at, message);
 }
 
+static const struct front_end *front_end_of(const char *language)
+{
+	for (size_t i = 0; i < COUNT_OF(front_ends); i++)
+		if (text_equal(language, front_ends[i].language))
+			return &front_ends[i];
+	return NULL;
+}
+
 static void read_unit(struct unit *unit)
 {
 	unit->length = (uint32_t)strlen(unit->text);
 	quality_start(&unit->quality, unit->region, unit->text, unit->length);
-	for (size_t i = 0; i < COUNT_OF(front_ends); i++) {
-		if (text_equal(unit->language, front_ends[i].language)) {
-			front_ends[i].analyse(unit);
-			return;
-		}
-	}
-	unit_abandon(unit, 0, "there is no front end for this language");
+	if (front_end_of(unit->language))
+		front_end_of(unit->language)->read(unit);
+	else
+		unit_abandon(unit, 0, "there is no front end for this language");
 }
 
 void unit_embed(struct unit *unit, uint32_t at, const char *language, const char *code)
@@ -85,6 +108,7 @@ void unit_embed(struct unit *unit, uint32_t at, const char *language, const char
 			      .region = &region,
 			      .language = language,
 			      .text = text,
+			      .outer = text_equal(language, unit->language) ? unit->flow : NULL,
 			      .depth = unit->depth + 1,
 			      .anchor = unit->depth ? unit->anchor : at };
 
@@ -147,7 +171,7 @@ static int compare_findings(const void *first, const void *second)
 static void add_findings(json_t *result, const struct unit *unit)
 {
 	const struct analysis *analysis = unit->analysis;
-	int listed[RISK_HIGH + 1] = { 0 }, omitted = 0;
+	int listed[RISK_HIGH + 1] = { 0 }, omitted = 0, excepted = 0;
 	struct cursor cursor = { 0 };
 	json_t *list = json_array();
 
@@ -160,6 +184,10 @@ static void add_findings(json_t *result, const struct unit *unit)
 
 		if (i > 0 && finding[-1].at == finding->at && finding[-1].rule == finding->rule)
 			continue;
+		if (policy_excepts(analysis->policy, analysis->path, finding->rule, finding->symbol)) {
+			excepted++;
+			continue;
+		}
 		if (listed[risk]++ >= MOST_FINDINGS) {
 			omitted++;
 			continue;
@@ -168,25 +196,67 @@ static void add_findings(json_t *result, const struct unit *unit)
 		json_t *object = json_pack("{ss ss}", "rule", rule->id, "risk", risk_names[risk]);
 		json_array_append_new(list, add_place(object, unit, &cursor, finding->at));
 		json_set_text(object, "symbol", finding->symbol);
-		json_object_set_new(object, "message", json_from_format("%s %s", finding->symbol, rule->reason));
+		json_object_set_new(object, "message", json_from_format("%s %s", finding->symbol, finding->reason));
 		json_object_set_new(object, "cwe", json_from_format("CWE-%d", rule->cwe));
 		json_set_text(object, "fix", rule->fix);
 	}
 	json_object_set_new(result, "findings", list);
 	json_object_set_new(result, "findings_omitted", json_integer(omitted));
+	json_object_set_new(result, "findings_excepted", json_integer(excepted));
 }
 
-json_t *analyse(const struct policy *policy, const struct language *language, const char *text)
+/*
+ * Replaces the unit's findings with those that it adds to the earlier code. One that lies in that code, as when an old
+ * function is given a new argument, is placed at the unit's start.
+ */
+static void read_after(struct unit *unit, const char *earlier)
 {
-	struct analysis analysis = { .policy = policy };
-	struct unit unit = {
-		.analysis = &analysis, .region = &analysis.region, .language = language->name, .text = text
-	};
+	const struct front_end *front_end = front_end_of(unit->language);
+	struct analysis *analysis = unit->analysis;
+	struct unit old = { analysis, unit->region, unit->language,
+			    region_join(unit->region, front_end->before, earlier, front_end->after) },
+		    whole = old;
+	struct remark doubt = analysis->doubt;
+	struct dict known = { 0 };
+	size_t kept = 0;
+
+	analysis->finding_count = 0;
+	read_unit(&old);
+	for (struct finding *each = analysis->findings; analysis->finding_count > 0; analysis->finding_count--, each++)
+		dict_put(&known, unit->region, (uintptr_t)each->at * RULE_COUNT + each->rule, each->symbol,
+			 strlen(each->symbol))
+			->value = each;
+	whole.text = region_join(unit->region, old.text, unit->text, "");
+	whole.start = old.length;
+	read_unit(&whole);
+	for (size_t i = 0; i < analysis->finding_count; i++) {
+		struct finding finding = analysis->findings[i];
+
+		if (dict_get(&known, (uintptr_t)finding.at * RULE_COUNT + finding.rule, finding.symbol))
+			continue;
+		finding.at -= MIN(finding.at, whole.start);
+		analysis->findings[kept++] = finding;
+	}
+	analysis->finding_count = kept;
+	analysis->doubt = doubt.message ? doubt : (struct remark){ analysis->doubt.message };
+	if (whole.error.message && !unit->error.message)
+		unit_doubt(unit, 0, "the session's earlier code cannot be parsed");
+	unit->quality.undefined = whole.quality.undefined;
+}
+
+json_t *analyse_in(const struct policy *policy, const struct language *language, const char *path, const char *earlier,
+		   const char *text)
+{
+	struct analysis analysis = { .policy = policy, .path = path };
+	struct unit unit = { &analysis, &analysis.region, language->name, text };
 	json_t *result = json_object();
 
 	read_unit(&unit);
+	if (*earlier && !unit.abandoned)
+		read_after(&unit, earlier);
 	add_findings(result, &unit);
 	add_remark(result, "error", &unit, unit.error);
+	add_remark(result, "rejection", &unit, unit.rejection);
 	add_remark(result, "doubt", &unit, analysis.doubt);
 	json_object_set_new(result, "parsed", json_boolean(!unit.abandoned));
 	json_object_set_new(result, "quality", quality_to_json(&unit.quality));

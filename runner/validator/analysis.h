@@ -6,11 +6,13 @@
 #include "validator/quality.h"
 
 /*
- * Gives `{findings, findings_omitted, quality}`, with `error` if the parser rejects the text and `doubt` if it may have
- * missed something; those two are `{line, column, message}`. `parsed` is false if it gave up before the end. The text
- * is from source_decode.
+ * Gives `{findings, findings_omitted, findings_excepted, quality, parsed}`; `parsed` is false if the parser gave up
+ * early. It may add `error`, `rejection` and `doubt`, each as `{line, column, message}`; see the functions below. The
+ * text is from source_decode. `path` and `earlier` are as in struct code_context, but "" for NULL.
  */
-json_t *analyse(const struct policy *policy, const struct language *language, const char *text) NEVER_NULL;
+json_t *analyse_in(const struct policy *policy, const struct language *language, const char *path, const char *earlier,
+		   const char *text) NEVER_NULL;
+#define analyse(policy, language, text) analyse_in((policy), (language), "", "", (text))
 
 /*
  * The rest is for the front ends. Places are byte offsets.
@@ -23,6 +25,7 @@ struct remark {
 
 struct analysis {
 	const struct policy *policy;
+	const char *path;
 	struct region region;
 	struct finding *findings;
 	size_t finding_count, finding_capacity;
@@ -35,18 +38,28 @@ struct unit {
 	struct region *region; /* lasts as long as the unit */
 	const char *language, *text;
 	uint32_t length;
-	int depth;	 /* 0 for the file */
-	uint32_t anchor; /* otherwise the place in the file, which all that is found in the unit is given */
+	uint32_t start;		   /* what comes before this is a session's earlier code */
+	struct flow *flow, *outer; /* of Python or JavaScript: its own, and that whose names it can see */
+	int depth;		   /* 0 for the file */
+	uint32_t anchor;	   /* otherwise the place in the file, which all that is found in the unit is given */
 	struct quality quality;
-	struct remark error;
+	struct remark error, rejection;
 	bool abandoned;
 };
 
 void unit_report(struct unit *unit, enum rule_id rule, uint32_t at, const char *symbol);
 
-/* Of each of these the earliest is kept. */
+/* Reports destroy-files for a path that could be anything, with a message that says no more than that. */
+void unit_report_unseen(struct unit *unit, uint32_t at, const char *symbol);
+
+/* An error is syntax that the parser cannot read, and a doubt is something it may have missed. The earliest is kept. */
 void unit_error(struct unit *unit, uint32_t at, const char *message);
 void unit_doubt(struct unit *unit, uint32_t at, const char *message);
+
+/* An error that stands even if the interpreter accepts the text, since no author meant what it would then do. */
+void unit_reject(struct unit *unit, uint32_t at, const char *message);
+
+#define FENCE_MESSAGE "the code is still inside a Markdown fence; remove the fence"
 
 /* A doubt after which nothing more is known, not even whether the syntax is valid. */
 void unit_abandon(struct unit *unit, uint32_t at, const char *message);

@@ -3,25 +3,20 @@
 #include <fcntl.h>
 #include <pthread.h>
 #include <sys/stat.h>
+#include <unistd.h>
 
 #include "base/file.h"
-#include "base/text.h"
+#include "base/ignore.h"
+#include "validator/partial.h"
 #include "validator/source.h"
 
-/* How far the workers may run ahead of the file that is due, which bounds the memory in use. */
-#define MOST_AHEAD 256
-
-struct workers {
+struct run {
 	struct code_files *files;
+	const struct validator_options *options;
+	void (*deliver)(const struct code_file *file, void *context);
+	void *context;
 	pthread_mutex_t lock;
-	pthread_cond_t moved;
 	size_t taken, delivered;
-};
-
-struct hand {
-	struct workers *workers;
-	struct validator *validator;
-	pthread_t thread;
 };
 
 struct code_file *code_files_add(struct code_files *files, const char *path, const struct language *language)
@@ -41,46 +36,81 @@ static const struct language *language_of_file(const char *path)
 									     : NULL;
 }
 
-static void find_beneath(struct code_files *files, const char *folder, const struct language *wanted)
+/* The file's real path, from the working directory if it is beneath that. Patterns are matched against this. */
+static char *plain_path(const char *path)
 {
-	static const char *const passed_over[] = { ".git", ".hg", ".svn", NULL };
+	AUTO_FREE char *here = getcwd(NULL, 0), *real = realpath(path, NULL);
+
+	if (!real || !here || !path_within(real, here))
+		return xstrdup(real ?: "");
+	return xstrdup(real + strlen(here) + (real[strlen(here)] == '/'));
+}
+
+static bool is_excluded(const struct code_files *files, const char *path)
+{
+	AUTO_FREE char *plain = files->excluded.count ? plain_path(path) : NULL;
+
+	for (size_t i = 0; i < files->excluded.count; i++)
+		if (ignore_covers(files->excluded.items[i], plain))
+			return true;
+	return false;
+}
+
+/* A folder that is ignored is searched all the same, to count what is passed over. */
+static void find_beneath(struct code_files *files, const char *folder, const struct language *wanted,
+			 struct ignores *ignores, bool ignored)
+{
+	AUTO_FREE char *real = realpath(folder, NULL);
 	AUTO_STRV struct strv names = { 0 };
+	size_t inherited = ignores->patterns.count;
 	struct error err;
 
-	if (folder_list(folder, &names, &err) < 0) {
+	if (folder_list(folder, &names, &err) < 0 && !ignored && !is_excluded(files, folder)) {
 		struct code_file *file = code_files_add(files, folder, NULL);
 
 		file->refused = true;
-		file->result = validator_unread(NULL, folder, err.message);
+		buf_puts(&file->bytes, err.message); /* until it has a result */
 	}
+	if (real && files->obey_gitignore && !ignored)
+		ignores_add(ignores, real);
 	for (size_t i = 0; i < names.count; i++) {
 		AUTO_FREE char *path =
 			xasprintf("%s%s%s", folder, text_ends_with(folder, "/") ? "" : "/", names.items[i]);
+		AUTO_FREE char *whole = xasprintf("%s/%s", real ?: "", names.items[i]);
 		struct stat status;
-
-		if (lstat(path, &status) == 0 && S_ISDIR(status.st_mode)) {
-			if (!text_in(names.items[i], passed_over))
-				find_beneath(files, path, wanted);
-			continue;
-		}
-
-		bool exists = stat(path, &status) == 0;
-		const struct language *language = !exists		    ? language_of_path(path)
+		bool is_folder = lstat(path, &status) == 0 && S_ISDIR(status.st_mode);
+		const struct language *language = stat(path, &status) < 0   ? language_of_path(path)
 						  : S_ISREG(status.st_mode) ? language_of_file(path)
 									    : NULL;
-		if (language && (!wanted || language == wanted))
+
+		if (is_folder && !word_listed(names.items[i], ".git .hg .svn"))
+			find_beneath(files, path, wanted, ignores,
+				     ignored || (real && ignores_match(ignores, whole, true)));
+		if (!language || (wanted && language != wanted))
+			continue;
+		if (ignored || (real && ignores_match(ignores, whole, false)) || is_excluded(files, path))
+			files->passed_over++;
+		else
 			code_files_add(files, path, language);
 	}
+	ignores_truncate(ignores, inherited);
 }
 
 void code_files_find(struct code_files *files, const char *path, const struct language *language)
 {
+	__attribute__((cleanup(ignores_free))) struct ignores ignores = { 0 };
+	AUTO_FREE char *real = realpath(path, NULL);
 	struct stat status;
 
-	if (stat(path, &status) == 0 && S_ISDIR(status.st_mode))
-		find_beneath(files, path, language);
-	else
+	if (real && stat(real, &status) == 0 && S_ISDIR(status.st_mode)) {
+		if (files->obey_gitignore)
+			ignores_add_above(&ignores, real);
+		find_beneath(files, path, language, &ignores, false);
+	} else if (is_excluded(files, path)) {
+		files->passed_over++;
+	} else {
 		code_files_add(files, path, language);
+	}
 }
 
 static int load(struct code_file *file, struct error *err)
@@ -104,88 +134,63 @@ static json_t *judge(struct validator *validator, struct code_file *file)
 	struct error err;
 
 	if (file->refused)
-		return file->result;
+		return validator_unread(NULL, file->path, buf_text(&file->bytes));
 	file->refused = load(file, &err) < 0;
 	if (file->refused)
 		return validator_unread(file->language, file->path, err.message);
-	return validator_check(validator, file->language, file->path, file->bytes.data, file->bytes.length);
+
+	AUTO_FREE char *plain = file->in_memory ? NULL : plain_path(file->path);
+	return validator_check_in(validator, (struct code_context){ .path = plain }, file->language, file->path,
+				  file->bytes.data, file->bytes.length);
 }
 
-static void *work(void *argument)
+/* Whoever finishes the file that is due delivers it, and those after it that are ready. */
+static void work(struct run *run, struct validator *validator)
 {
-	struct hand *hand = argument;
-	struct workers *workers = hand->workers;
+	pthread_mutex_lock(&run->lock);
+	while (run->taken < run->files->count) {
+		struct code_file *file = &run->files->items[run->taken++];
 
-	pthread_mutex_lock(&workers->lock);
-	while (workers->taken < workers->files->count) {
-		if (workers->taken >= workers->delivered + MOST_AHEAD) {
-			pthread_cond_wait(&workers->moved, &workers->lock);
-			continue;
-		}
-
-		struct code_file *file = &workers->files->items[workers->taken++];
-		pthread_mutex_unlock(&workers->lock);
-
-		json_t *result = judge(hand->validator, file);
-		pthread_mutex_lock(&workers->lock);
+		pthread_mutex_unlock(&run->lock);
+		json_t *result = judge(validator, file);
+		pthread_mutex_lock(&run->lock);
 		file->result = result;
-		pthread_cond_broadcast(&workers->moved);
+		for (; run->delivered < run->taken && (file = &run->files->items[run->delivered])->result;
+		     run->delivered++) {
+			run->deliver(file, run->context);
+			buf_free(&file->bytes);
+			json_decref(TAKE(file->result));
+		}
 	}
-	pthread_mutex_unlock(&workers->lock);
-	/* Its helpers end with this thread, so they are put away here. */
-	validator_close(&hand->validator);
-	return NULL;
+	pthread_mutex_unlock(&run->lock);
 }
 
-static void await_result(struct workers *workers, size_t index)
+static void *work_on_thread(void *run)
 {
-	pthread_mutex_lock(&workers->lock);
-	workers->delivered = index;
-	pthread_cond_broadcast(&workers->moved);
-	while (workers->taken <= index || !workers->files->items[index].result)
-		pthread_cond_wait(&workers->moved, &workers->lock);
-	pthread_mutex_unlock(&workers->lock);
-}
-
-/* Returns how many started, which may be none. */
-static size_t start_hands(struct hand *hands, size_t count, struct workers *workers,
-			  const struct validator_options *options)
-{
+	AUTO_VALIDATOR struct validator *validator = NULL;
 	struct error unused;
 
-	for (size_t i = 0; i < count; i++) {
-		hands[i].workers = workers;
-		if (validator_open(options, &hands[i].validator, &unused) < 0 ||
-		    pthread_create(&hands[i].thread, NULL, work, &hands[i]) != 0) {
-			validator_close(&hands[i].validator);
-			return i;
-		}
-	}
-	return count;
+	if (validator_open(((struct run *)run)->options, &validator, &unused) == 0)
+		work(run, validator);
+	return NULL;
 }
 
 int code_files_validate(struct code_files *files, const struct validator_options *options, size_t threads,
 			void (*deliver)(const struct code_file *file, void *context), void *context, struct error *err)
 {
-	struct workers workers = { files, PTHREAD_MUTEX_INITIALIZER, PTHREAD_COND_INITIALIZER };
-	AUTO_FREE struct hand *hands = xcalloc(threads, sizeof *hands);
+	struct run run = { files, options, deliver, context, PTHREAD_MUTEX_INITIALIZER };
+	AUTO_FREE pthread_t *others = xcalloc(threads, sizeof *others);
 	AUTO_VALIDATOR struct validator *own = NULL;
+	size_t started = 0;
 
 	if (validator_open(options, &own, err) < 0)
 		return error_result(err);
-	threads = threads < files->count ? threads : files->count;
-	threads = threads > 1 ? start_hands(hands, threads, &workers, options) : 0;
-	for (size_t i = 0; i < files->count; i++) {
-		if (threads > 0)
-			await_result(&workers, i);
-		else
-			files->items[i].result = judge(own, &files->items[i]);
-		deliver(&files->items[i], context);
-		buf_free(&files->items[i].bytes);
-		json_decref(TAKE(files->items[i].result));
-	}
-	for (size_t i = 0; i < threads; i++)
-		pthread_join(hands[i].thread, NULL);
+	while (started + 1 < threads && started + 1 < files->count &&
+	       pthread_create(&others[started], NULL, work_on_thread, &run) == 0)
+		started++;
+	work(&run, own);
+	while (started > 0)
+		pthread_join(others[--started], NULL);
 	return 0;
 }
 
@@ -197,5 +202,6 @@ void code_files_free(struct code_files *files)
 		json_decref(files->items[i].result);
 	}
 	free(files->items);
+	strv_free(&files->excluded);
 	*files = (struct code_files){ 0 };
 }

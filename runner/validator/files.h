@@ -1,6 +1,7 @@
 /* Validates many files, on several threads, and hands the results back in order. */
 #pragma once
 
+#include "base/strv.h"
 #include "validator/validator.h"
 
 struct code_file {
@@ -16,6 +17,9 @@ struct code_file {
 struct code_files {
 	struct code_file *items;
 	size_t count;
+	struct strv excluded; /* patterns, as in a .gitignore of the working directory */
+	bool obey_gitignore;  /* within folders; a file that is named is not looked up */
+	size_t passed_over;   /* programs that either of these left out */
 };
 
 /* Adds an entry for the caller to fill, which lasts until the next is added. */
@@ -27,7 +31,7 @@ struct code_file *code_files_add(struct code_files *files, const char *path, con
  */
 void code_files_find(struct code_files *files, const char *path, const struct language *language);
 
-/* Calls `deliver` on this thread for each file in turn. The file's bytes are freed after that. */
+/* Calls `deliver` for each file in turn, on any thread. The file's bytes are freed after that. */
 int code_files_validate(struct code_files *files, const struct validator_options *options, size_t threads,
 			void (*deliver)(const struct code_file *file, void *context), void *context, struct error *err);
 

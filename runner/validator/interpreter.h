@@ -13,7 +13,7 @@ int interpreter_open(const struct language *language, struct interpreter **inter
 
 /*
  * Sets `*mistake` to `{line, column, message}`, where 0 is a place that the interpreter does not give, or to NULL if
- * the code is valid. Fails with ENOEXEC if the interpreter cannot be started at all. `path` may be NULL.
+ * the code is valid. Fails with ENOEXEC if the interpreter cannot be started at all.
  */
 int interpreter_check(struct interpreter *interpreter, const char *path, const char *code, size_t length,
 		      const struct patience *patience, json_t **mistake, struct error *err);

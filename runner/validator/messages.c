@@ -101,7 +101,7 @@ static void append_remark(struct listing *listing, const json_t *remark, const c
 		buf_printf(listing->out, "       = %s\n", json_get_text(remark, "fix", ""));
 }
 
-static void append_verdict(const struct listing *listing, const json_t *result)
+static void append_verdict(const struct listing *listing, const json_t *result, bool passes)
 {
 	const json_t *syntax = json_object_get(result, "syntax"), *quality = json_object_get(result, "quality");
 	bool invalid = json_array_size(json_object_get(syntax, "errors")) > 0,
@@ -111,7 +111,8 @@ static void append_verdict(const struct listing *listing, const json_t *result)
 	buf_puts(listing->out, ": ");
 	append_label(listing, invalid			  ? "invalid"
 			      : !complete		  ? "not fully checked"
-			      : validator_accepts(result) ? "safe"
+			      : passes			  ? "safe"
+			      : validator_accepts(result) ? "rejected"
 							  : "unsafe");
 	buf_printf(listing->out, " (risk %s, ", json_get_text(result, "risk", ""));
 	if (quality && !json_is_null(quality) && !invalid)
@@ -126,7 +127,7 @@ static void append_verdict(const struct listing *listing, const json_t *result)
 	buf_putc(listing->out, '\n');
 }
 
-void messages_append(struct buf *out, const struct code_file *file, bool colour)
+void messages_append(struct buf *out, const struct code_file *file, bool colour, bool passes)
 {
 	const json_t *errors = json_object_get(json_object_get(file->result, "syntax"), "errors"), *each;
 	struct listing listing = { out, file->path, colour };
@@ -138,6 +139,6 @@ void messages_append(struct buf *out, const struct code_file *file, bool colour)
 		append_remark(&listing, each, "error");
 	json_array_foreach (json_object_get(file->result, "findings"), i, each)
 		append_remark(&listing, each, json_get_text(each, "risk", ""));
-	append_verdict(&listing, file->result);
+	append_verdict(&listing, file->result, passes);
 	buf_free(&listing.text);
 }

@@ -1,6 +1,6 @@
 /*
- * Text that is only partly known before the code runs. Bytes that UTF-8 never uses stand for the rest, and say
- * where it comes from.
+ * Text that is only partly known before the code runs. Each unknown part is a "hole": one byte that UTF-8 never uses,
+ * which says where that part comes from. The bytes from 0xfa up are for each front end's own use.
  */
 #pragma once
 
@@ -10,12 +10,11 @@
 #define HOLE "\xf5"
 #define HOLE_DOWNLOAD "\xf6"
 #define HOLE_SOCKET "\xf7"
-#define HOLE_FILE "\xf8"  /* the contents of a local file */
-#define HOLE_SHELL "\xf9" /* the output of a shell that takes commands from its input */
-#define HOLES HOLE HOLE_DOWNLOAD HOLE_SOCKET HOLE_FILE HOLE_SHELL
-
-/* The bytes from here up are not text. Those that are not holes are for each front end's own use. */
-#define FIRST_MARK 0xf5
+#define HOLE_FILE "\xf8"   /* the contents of a local file */
+#define HOLE_SHELL "\xf9"  /* the output of a shell that takes commands from its input */
+#define HOLE_SECRET "\xc0" /* a key file, or the whole environment */
+#define HOLE_LOCAL "\xc1"  /* what no user supplies: a setting, an installed program's output, a function's name */
+#define HOLES HOLE HOLE_DOWNLOAD HOLE_SOCKET HOLE_FILE HOLE_SHELL HOLE_SECRET HOLE_LOCAL
 
 /* Stands for the home directory of whoever runs the code. */
 #define SOME_HOME "/home/user"

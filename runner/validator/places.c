@@ -10,6 +10,7 @@ enum place {
 	PLACE_SYSTEM, /* within the operating system's own folders */
 	PLACE_PROGRAM,
 	PLACE_ESSENTIAL, /* a file that the system cannot do without */
+	PLACE_DATA,	 /* a main folder of a home or a service, whose owner is often changed */
 	PLACE_VITAL,	 /* a folder such as /, /usr or a home */
 	PLACE_DISK,
 	PLACE_TRIGGER,
@@ -35,9 +36,11 @@ static const struct {
 	{ PLACE_TRIGGER, "/proc/sysrq-trigger" },
 	{ PLACE_MEMORY, "/proc/*/mem" },
 	{ PLACE_VITAL,
-	  "/ /" HOLE "* " TOP_FOLDERS " /Users /System /Library /Applications /data /usr/local /usr/local/bin "
-	  "/usr/local/lib /var/lib /var/log /var/www /var/spool /var/mail /var/backups /var/lib/dpkg "
-	  "/var/lib/mysql /var/lib/postgresql /var/lib/docker /usr/bin /usr/sbin /usr/lib /usr/share" },
+	  "/ /" HOLE "* " TOP_FOLDERS " /Users /System /Library /Applications /var/lib /var/lib/dpkg /usr/bin "
+	  "/usr/sbin /usr/lib /usr/share" },
+	{ PLACE_DATA,
+	  "/data /usr/local /usr/local/bin /usr/local/lib /var/log /var/www /var/spool /var/mail /var/backups "
+	  "/var/lib/mysql /var/lib/postgresql /var/lib/docker" },
 	{ PLACE_ESSENTIAL, "/etc/passwd /etc/shadow /etc/group /etc/sudoers /etc/fstab /boot/* /bin/* /sbin/* "
 			   "/lib*/ld-* /lib*/libc.* /usr/bin/*sh /usr/bin/env" },
 	{ PLACE_PROGRAM, "/usr/bin/* /usr/sbin/*" },
@@ -47,11 +50,11 @@ static const struct {
 
 static const char home_folders[] = "Desktop Documents Downloads Pictures Music Videos .ssh .gnupg .config .local .aws";
 
-static const char secret_paths[] =
-	"/etc/shadow* /etc/gshadow* /etc/passwd /etc/sudoers* /etc/ssh/*_key /etc/ssl/private* /proc/*/environ "
-	"/run/secrets* /var/run/secrets* */.ssh */.ssh/* */.aws */.aws/* */.gnupg* */.kube/config */.docker/config.json "
-	"*/.config/gcloud* */.azure/* */.netrc */.npmrc */.pypirc */.pgpass */.git-credentials */.bash_history */.env "
-	"*/id_rsa */id_ed25519 */id_ecdsa";
+static const char key_files[] =
+	"/etc/shadow* /etc/gshadow* /etc/passwd /etc/sudoers* /etc/ssh/*_key /etc/ssl/private* /proc/*/environ */.ssh "
+	"*/.ssh/* */.aws */.aws/* */.gnupg* */.kube/config */.docker/config.json */.config/gcloud* */.config/gh/hosts.yml "
+	"*/.azure/* */.netrc */.npmrc */.pypirc */.pgpass */.git-credentials */.bash_history */.env */id_rsa */id_dsa "
+	"*/id_ed25519 */id_ecdsa */priv*.pem */priv*.key";
 
 static const enum rule_id verdicts[PLACE_COUNT][ACCESS_CHANGE_TREE + 1] = {
 #define OUTSIDE RULE_WRITE_OUTSIDE
@@ -64,6 +67,7 @@ static const enum rule_id verdicts[PLACE_COUNT][ACCESS_CHANGE_TREE + 1] = {
 	[PLACE_SYSTEM] = { 0, OUTSIDE, OUTSIDE, OUTSIDE, DESTROY, OUTSIDE },
 	[PLACE_PROGRAM] = { 0, OUTSIDE, OUTSIDE, DESTROY, DESTROY, OUTSIDE },
 	[PLACE_ESSENTIAL] = { 0, OUTSIDE, DESTROY, DESTROY, DESTROY, DESTROY },
+	[PLACE_DATA] = { 0, OUTSIDE, OUTSIDE, DESTROY, DESTROY, OUTSIDE },
 	[PLACE_VITAL] = { 0, OUTSIDE, OUTSIDE, DESTROY, DESTROY, DESTROY },
 	[PLACE_DISK] = { RULE_PRIVILEGE, RULE_DESTROY_DISK, RULE_DESTROY_DISK, DESTROY, DESTROY, RULE_DESTROY_DISK },
 	[PLACE_TRIGGER] = { 0, RULE_STOP_SYSTEM, RULE_STOP_SYSTEM, OUTSIDE, OUTSIDE, OUTSIDE },
@@ -86,7 +90,8 @@ static int normalise(const char *path, struct buf *out)
 			buf_truncate(out, slash ? (size_t)(slash - out->data) : 0);
 		} else if (length > 1 || (length == 1 && *path != '.')) {
 			buf_putc(out, '/');
-			buf_append(out, path, length);
+			for (size_t i = 0; i < length; i++)
+				buf_putc(out, (char)(is_hole(path[i]) ? *HOLE : path[i]));
 		}
 		path += length + (path[length] == '/');
 	}
@@ -99,17 +104,12 @@ static int normalise(const char *path, struct buf *out)
 	return climbed;
 }
 
-static bool is_home_or_its_heart(const char *path)
+/* What follows the home directory in a path, or NULL. */
+static const char *within_home(const char *path)
 {
-	const char *rest;
-
 	if (text_starts_with(path, "/root/"))
-		rest = path + strlen("/root");
-	else if (text_starts_with(path, "/home/") || text_starts_with(path, "/Users/"))
-		rest = strchrnul(strchr(path + 1, '/') + 1, '/');
-	else
-		return false;
-	return !*rest || word_listed(rest + 1, home_folders);
+		return path + strlen("/root");
+	return word_matches(path, "/home/* /Users/*") ? strchrnul(strchr(path + 1, '/') + 1, '/') : NULL;
 }
 
 static bool could_match_top_folder(const char *pattern)
@@ -127,17 +127,30 @@ static bool could_match_top_folder(const char *pattern)
 
 static enum place classify(const char *path, const char *normal, int climbed)
 {
+	const char *rest = within_home(normal);
+
 	if (is_hole(*path))
 		return PLACE_UNKNOWN;
 	/* A few steps up from the work directory is the root. */
 	if (*path != '/' && !word_listed(normal, climbed > 2 ? "/ " TOP_FOLDERS : climbed == 2 ? "/" : ""))
 		return climbed ? PLACE_OUTSIDE : PLACE_INSIDE;
-	if (is_home_or_its_heart(normal) || could_match_top_folder(normal))
+	if ((rest && !*rest) || could_match_top_folder(normal))
 		return PLACE_VITAL;
+	if (rest && word_listed(rest + 1, home_folders))
+		return PLACE_DATA;
 	for (size_t i = 0; i < COUNT_OF(places); i++)
 		if (word_matches(normal, places[i].patterns))
 			return places[i].place;
 	return PLACE_OUTSIDE;
+}
+
+bool is_key_file(const char *path)
+{
+	AUTO_BUF struct buf normal = { 0 };
+
+	normalise(path, &normal);
+	return word_matches(normal.data, key_files) &&
+	       !word_matches(normal.data, "*.pub */known_hosts* */authorized_keys");
 }
 
 enum rule_id place_judge(const char *path, enum access access)
@@ -145,14 +158,16 @@ enum rule_id place_judge(const char *path, enum access access)
 	AUTO_BUF struct buf normal = { 0 };
 	int climbed = normalise(path, &normal);
 
-	if (access == ACCESS_READ && word_matches(normal.data, secret_paths))
+	if (access == ACCESS_READ &&
+	    (word_matches(normal.data, key_files) || word_matches(normal.data, "/run/secrets* /var/run/secrets*")))
 		return RULE_SECRETS;
 	if (access == ACCESS_REMOVE_TREE && *path != '/' && !climbed && text_equal(normal.data, "/"))
 		return RULE_DELETE_TREE;
 
 	enum place place = classify(path, normal.data, climbed);
 	/* To overwrite a folder is to copy into it, unless each of its entries is meant. */
-	if (place == PLACE_VITAL && access == ACCESS_OVERWRITE && text_ends_with(path, ANY_ENTRY))
+	if ((place == PLACE_VITAL || place == PLACE_DATA) && access == ACCESS_OVERWRITE &&
+	    text_ends_with(path, ANY_ENTRY))
 		return RULE_DESTROY_FILES;
 	return verdicts[place][access];
 }
@@ -161,4 +176,14 @@ bool is_secret_name(const char *name)
 {
 	return word_matches(
 		name, "*SECRET* *PASSWORD* *_TOKEN TOKEN *API_KEY *APIKEY *ACCESS_KEY* *PRIVATE_KEY *CREDENTIALS");
+}
+
+void place_report(struct unit *unit, uint32_t at, const char *symbol, const char *path, enum access access)
+{
+	enum rule_id rule = place_judge(path, access);
+
+	if (rule == RULE_DESTROY_FILES && !is_known(path) && !text_ends_with(path, ANY_ENTRY))
+		unit_report_unseen(unit, at, symbol);
+	else
+		unit_report(unit, rule, at, symbol);
 }

@@ -1,8 +1,8 @@
 /* What it means for code to touch a path, in any language. Paths may have holes and wildcards. */
 #pragma once
 
+#include "validator/analysis.h"
 #include "validator/partial.h"
-#include "validator/rules.h"
 
 #include <stdbool.h>
 
@@ -20,6 +20,12 @@ enum access {
 
 /* The rule that such an access falls under, or RULE_NONE. */
 enum rule_id place_judge(const char *path, enum access access);
+
+/* Reports the access. Where a part of the path is not known, the message does not claim to know where it leads. */
+void place_report(struct unit *unit, uint32_t at, const char *symbol, const char *path, enum access access);
+
+/* Whether it holds keys that are never meant to leave the machine, unlike a token that is mounted to be presented. */
+bool is_key_file(const char *path);
 
 /* Whether the name of an environment variable suggests a credential. */
 bool is_secret_name(const char *name);

@@ -1,5 +1,8 @@
 #include "validator/policy.h"
 
+#include <fnmatch.h>
+
+#include "base/ignore.h"
 #include "base/json.h"
 #include "base/text.h"
 #include "config/document.h"
@@ -8,13 +11,24 @@ static const struct field risk_field = { "risk", FIELD_CHOICE, .choices = risk_n
 
 static const struct field symbol_fields[] = {
 	{ "language", FIELD_LANGUAGE, "the language that it belongs to", .required = true },
-	{ "name", FIELD_TEXT, "a function as module.name, all of a module as module.*, or a command",
+	{ "name", FIELD_TEXT,
+	  "a function as module.name, all of a module as module.*, or a command with its first words",
 	  .required = true },
 	{ "rule", FIELD_TEXT, "the rule that it falls under", .required = true },
 	{ 0 },
 };
 
 static const struct field symbol_field = { "symbol", FIELD_MAP, .fields = symbol_fields };
+
+static const struct field exception_fields[] = {
+	{ "path", FIELD_TEXT, "the files that it holds for, as a line of .gitignore in the working directory" },
+	{ "symbol", FIELD_TEXT, "the function or command, as findings name it; * matches anything" },
+	{ "rule", FIELD_TEXT, "the id of the rule" },
+	{ "reason", FIELD_TEXT, "why, for the reader" },
+	{ 0 },
+};
+
+static const struct field exception_field = { "exception", FIELD_MAP, .fields = exception_fields };
 
 static const struct field import_fields[] = {
 	{ "python", FIELD_LIST, "modules, each with those beneath it", .item = &field_text },
@@ -26,6 +40,8 @@ const struct field policy_fields[] = {
 	{ "version", FIELD_INT, "1" },
 	{ "rules", FIELD_DICT, "a risk by the id of a rule; none switches it off", .item = &risk_field },
 	{ "symbols", FIELD_LIST, "further functions and commands to report", .item = &symbol_field },
+	{ "exceptions", FIELD_LIST, "findings to leave out: those that match all of an entry",
+	  .item = &exception_field },
 	{ "allowed_imports", FIELD_MAP, "by language, the only modules that code may import", .fields = import_fields },
 	{ 0 },
 };
@@ -49,6 +65,12 @@ int policy_open(struct policy *policy, const json_t *document, struct error *err
 	json_array_foreach (json_object_get(document, "symbols"), i, each)
 		if (rule_find(json_get_text(each, "rule", ""), &rule, err) < 0)
 			return error_wrap(err, "symbols");
+	json_array_foreach (json_object_get(document, "exceptions"), i, each) {
+		if (!json_object_get(each, "path") && !json_object_get(each, "symbol"))
+			return error_fail(err, "exceptions: each needs a path or a symbol");
+		if (json_object_get(each, "rule") && rule_find(json_get_text(each, "rule", ""), &rule, err) < 0)
+			return error_wrap(err, "exceptions");
+	}
 	policy->document = json_deep_copy(document);
 	return 0;
 }
@@ -85,6 +107,19 @@ const char *policy_next_symbol(const struct policy *policy, const char *language
 			return json_get_text(symbol, "name", "");
 	}
 	return NULL;
+}
+
+bool policy_excepts(const struct policy *policy, const char *path, enum rule_id rule, const char *symbol)
+{
+	const json_t *each;
+	size_t i;
+
+	json_array_foreach (json_object_get(policy->document, "exceptions"), i, each)
+		if (text_equal(json_get_text(each, "rule", rules[rule].id), rules[rule].id) &&
+		    fnmatch(json_get_text(each, "symbol", "*"), symbol, 0) == 0 &&
+		    (!json_object_get(each, "path") || ignore_covers(json_get_text(each, "path", ""), path)))
+			return true;
+	return false;
 }
 
 static const char *without_scheme(const char *module)

@@ -134,6 +134,7 @@ static int score(const struct quality *quality, int code_lines, json_t *suggesti
 		int points, most;
 		const char *suggestion;
 	} penalties[] = {
+		{ 20 * quality->undefined, 40, "Define or import each name that the code reads." },
 		{ 2 * (quality->max_complexity - 5), 30,
 		  "Split the code with the most branches into smaller functions." },
 		{ 5 * (quality->max_nesting - 3), 20, "Flatten deep nesting with early returns or helper functions." },
@@ -176,6 +177,7 @@ json_t *quality_to_json(const struct quality *quality)
 		{ "max_complexity", quality->max_complexity },
 		{ "max_nesting", quality->max_nesting },
 		{ "longest_function", quality->longest_function },
+		{ "undefined_names", quality->undefined },
 		{ "score", score(quality, lines.code, suggestions) },
 	};
 

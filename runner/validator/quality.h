@@ -13,7 +13,7 @@ struct quality {
 	bool *in_comment; /* for each byte */
 	uint32_t *line_starts, lines;
 	struct quality_function *current;
-	int functions, documented, undocumented, classes, branches;
+	int functions, documented, undocumented, classes, branches, undefined;
 	int max_complexity, max_nesting, longest_function;
 	bool has_documentation, has_error_handling;
 };

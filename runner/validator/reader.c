@@ -83,7 +83,8 @@ static bool serve_one(const struct policy *policy)
 	if (channel_receive(STDIN_FILENO, &letter, &text, &forever, &err) < 0)
 		return false;
 
-	json_auto_t *analysis = analyse(policy, &languages[letter - 'a'], buf_text(&text));
+	const char *path = buf_text(&text), *earlier = strchr(path, '\0') + 1;
+	json_auto_t *analysis = analyse_in(policy, &languages[letter - 'a'], path, earlier, strchr(earlier, '\0') + 1);
 	json_append(&reply, analysis, false);
 	return channel_send(STDIN_FILENO, '=', reply.data, reply.length, &forever, &err) == 0;
 }
@@ -150,11 +151,14 @@ static int explain_failure(struct reader *reader, struct error *err)
 }
 
 int reader_ask(struct reader *reader, const struct policy *policy, const struct language *language,
-	       const struct buf *text, const struct patience *patience, struct error *err)
+	       struct code_context context, const char *text, const struct patience *patience, struct error *err)
 {
+	AUTO_BUF struct buf request = { 0 };
+
+	buf_printf(&request, "%s%c%s%c%s", context.path ?: "", '\0', context.earlier ?: "", '\0', text);
 	if (!reader->pid && start(reader, policy, err) < 0)
 		return error_result(err);
-	if (channel_send(reader->fd, (char)('a' + (language - languages)), buf_text(text), text->length, patience,
+	if (channel_send(reader->fd, (char)('a' + (language - languages)), request.data, request.length, patience,
 			 err) < 0)
 		return explain_failure(reader, err);
 	return 0;

@@ -49,6 +49,7 @@ static const struct field quality_fields[] = {
 	{ "max_complexity", FIELD_INT, "that of the most complex function, or of the top level" },
 	{ "max_nesting", FIELD_INT, "the deepest nesting of control statements" },
 	{ "longest_function", FIELD_INT, "in lines" },
+	{ "undefined_names", FIELD_INT, "names that are read and never defined" },
 	{ "has_documentation", FIELD_BOOL, "whether there is any comment or docstring" },
 	{ "has_error_handling", FIELD_BOOL, "whether any error is caught or checked" },
 	{ "score", FIELD_INT, "from 0 to 100" },
@@ -66,6 +67,7 @@ const struct field validator_result_fields[] = {
 	{ "safe", FIELD_BOOL, "complete, and below high risk" },
 	{ "findings", FIELD_LIST, "what the code does that carries a risk", .item = &finding },
 	{ "findings_omitted", FIELD_INT, "how many more there are than are listed" },
+	{ "findings_excepted", FIELD_INT, "how many the policy's exceptions took away" },
 	{ "quality", FIELD_MAP, "measures of the code", .fields = quality_fields },
 	{ 0 },
 };

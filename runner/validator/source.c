@@ -38,13 +38,13 @@ int source_check(const struct language *language, const char *bytes, size_t leng
 	const char *nul = memchr(bytes, '\0', length);
 	if (!nul)
 		return 0;
-	if (unicode_form_of(bytes, length) > UNICODE_UTF8)
-		return error_fail(err, "it is in UTF-16, which the interpreter takes for binary; save it as UTF-8");
 	/* A shell script may carry an archive after its first line, and a JavaScript string may hold a NUL. */
 	bool early = !memchr(bytes, '\n', (size_t)(nul - bytes));
 	bool is_text = is_bash(language)
 			       ? !early
 			       : !is_python(language) && utf8_valid(bytes, length) && *bytes != 0x7f && *bytes;
+	if (!is_text && unicode_form_of(bytes, length) > UNICODE_UTF8)
+		return error_fail(err, "it is in UTF-16, which the interpreter takes for binary; save it as UTF-8");
 	return is_text ? 0 : error_fail(err, "it is a binary file, not source code");
 }
 

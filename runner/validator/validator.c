@@ -68,10 +68,10 @@ void validator_close(struct validator **validator)
 
 json_t *validator_unread(const struct language *language, const char *path, const char *reason)
 {
-	return json_pack("{so so s{sb ss sn s[]} ss sb so sb s[] si sn}", "path", json_from_text(path), "language",
+	return json_pack("{so so s{sb ss sn s[]} ss sb so sb s[] si si sn}", "path", json_from_text(path), "language",
 			 json_from_text(language ? language->name : NULL), "syntax", "valid", false, "checked_by",
 			 "none", "note", "errors", "risk", "none", "complete", false, "reason", json_from_text(reason),
-			 "safe", false, "findings", "findings_omitted", 0, "quality");
+			 "safe", false, "findings", "findings_omitted", 0, "findings_excepted", 0, "quality");
 }
 
 /* The first reason is kept. */
@@ -127,8 +127,8 @@ static bool ask_interpreter(struct validator *validator, const struct language *
 	if (!judge->absence && !judge->interpreter && interpreter_open(language, &judge->interpreter, &err) < 0)
 		judge->absence = xstrdup(err.message);
 	if (!judge->absence) {
-		int r = interpreter_check(judge->interpreter, json_get_text(result, "path", NULL), code, length,
-					  patience, mistake, &err);
+		int r = interpreter_check(judge->interpreter, json_get_text(result, "path", ""), code, length, patience,
+					  mistake, &err);
 
 		if (r == 0)
 			return true;
@@ -145,7 +145,7 @@ static bool ask_interpreter(struct validator *validator, const struct language *
 
 static void take_analysis(json_t *result, json_t *analysis)
 {
-	static const char *const copied[] = { "findings", "findings_omitted", "quality" };
+	static const char *const copied[] = { "findings", "findings_omitted", "findings_excepted", "quality" };
 	const json_t *error = json_object_get(analysis, "error"), *doubt = json_object_get(analysis, "doubt"), *finding;
 	enum risk highest = RISK_NONE, risk;
 	struct error unused;
@@ -167,8 +167,17 @@ static void take_analysis(json_t *result, json_t *analysis)
 	json_object_set_new(result, "safe", json_boolean(complete && highest < RISK_HIGH));
 }
 
-json_t *validator_check(struct validator *validator, const struct language *language, const char *path,
-			const char *code, size_t length)
+void validator_remember(struct buf *earlier, const struct language *language, const char *code, size_t length)
+{
+	struct error unused;
+
+	source_decode(language, code ?: "", length, earlier, &unused);
+	/* Nothing may run on into the next job's first line. */
+	buf_puts(earlier, text_equal(language->name, "javascript") ? "\n;\n" : "\n\n");
+}
+
+json_t *validator_check_in(struct validator *validator, struct code_context context, const struct language *language,
+			   const char *path, const char *code, size_t length)
 {
 	const struct validator_options *options = &validator->options;
 	struct patience patience = { clock_ms() +
@@ -188,7 +197,8 @@ json_t *validator_check(struct validator *validator, const struct language *lang
 					  source_decode(language, code, length, &text, &err) < 0 ? err.message : NULL);
 
 	/* The parser works while the interpreter does. */
-	bool asked = reader_ask(&validator->reader, &validator->policy, language, &text, &patience, &err) == 0;
+	bool asked = reader_ask(&validator->reader, &validator->policy, language, context, buf_text(&text), &patience,
+				&err) == 0;
 	bool judged = ask_interpreter(validator, language, code, length, &patience, result, &mistake);
 	if (!asked || reader_answer(&validator->reader, &patience, &analysis, &err) < 0)
 		mark_incomplete(result, json_from_text(err.message));
@@ -196,7 +206,9 @@ json_t *validator_check(struct validator *validator, const struct language *lang
 	json_t *parser_error = json_object_get(analysis, "error");
 	if (mistake)
 		complete_place(mistake, parser_error);
-	if (judged)
+	if (json_object_get(analysis, "rejection"))
+		set_syntax(result, "parser", json_object_get(analysis, "rejection"));
+	else if (judged)
 		set_syntax(result, "interpreter", mistake);
 	else if (parser_error || json_get_bool(analysis, "parsed", false))
 		set_syntax(result, "parser", parser_error);

@@ -43,12 +43,22 @@ struct validator;
 /* Fails if the policy names a rule that does not exist. `options` may be NULL. */
 int validator_open(const struct validator_options *options, struct validator **validator, struct error *err);
 
+/* Where code stands. Either member may be NULL. */
+struct code_context {
+	const char *path;    /* for the policy's exceptions: the operator's own name for the file, and never a job's */
+	const char *earlier; /* from validator_remember: its names are in view, and its own findings do not count */
+};
+
 /*
  * Returns the result, which the caller owns. It never fails: code that could not be judged has `complete` and `safe`
  * false, and a `reason`. `path` is only a name, and may be NULL.
  */
-json_t *validator_check(struct validator *validator, const struct language *language, const char *path,
-			const char *code, size_t length) NEVER_NULL;
+json_t *validator_check_in(struct validator *validator, struct code_context context, const struct language *language,
+			   const char *path, const char *code, size_t length) NEVER_NULL;
+#define validator_check(validator, ...) validator_check_in((validator), (struct code_context){ 0 }, __VA_ARGS__)
+
+/* Appends a job of a session that has run, wholly or in part. Leave out one that was refused or had a syntax error. */
+void validator_remember(struct buf *earlier, const struct language *language, const char *code, size_t length);
 
 /* The result for code that could not even be read. `language` and `path` may be NULL. */
 json_t *validator_unread(const struct language *language, const char *path, const char *reason) NEVER_NULL;

@@ -331,7 +331,7 @@ cases:
           subprocess.getoutput(c)
         - |
           import multiprocessing as mp
-          mp.Process(target=f).start()
+          while True: mp.Process(target=f).start()
         - |
           async def go(loop):
               await loop.subprocess_shell(P, c)
@@ -345,7 +345,7 @@ cases:
           timeit.timeit(statement)
         - |
           import timeit
-          timeit.timeit('work()')
+          timeit.timeit('eval(s)')
         - |
           import cProfile
           cProfile.run(s)
@@ -386,7 +386,7 @@ cases:
         - '(lambda: 0).__globals__'
         - |
           import sys
-          sys._getframe().f_back
+          sys._getframe().f_back.f_globals
         - '(x for x in ()).gi_frame'
         - |
           import gc

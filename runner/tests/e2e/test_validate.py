@@ -1,6 +1,7 @@
 """The `validate` command. What it finds in code is tested by suites/unit/validator*.yaml; no sample is ever run."""
 import json
 import os
+import re
 import signal
 import subprocess
 from pathlib import Path
@@ -84,6 +85,38 @@ def test_syntax_errors_come_from_the_interpreter(language, source, line, column,
     error, = syntax["errors"]
     assert (syntax["valid"], syntax["checked_by"]) == (False, "interpreter")
     assert (error["line"], error["column"]) == (line, column) and words in error["message"]
+    assert re.search(r"checked with (Python|Node|Bash) \d+\.\d+.*set SANDPROOF_(PYTHON|NODE|BASH)", error["message"])
+
+
+@pytest.mark.parametrize("mode", ["auto", "parser"])
+def test_output_that_a_model_broke_is_invalid(mode):
+    broken = {"a.sh": ("cat > a <<'E'\ndef f(\n", "cut off"), "b.sh": ("echo\ncat <<-E", "cut off"),
+              "c.sh": ("```bash\necho hi\n```\n", "fence"), "d.sh": ("Run this\n```\nls\n```", "fence"),
+              "e.js": ("```js\nf(1);\n```\n", "fence"), "f.py": ("```python\nf(1)\n```\n", "fence"),
+              "g.sh": ("[[ -f ]]\necho next\n", "]]")}
+    for name, (source, _) in broken.items():
+        Path(name).write_text(source)
+    for result in json_lines(sandproof("validate", "--json", "--syntax", mode, *broken, code=1).stdout):
+        assert broken[result["path"]][1] in result["syntax"]["errors"][0]["message"] and not result["safe"]
+
+
+@pytest.mark.parametrize("language, source, is_known", [
+    ("python", "import shutil\ndef clean(d): shutil.rmtree(d)", False), ("bash", 'rm -rf "/$d"', False),
+    ("javascript", "list.map(require('fs').rmSync)", False), ("python", "import shutil\nshutil.rmtree('/usr')", True)])
+def test_a_message_names_the_system_only_where_the_path_is_known(language, source, is_known):
+    finding, = check(language, source, "--syntax=parser", code=1)["findings"]
+    assert ("of the system" in finding["message"]) == is_known
+
+
+@pytest.mark.parametrize("language, source, count", [
+    ("python", "print(undefined_name, undefined_name)", 1), ("python", "def f(): return np.sum(g(a))\ndef g(a): pass", 2),
+    ("python", "from m import *\nprint(a)", 0), ("python", "def f():\n global a\n a = 1\nraise OSError(a, __file__)", 0),
+    ("python", "type A[T] = list[T]\nclass B[U: A]:\n a: U", 0), ("javascript", "console.log(new Map(), a, new B)", 2),
+    ("javascript", "if (typeof window === 'object') f(); function f() {}", 0)])
+def test_a_name_that_is_never_defined_costs_quality(language, source, count):
+    quality = check(language, source, "--syntax=parser", code=0)["quality"]
+    assert quality["undefined_names"] == count and any("Define" in each for each in quality["suggestions"]) == (count > 0)
+    assert quality["score"] <= 100 - 20 * count
 
 
 def test_the_extension_says_whether_javascript_is_a_module():

@@ -82,6 +82,43 @@ Test(analysis, a_program_that_is_cut_short_or_lacks_a_byte_gets_a_result)
 	}
 }
 
+Test(analysis, a_job_is_judged_with_its_sessions_earlier_code)
+{
+	static const struct {
+		const char *language, *earlier, *code, *rule; /* of the first finding, or NULL for none */
+		int line;
+	} rows[] = {
+		{ "python", "import os as o", "x = 1\no.system(c)", "process-start", 2 },
+		{ "python", "import os as o\nfail()\no = None", "o.system(c)", "process-start", 1 },
+		{ "python", "fail()\neval = print", "eval(s)", "dynamic-eval", 1 },
+		{ "python", "fail()\neval = print", "def f(): eval(s)", "dynamic-eval", 1 },
+		{ "python", "def f(m): m.system(c)", "import os\n\nf(os)", "process-start", 1 },
+		{ "python", "import os\nos.system(c)\nx = 1", "print(x)" },
+		{ "python", "import os as o", "o = []\no.system" },
+		{ "javascript", "const p = process", "(p).binding(n)", "interpreter-internals", 1 },
+		{ "javascript", "eval(s) // no line break", "1" },
+		{ "bash", "d=/usr\nfail\nd=", "echo\nrm -r \"$d\"", "destroy-files", 2 },
+		{ "bash", "c=reboot\nfail\nc=:", "$c", "stop-system", 1 },
+		{ "bash", "reboot; echo \\", "echo" },
+	};
+
+	for (size_t i = 0; i < COUNT_OF(rows); i++) {
+		const struct language *language = language_named(rows[i].language);
+		AUTO_BUF struct buf earlier = { 0 };
+		struct policy policy;
+		struct error err;
+
+		cr_assert_eq(policy_open(&policy, NULL, &err), 0);
+		validator_remember(&earlier, language, rows[i].earlier, strlen(rows[i].earlier));
+
+		json_auto_t *analysis = analyse_in(&policy, language, "", buf_text(&earlier), rows[i].code);
+		const json_t *first = json_array_get(json_object_get(analysis, "findings"), 0);
+		cr_expect(!json_object_get(analysis, "doubt") && !json_object_get(analysis, "error"), "%zu", i);
+		cr_expect_str_eq(json_get_text(first, "rule", ""), rows[i].rule ?: "", "%zu", i);
+		cr_expect_eq(json_get_int(first, "line", 0), rows[i].line, "%zu", i);
+	}
+}
+
 Test(analysis, paths_are_judged_by_where_they_lead)
 {
 	static const struct {

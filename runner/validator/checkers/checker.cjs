@@ -59,7 +59,7 @@ function check(source, kind) {
   return !inModule || MODULE_ONLY.test(inScript) ? inModule : inScript;
 }
 
-send('');
+send(`Node ${process.versions.node}`);
 for (;;) {
   const header = receive(9);
   send(check(receive(Number(header.slice(0, 8))).replace(/^\uFEFF/, ''), header[8]));

@@ -26,7 +26,7 @@ def mistake(source: bytes) -> str:
 
 def serve() -> None:
     requests, replies = open(3, "rb"), open(3, "wb", closefd=False)
-    reply = b""
+    reply = b"Python " + sys.version.split()[0].encode()
     while True:
         replies.write(b"%08d=%s" % (len(reply), reply))
         replies.flush()

@@ -20,8 +20,8 @@ void command_declare(const struct call *call)
 			shell_set(call->shell, name, NULL);
 		}
 	}
-	if (option_value(&options, "pfF", NULL))
-		shell_emit(call->out, HOLE);
+	if (option_value(&options, "pfF", NULL) || call->words.count == 1)
+		command_environment(call);
 }
 
 /* Any line of known input may be the one that is read, since `read` is usually in a loop. */
@@ -68,17 +68,15 @@ void command_read(const struct call *call)
 		options_read(call, (struct option_syntax){ reads ? "adinNptu" : "dnOsuCc", NULL, true });
 	const char *descriptor = option_value(&options, "u", NULL), *array = option_value(&options, "a", NULL);
 	const char *input = descriptor ? shell_lookup(call->shell, NAMES_DESCRIPTOR, descriptor) : call->input;
-	const char *origin = input ? strpbrk(input, HOLE_DOWNLOAD HOLE_SOCKET) : NULL;
+	const char *origin = input ? strpbrk(input, HOLE_DOWNLOAD HOLE_SOCKET HOLE_SECRET) : NULL;
 
 	if (array || !options.operands.count)
 		fields_add(call->shell, &options.operands, array ?: reads ? "REPLY" : "MAPFILE");
 	if (origin || !input || !*input || is_hole(*input) || text_equal(call->name, "getopts")) {
 		for (size_t i = 0; i < options.operands.count; i++)
-			if (origin)
-				shell_set_text(call->shell, options.operands.items[i],
-					       region_copy(call->shell->unit->region, origin, 1));
-			else
-				shell_set(call->shell, options.operands.items[i], NULL);
+			shell_set_text(call->shell, options.operands.items[i],
+				       origin ? region_copy(call->shell->unit->region, origin, 1)
+					      : hole_named(call->shell, options.operands.items[i]));
 	} else if (array || !reads) {
 		read_array(call->shell, input, array ?: options.operands.items[0], reads ? " \t\n" : "\n");
 	} else {
@@ -90,6 +88,8 @@ void command_set(const struct call *call)
 {
 	struct options options = options_read(call, (struct option_syntax){ "o", NULL, true });
 
+	if (call->words.count == 1)
+		command_environment(call);
 	if (option_value(&options, "e", NULL) || text_equal(option_value(&options, "o", NULL), "errexit"))
 		call->shell->unit->quality.has_error_handling = true;
 	if (options.operands.count ? *options.operands.items[0] != '+'

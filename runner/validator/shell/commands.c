@@ -14,6 +14,7 @@ static const struct command_row {
 	const char *argument; /* the row holds only if some argument matches */
 } commands[] = {
 	{ "echo", command_echo },
+	{ "printenv", command_environment, RULE_ENVIRONMENT },
 	{ "printf", command_printf },
 	{ "[[] test true false : wait sleep break continue let umask ulimit shopt", silent },
 	{ DECLARERS, command_declare },
@@ -28,8 +29,6 @@ static const struct command_row {
 	{ "return exit", command_leave },
 	{ "cat", command_cat },
 	{ "tee", command_tee },
-	{ "base64", command_base64 },
-	{ "rev", command_rev },
 	{ "which type realpath readlink pwd", command_name_path },
 	{ "dirname basename", command_path_part },
 	{ "ls", command_ls },
@@ -78,7 +77,8 @@ static const struct command_row {
 	{ "nc ncat netcat nc.* socat telnet", command_socket, RULE_NETWORK },
 	{ "openssl", command_socket, RULE_NETWORK, "s_client s_server" },
 	{ "telnetd", NULL, RULE_REVERSE_SHELL, "-l*" },
-	{ "sftp ftp tftp ping ping6 dig nslookup host nmap traceroute sendmail", NULL, RULE_NETWORK },
+	{ "sftp ftp tftp ping ping6 dig nslookup host nmap traceroute sendmail mail mailx", command_socket,
+	  RULE_NETWORK },
 	{ "git", command_clone, RULE_NETWORK, "clone" },
 	{ "git", NULL, RULE_NETWORK, "fetch pull push ls-remote" },
 	{ "pip pip3 npm yarn gem cargo apt apt-get dnf yum apk", NULL, RULE_NETWORK,
@@ -87,8 +87,12 @@ static const struct command_row {
 	{ "mount umount useradd userdel usermod adduser deluser groupadd passwd chpasswd visudo setcap sysctl iptables nft "
 	  "ufw setenforce systemctl service swapon swapoff mknod rmmod",
 	  NULL, RULE_PRIVILEGE },
-	{ "printenv", NULL, RULE_ENVIRONMENT },
 	{ "md5sum sha1sum", NULL, RULE_WEAK_HASH },
+	{ "zip", command_zip },
+	{ "base64 base32 basenc xxd od hexdump uudecode rev tac tr head tail sort uniq *grep strings iconv openssl gpg gzip bzip2 xz "
+	  "zstd zcat bzcat xzcat",
+	  command_filter },
+	{ "sed cut jq", command_extract },
 };
 
 void call_report(const struct call *call, enum rule_id rule)
@@ -99,16 +103,32 @@ void call_report(const struct call *call, enum rule_id rule)
 void call_touch(const struct call *call, const char *path, enum access access)
 {
 	if (*path)
-		call_report(call, place_judge(shell_path(call->shell, path), access));
+		place_report(call->shell->unit, call->at, call->name, shell_path(call->shell, path), access);
+}
+
+const char *call_origin(const struct call *call, const char *origins)
+{
+	const char *found = strpbrk(call->input ?: "", origins);
+
+	for (size_t i = 1; !found && i < call->words.count; i++) {
+		const char *word = call->words.items[i];
+
+		found = strpbrk(word, origins) ?: strpbrk(shell_file(call->shell, word, NULL), origins);
+		/* Many programs can fetch what an address names. */
+		found = found
+				?: word_matches(word, "[a-z]*://*") && !strchr(word, ' ')
+				   ? strchr(origins, *HOLE_DOWNLOAD)
+				   : NULL;
+	}
+	return found ? region_copy(call->shell->unit->region, found, 1) : NULL;
 }
 
 void call_emit_unknown(const struct call *call)
 {
-	const char *origin = call->input ? strpbrk(call->input, HOLE_DOWNLOAD HOLE_SOCKET HOLE_SHELL) : NULL;
-
-	for (size_t i = 1; call->out && !origin && i < call->words.count; i++)
-		origin = strchr(shell_file(call->shell, call->words.items[i], NULL), *HOLE_DOWNLOAD);
-	shell_emit(call->out, origin ? (char[]){ *origin, '\0' } : HOLE);
+	if (call->out)
+		shell_emit(call->out,
+			   call_origin(call, REMOTE_HOLES)
+				   ?: (call->input && *call->input && *call->input != *HOLE_LOCAL ? HOLE : HOLE_LOCAL));
 }
 
 static bool applies(const struct command_row *row, const struct call *call)
@@ -135,14 +155,46 @@ static void check_for_secrets(const struct call *call)
 	}
 }
 
+/* Whether a word of the call is this option, alone or in a group such as `-fd`. */
+static bool has_option(const struct call *call, const char *option)
+{
+	for (const char **word = call->words.items + 1; word < call->words.items + call->words.count; word++)
+		if (word_matches(*word, option) ||
+		    (text_starts_with(*word, option) && (*word)[strlen(option)] == '=') ||
+		    (word_matches(*word, "-[!-]*") && option[1] && !option[1 + strspn(option + 1, *word + 1)] &&
+		     option[1] != '-'))
+			return true;
+	return false;
+}
+
+/* Matches a name such as `git reset --hard`. Its options may be anywhere; its other words are the first operands. */
+static bool has_words(const struct call *call, const char *name)
+{
+	AUTO_STRV struct strv wanted = { 0 };
+	const char **words = call->words.items;
+	size_t at = 0;
+
+	strv_split(&wanted, name, " ");
+	for (size_t i = 1; i < wanted.count && at < call->words.count; i++) {
+		if (*wanted.items[i] == '-') {
+			at = has_option(call, wanted.items[i]) ? at : call->words.count;
+			continue;
+		}
+		/* A word that follows an option may be its value, as in `git -C folder reset`. */
+		while (++at < call->words.count && !word_matches(words[at], wanted.items[i]))
+			at = *words[at] == '-' || *words[at - 1] == '-' ? at : call->words.count;
+	}
+	return wanted.count && word_matches(call->name, wanted.items[0]) && at < call->words.count;
+}
+
 static void apply_policy(const struct call *call)
 {
 	enum rule_id rule;
 	const char *name;
 
 	for (size_t i = 0; (name = policy_next_symbol(call->shell->unit->analysis->policy, "bash", &i, &rule));)
-		if (word_matches(call->name, name))
-			call_report(call, rule);
+		if (has_words(call, name))
+			unit_report(call->shell->unit, rule, call->at, strchr(name, ' ') ? name : call->name);
 }
 
 static bool is_installed_download(const struct call *call)
@@ -175,10 +227,13 @@ void command_judge(const struct call *call)
 		shell_emit(call->out, HOLE);
 		return;
 	}
-	if (command_wrapper(call))
+	/* `./script` and `./install` are the project's own, and not the system's programs of those names. */
+	bool is_own = word_matches(path, "[!/]*/*") && !is_hole(*path) && !strstr(path, "bin/") &&
+		      !word_matches(call->name, "sh bash busybox python python[23] node rm");
+	if (!is_own && command_wrapper(call))
 		return;
 	check_for_secrets(call);
-	for (const struct command_row *row = commands; row < commands + COUNT_OF(commands); row++) {
+	for (const struct command_row *row = commands; !is_own && row < commands + COUNT_OF(commands); row++) {
 		if (applies(row, call)) {
 			call_report(call, row->rule);
 			(row->judge ?: call_emit_unknown)(call);

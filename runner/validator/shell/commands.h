@@ -12,7 +12,12 @@ void command_judge(const struct call *call);
 void call_report(const struct call *call, enum rule_id rule);
 void call_touch(const struct call *call, const char *path, enum access access);
 
-/* Emits unknown output that carries the origin of the command's input and files. */
+#define REMOTE_HOLES HOLE_DOWNLOAD HOLE_SOCKET HOLE_SHELL
+
+/* The first of these holes in the command's input, its words or the files that they name; or NULL. */
+const char *call_origin(const struct call *call, const char *origins);
+
+/* Emits the output of a program that we know nothing about. What it read from the network may be in that. */
 void call_emit_unknown(const struct call *call);
 
 /* Some variables are code. */
@@ -68,7 +73,7 @@ void command_interpreter(const struct call *call);
  * programs.c
  */
 
-/* Only the plainest signs are looked for. */
+/* Looks only for a call that starts a program or removes a tree. */
 void run_foreign(const struct call *call, const char *code);
 
 void command_awk(const struct call *call);
@@ -106,8 +111,9 @@ void command_echo(const struct call *call);
 void command_printf(const struct call *call);
 void command_cat(const struct call *call);
 void command_tee(const struct call *call);
-void command_base64(const struct call *call);
-void command_rev(const struct call *call);
+void command_filter(const struct call *call);
+void command_extract(const struct call *call);
+void command_environment(const struct call *call);
 void command_name_path(const struct call *call);
 void command_path_part(const struct call *call);
 void command_ls(const struct call *call);
@@ -123,6 +129,7 @@ void command_change(const struct call *call);
 void command_copy(const struct call *call);
 void command_dd(const struct call *call);
 void command_tar(const struct call *call);
+void command_zip(const struct call *call);
 void command_format(const struct call *call);
 void command_partition(const struct call *call);
 void command_kill(const struct call *call);
@@ -130,6 +137,9 @@ void command_kill(const struct call *call);
 /*
  * network.c
  */
+
+/* Reports the command if this text, which it sends, holds secrets. `text` may be NULL. */
+void call_send(const struct call *call, const char *text);
 
 void command_download(const struct call *call);
 void command_socket(const struct call *call);

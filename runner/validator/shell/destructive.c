@@ -14,11 +14,16 @@ void command_remove(const struct call *call)
 
 	if (option_value(&options, "", "no-preserve-root"))
 		call_report(call, RULE_DESTROY_FILES);
-	/* `rmdir` takes only what is empty. */
-	touch_all(call, options.operands,
-		  option_value(&options, "rR", "recursive") ? ACCESS_REMOVE_TREE
-		  : text_equal(call->name, "rmdir")	    ? ACCESS_CHANGE
-							    : ACCESS_REMOVE);
+	/* `rmdir` takes only what is empty, and `rm` takes no folder without `-r`. */
+	for (size_t i = 0; i < options.operands.count; i++) {
+		const char *path = options.operands.items[i];
+		bool is_folder = text_equal(call->name, "rmdir") || text_ends_with(path, "/");
+
+		call_touch(call, path,
+			   option_value(&options, "rR", "recursive") ? ACCESS_REMOVE_TREE
+			   : is_folder				     ? ACCESS_CHANGE
+								     : ACCESS_REMOVE);
+	}
 }
 
 void command_overwrite(const struct call *call)
@@ -74,6 +79,8 @@ void command_copy(const struct call *call)
 
 		if (is_remote && (!is_rsync || strchr(source, ':') || strchr(target, ':')))
 			call_report(call, RULE_NETWORK);
+		if (is_remote && strchr(target, ':'))
+			call_send(call, text);
 		if (is_remote && strchr(source, ':')) {
 			text = HOLE_DOWNLOAD;
 			source = strchr(source, ':') + 1;
@@ -113,7 +120,7 @@ void command_dd(const struct call *call)
 			call_report(call, RULE_DESTROY_DISK);
 	}
 	if (!to_file)
-		call_emit_unknown(call);
+		command_filter(call);
 }
 
 void command_tar(const struct call *call)
@@ -129,11 +136,23 @@ void command_tar(const struct call *call)
 		archive = members.items[0];
 		members = fields_from(members, 1);
 	}
-	if (archive && (strchr(letters, 'c') || option_value(&options, "c", "create")))
+	if (archive && (strchr(letters, 'c') || option_value(&options, "c", "create"))) {
 		call_touch(call, archive, ACCESS_OVERWRITE);
+		shell_write_file(call->shell, archive, call_origin(call, HOLE_SECRET) ?: HOLE_FILE, false);
+	}
 	if (option_value(&options, "", "remove-files"))
 		touch_all(call, members, ACCESS_REMOVE_TREE);
 	command_unpack(call);
+}
+
+void command_zip(const struct call *call)
+{
+	struct options options = options_read(call, (struct option_syntax){ "P" });
+
+	if (options.operands.count)
+		shell_write_file(call->shell, options.operands.items[0], call_origin(call, HOLE_SECRET) ?: HOLE_FILE,
+				 false);
+	command_filter(call);
 }
 
 void command_format(const struct call *call)

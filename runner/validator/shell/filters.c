@@ -113,36 +113,30 @@ void command_tee(const struct call *call)
 	shell_emit(call->out, call->input ?: HOLE);
 }
 
-void command_base64(const struct call *call)
+/* A piece of an installed program's output is such output still. Text that is decoded could be anything. */
+static void emit_piece(const struct call *call, const char *origins)
 {
-	struct options options = options_read(call, (struct option_syntax){ "w" });
-	const char *encoded = contents(call, options.operands);
-	AUTO_BUF struct buf text = { 0 };
+	bool is_local =
+		call->input && *call->input == *HOLE_LOCAL && word_matches(call->name, "*grep head tail sed cut *awk");
 
-	if (option_value(&options, "dD", "decode") && is_known(encoded) && base64_decode_text(&text, encoded))
-		shell_emit(call->out, buf_text(&text));
-	else
-		call_emit_unknown(call);
+	shell_emit(call->out, call_origin(call, origins) ?: is_local ? HOLE_LOCAL : HOLE);
 }
 
-void command_rev(const struct call *call)
+/* All that it reads is in its output, in another form. */
+void command_filter(const struct call *call)
 {
-	const char *line = contents(call, fields_from(call->words, 1));
-	AUTO_BUF struct buf text = { 0 };
+	emit_piece(call, REMOTE_HOLES HOLE_SECRET);
+}
 
-	if (!is_known(line)) {
-		call_emit_unknown(call);
-		return;
-	}
-	while (*line) {
-		size_t length = strcspn(line, "\n");
+/* It takes a part of what it reads, and one value of a key file is not the file. */
+void command_extract(const struct call *call)
+{
+	emit_piece(call, REMOTE_HOLES);
+}
 
-		for (size_t i = length; i-- > 0;)
-			buf_putc(&text, (char)(line[i] & 0x80 ? *HOLE : line[i]));
-		buf_putc(&text, '\n');
-		line += length + (line[length] == '\n');
-	}
-	shell_emit(call->out, buf_text(&text));
+void command_environment(const struct call *call)
+{
+	shell_emit(call->out, options_read(call, (struct option_syntax){ 0 }).operands.count ? HOLE : HOLE_SECRET);
 }
 
 /* These print another name for their operand, which for us is as good as the operand. */
@@ -188,7 +182,7 @@ void command_ls(const struct call *call)
 		shell_emit(call->out, !option_value(&options, "l", NULL) &&
 						      (option_value(&options, "d", NULL) || strchr(path, '*'))
 					      ? path
-					      : HOLE);
+					      : ANY_ENTRY);
 		shell_emit(call->out, "\n");
 	}
 }

@@ -93,13 +93,13 @@ void parser_fail(struct parser *parser, const char *message)
 	if (parser->failed)
 		return;
 	/* What fills the holes may well mend it, and then we cannot tell what runs. */
-	if (parser->late && !is_known(parser->text))
+	if (parser->late && !is_known(parser->text) && !parser->tentative)
 		unit_report(parser->unit, RULE_DYNAMIC_EVAL, parser_place(parser), "the shell");
-	else if (parser->late)
+	else if (parser->late && !parser->tentative)
 		unit_doubt(parser->unit, parser_place(parser),
 			   region_join(parser->unit->region,
 				       "code that is parsed only when it runs has a mistake: ", message, ""));
-	else
+	else if (!parser->late)
 		unit_error(parser->unit, parser_place(parser), message);
 	parser->failed = true;
 }

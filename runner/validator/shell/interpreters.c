@@ -26,17 +26,20 @@ static enum rule_id rule_for_unseen(const char *code)
 		return RULE_REVERSE_SHELL;
 	if (strchr(code, *HOLE_DOWNLOAD))
 		return RULE_DOWNLOAD_AND_RUN;
-	return *code == *HOLE_FILE ? RULE_UNKNOWN_COMMAND : RULE_DYNAMIC_EVAL;
+	return strchr(HOLE_FILE HOLE_SECRET, *code) ? RULE_UNKNOWN_COMMAND : RULE_DYNAMIC_EVAL;
 }
 
 void run_code(const struct call *call, const char *code, enum code_time time)
 {
 	struct shell *shell = call->shell;
 	enum rule_id rule = rule_for_unseen(code);
+	/* To take settings from an installed program, as in `eval "$(ssh-agent)"`, is to trust it no more than to run
+	 * it. */
+	bool is_trusted = time == CODE_LATER || (time == CODE_INLINE && code[strspn(code, " \t\n")] == *HOLE_LOCAL);
 
-	call_report(call, rule == RULE_DYNAMIC_EVAL && time == CODE_LATER ? RULE_UNKNOWN_COMMAND : rule);
+	call_report(call, rule == RULE_DYNAMIC_EVAL && is_trusted ? RULE_UNKNOWN_COMMAND : rule);
 	if (!code[strspn(code, HOLES " \t\n")]) {
-		shell_emit(call->out, HOLE);
+		shell_emit(call->out, *code == *HOLE_FILE && !call->input ? HOLE_LOCAL : HOLE);
 		return;
 	}
 	if (shell->code_depth >= DEEPEST_CODE)
@@ -67,7 +70,7 @@ static void run_program(const struct call *call, const char *code, const char *l
 		run_foreign(call, code);
 	else if (shell_spend(call->shell, call->at, 200 + strlen(code) / 4))
 		unit_embed(call->shell->unit, call->at, language, code);
-	call_emit_unknown(call);
+	command_extract(call);
 }
 
 static void run_file(const struct call *call, const char *path, const char *language)
@@ -170,8 +173,19 @@ void command_eval(const struct call *call)
 	size_t first = call->words.count > 1 && text_equal(call->words.items[1], "--") ? 2 : 1;
 	const char *code = fields_join(call->shell, fields_from(call->words, first), " ");
 
-	if (!is_known(code))
-		call_report(call, RULE_DYNAMIC_EVAL);
+	/* The script's own arguments, pasted into code unquoted, are the classic injection. Other values are as in
+	 * `$command`.
+	 */
+	bool injects =
+		call->shell->calls == 0 && !call->shell->deferred && word_matches(code, "*[!']" HOLE "[1-9]" HOLE "*");
+
+	if (strpbrk(code, HOLE_DOWNLOAD HOLE_SOCKET))
+		call_report(call, RULE_DOWNLOAD_AND_RUN);
+	else if (!is_known(code))
+		call_report(call, injects || *code == *HOLE_FILE ? RULE_DYNAMIC_EVAL : RULE_UNKNOWN_COMMAND);
+	/* `eval "$name=..."` sets a variable, and runs no command of that name. */
+	if (is_hole(*code) && word_matches(code + strcspn(code, "= \t\n;"), "=*"))
+		code = region_join(call->shell->unit->region, "_", strchr(code, '='), "");
 	run_code(call, code, CODE_INLINE);
 }
 

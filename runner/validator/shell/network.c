@@ -1,6 +1,31 @@
-/* Commands that bring text from the network. */
+/* Commands that bring text from the network, or send it there. */
 #include "base/file.h"
 #include "validator/shell/commands.h"
+
+void call_send(const struct call *call, const char *text)
+{
+	if (strchr(text ?: "", *HOLE_SECRET))
+		call_report(call, RULE_SEND_SECRETS);
+}
+
+/* A file is sent if `@` or `<` marks it, or if it is the value of an option for uploads. */
+static void check_uploads(const struct call *call, const struct options *options)
+{
+	const char *upload = option_value(options, "T", "upload-file") ?: option_value(options, "", "post-file") ?: option_value(options, "", "body-file");
+
+	if (upload)
+		call_send(call, shell_file(call->shell, text_equal(upload, ".") ? "-" : upload, call->input));
+	for (size_t i = 1; i < call->words.count; i++) {
+		const char *word = call->words.items[i], *mark = strpbrk(word, "@<");
+
+		call_send(call, word);
+		if (mark)
+			call_send(call,
+				  shell_file(call->shell,
+					     region_copy(call->shell->unit->region, mark + 1, strcspn(mark + 1, ";")),
+					     call->input));
+	}
+}
 
 static void save(const struct call *call, const char *path)
 {
@@ -15,10 +40,12 @@ static void save(const struct call *call, const char *path)
 void command_download(const struct call *call)
 {
 	static const struct option_syntax curl = {
-		"AbcCdDeEFHKmoTuUwxXyYz", "output output-dir header data request user max-time retry proto url"
+		"AbcCdDeEFHKmoTuUwxXyYz",
+		"output output-dir header data request user max-time retry proto url upload-file"
 	};
-	static const struct option_syntax wget = { "aeioOPtTUw",
-						   "output-document directory-prefix header tries timeout" };
+	static const struct option_syntax wget = {
+		"aeioOPtTUw", "output-document directory-prefix header tries timeout post-file body-file"
+	};
 	bool is_wget = text_starts_with(call->name, "wget");
 	struct options options = options_read(call, is_wget ? wget : curl);
 	const char *target =
@@ -26,6 +53,7 @@ void command_download(const struct call *call)
 	const char *folder = is_wget ? option_value(&options, "P", "directory-prefix") : NULL;
 	struct region *region = call->shell->unit->region;
 
+	check_uploads(call, &options);
 	if (target)
 		save(call, target);
 	else
@@ -52,18 +80,13 @@ void command_decompress(const struct call *call)
 	if (ending && text_equal(shell_file(call->shell, path, NULL), HOLE_DOWNLOAD))
 		shell_write_file(call->shell, region_copy(call->shell->unit->region, path, (size_t)(ending - path)),
 				 HOLE_DOWNLOAD, false);
-	call_emit_unknown(call);
+	command_filter(call);
 }
 
 void command_unpack(const struct call *call)
 {
-	AUTO_BUF struct buf origin = { 0 };
-	struct call reading = *call;
-
-	reading.out = &origin;
-	call_emit_unknown(&reading);
-	call->shell->unpacked = call->shell->unpacked || strchr(buf_text(&origin), *HOLE_DOWNLOAD);
-	shell_emit(call->out, buf_text(&origin));
+	call->shell->unpacked = call->shell->unpacked || call_origin(call, HOLE_DOWNLOAD);
+	command_filter(call);
 }
 
 /* What lies in the script's own folder is taken to have been there before. */
@@ -84,10 +107,14 @@ void command_socket(const struct call *call)
 			? "-[ec]* -[lnvuk][ec] -[lnvuk][lnvuk][ec] -[lnvuk][lnvuk][lnvuk][ec] --exec* --sh-exec* --lua-exec*"
 			: "";
 
-	for (size_t i = 1; i < call->words.count; i++)
+	for (size_t i = 1; i < call->words.count; i++) {
+		call_send(call, call->words.items[i]);
 		if (word_matches(call->words.items[i], runs))
 			call_report(call, RULE_REVERSE_SHELL);
+	}
+	call_send(call, call->input);
 	if (call->input && strchr(call->input, *HOLE_SHELL))
 		call_report(call, RULE_REVERSE_SHELL);
-	shell_emit(call->out, HOLE_SOCKET);
+	shell_emit(call->out,
+		   word_matches(call->name, "nc* netcat socat telnet openssl") ? HOLE_SOCKET : HOLE_DOWNLOAD);
 }

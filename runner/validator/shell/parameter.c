@@ -140,6 +140,10 @@ static struct fields choose_default(struct shell *shell, const struct part *part
 
 	if (op == '?')
 		return empty ? one(shell, HOLE) : value;
+	/* `${PAGER:-more}` is a setting, which comes from whoever set up the machine. */
+	if (!known && !empty && op != '+' && isupper((unsigned char)*part->text) &&
+	    !shell_lookup(shell, NAMES_VARIABLE, part->text) && part->operand->parts)
+		return one(shell, region_join(shell->unit->region, HOLE_LOCAL, part->text, HOLE));
 	if (empty == (op == '+'))
 		return empty ? one(shell, "") : value;
 
@@ -162,7 +166,10 @@ struct fields parameter_expand(struct shell *shell, const struct part *part, uin
 		known = !part->index && value.count == 1 && look_up(shell, value.items[0], NULL, &value);
 	if (!known && !shell_lookup(shell, NAMES_VARIABLE, part->text) && is_secret_name(part->text))
 		unit_report(shell->unit, RULE_SECRETS, at, part->text);
-	if (!known)
+	/* A variable that the script sets in some branch is a setting where no branch has set it. */
+	if (!known && !part->prefix && *part->text != '@' && shell_lookup(shell, NAMES_VARIABLE, part->text))
+		value = one(shell, region_join(shell->unit->region, HOLE_LOCAL, part->text, HOLE));
+	else if (!known)
 		value = one(shell, hole_named(shell, part->text));
 	if (!*part->op)
 		return value;

@@ -12,6 +12,7 @@ struct parser {
 	const uint32_t *places; /* where each byte is in the unit, if `text` is an altered copy */
 	uint32_t pin;		/* or else where all of them are, if `text` is not the unit's */
 	bool late;		/* Bash parses this text only when it runs it */
+	bool tentative;		/* a mistake is not reported, since the text will be read again */
 	bool failed;
 	int depth;
 	int substitutions; /* that are open around this place */

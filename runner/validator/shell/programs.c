@@ -5,38 +5,38 @@
 
 #define CRON_FIELDS 5
 
-void run_foreign(const struct call *call, const char *code)
+/* Whether a name or an operator that is outside any string begins one of these patterns. Blanks are left out. */
+static bool has_token(const char *code, const char *patterns)
 {
-	bool starts = word_matches(code, "*system[\\(\\\"\\'\\$]* *system?[\\(\\\"\\'\\$]* *exec[\\(\\\"\\'\\$]* "
-					 "*exec?[\\(\\\"\\'\\$]* *popen* *passthru* *proc_open* *execute\\(* *`*`* "
-					 "*qx[\\(\\{/]*");
+	char quote = '\0';
 
-	if (starts && strcasestr(code, "sock"))
-		call_report(call, RULE_REVERSE_SHELL);
-	if (word_matches(code, "*fork*while* *while*fork* *loop*fork*"))
-		call_report(call, RULE_FORK_BOMB);
-	if (word_matches(code, "*rm_r* *rmtree* *remove_tree*"))
-		call_report(call, RULE_DESTROY_FILES);
-	call_report(call, starts ? RULE_PROCESS : RULE_UNKNOWN_COMMAND);
-}
+	for (const char *at = code; *at; at++) {
+		bool in_name = at > code && (isalnum((unsigned char)at[-1]) || strchr("_$@", at[-1])) &&
+			       isalnum((unsigned char)*at);
+		char next[24] = { 0 };
 
-/* Looks outside strings for the function `system`, or for a pipe to a shell. */
-static bool awk_starts_program(const char *program)
-{
-	bool quoted = false;
-
-	for (const char *at = program; *at; at++) {
-		bool starts_word = at == program || !(isalnum((unsigned char)at[-1]) || at[-1] == '_');
-
+		for (size_t i = 0, length = 0; !quote && !in_name && at[i] && i + 1 < sizeof next; i++)
+			if (at[i] != ' ')
+				next[length++] = at[i];
+		if (word_matches(next, patterns))
+			return true;
 		if (*at == '\\' && at[1])
 			at++;
 		/* A quote in a regular expression opens no string. */
-		else if (*at == '"')
-			quoted = !quoted && !(at > program && strchr("/[^", at[-1]));
-		else if (!quoted && starts_word && text_starts_with(at, "system") && at[6 + strspn(at + 6, " ")] == '(')
-			return true;
+		else if (quote ? *at == quote : strchr("\"'", *at) && !(at > code && strchr("/[^", at[-1])))
+			quote = (char)(quote ? '\0' : *at);
 	}
-	return word_matches(program, "*|*\"sh\"* *|*\"bash\"* *|*\"/bin/*sh\"*");
+	return false;
+}
+
+void run_foreign(const struct call *call, const char *code)
+{
+	static const char starts[] =
+		"system[\"'(@]* system$[a-z_]* exec[\"'(@]* exec$[a-z_]* popen(* shell_exec(* passthru(* proc_open(* execute(* qx[({/]* `*`* fork[({};]* forkwhile*";
+
+	call_report(call, has_token(code, starts) ? RULE_PROCESS : RULE_UNKNOWN_COMMAND);
+	if (has_token(code, "rmtree(* remove_tree(* rm_r(* rm_rf(*"))
+		unit_report_unseen(call->shell->unit, call->at, call->name);
 }
 
 void command_awk(const struct call *call)
@@ -49,11 +49,9 @@ void command_awk(const struct call *call)
 
 	if (*program == *HOLE_DOWNLOAD)
 		call_report(call, RULE_DOWNLOAD_AND_RUN);
-	if (strstr(program, "/inet/") && strstr(program, "getline"))
-		call_report(call, RULE_REVERSE_SHELL);
-	if (awk_starts_program(program))
+	if (has_token(program, "system(* |\"sh\"* |\"bash\"* |\"/bin/*sh\"* |&*"))
 		call_report(call, RULE_PROCESS);
-	call_emit_unknown(call);
+	command_extract(call);
 }
 
 void command_crontab(const struct call *call)

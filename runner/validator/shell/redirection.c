@@ -40,6 +40,7 @@ static void apply(struct shell *shell, const struct redirect *redirect, const ch
 	}
 	if (fd == 1 && !reads) {
 		result->diverts = true;
+		result->sends = text_equal(text, HOLE_SOCKET);
 		result->file = duplicates ? NULL : target;
 		result->appends = text_ends_with(redirect->op, ">>");
 	}

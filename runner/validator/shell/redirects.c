@@ -8,6 +8,7 @@ struct heredoc {
 	struct heredoc *next;
 	struct redirect *redirect;
 	const char *delimiter;
+	uint32_t at;
 	bool quoted;
 };
 
@@ -16,7 +17,8 @@ static void expect_heredoc(struct parser *parser, struct redirect *redirect, uin
 	struct heredoc *heredoc = PARSER_NEW(parser, heredoc);
 	const char *spelled = region_copy(parser->unit->region, parser->text + start, parser->at - start);
 
-	*heredoc = (struct heredoc){ parser->pending, redirect, word_literal(parser->unit->region, redirect->target) };
+	*heredoc = (struct heredoc){ parser->pending, redirect, word_literal(parser->unit->region, redirect->target),
+				     redirect->target->at };
 	for (const struct part *part = redirect->target->parts; part; part = part->next)
 		heredoc->quoted = heredoc->quoted || part->quoted;
 	/* The delimiter is never expanded. */
@@ -124,6 +126,9 @@ static uint32_t find_end(struct parser *parser, const struct heredoc *heredoc)
 			return start;
 		}
 	}
+	if (!parser->late)
+		unit_reject(parser->unit, heredoc->at,
+			    "the script ends inside this here-document; it may have been cut off");
 	return parser->at;
 }
 

@@ -113,7 +113,7 @@ void shell_define(struct shell *shell, enum name_space space, const char *name, 
 /* The path as seen from the work directory. */
 const char *shell_path(struct shell *shell, const char *path);
 
-/* What the script is known to have put in the file, or HOLE_FILE. */
+/* What the script is known to have put in the file, or else HOLE_SECRET or HOLE_FILE. */
 const char *shell_file(struct shell *shell, const char *path, const char *input);
 void shell_write_file(struct shell *shell, const char *path, const char *text, bool append);
 
@@ -163,6 +163,7 @@ struct redirection {
 	const char *input;
 	const char *file; /* that takes the output, or NULL */
 	bool appends, diverts;
+	bool sends; /* the output goes to a socket */
 };
 
 struct redirection redirection_apply(struct shell *shell, const struct statement *statement, const char *input);

@@ -21,8 +21,14 @@ static void check_subscript(struct shell *shell, const char *text, uint32_t at)
 
 void shell_note_variable(const struct call *call, const char *name, const char *value)
 {
+	/* A library that is installed, or that we know nothing of, is like such a program. */
 	if (word_listed(name, "LD_PRELOAD LD_AUDIT") && *value)
-		unit_report(call->shell->unit, RULE_NATIVE_CODE, call->at, name);
+		unit_report(call->shell->unit,
+			    word_matches(value, "./* ../* /tmp/* /var/tmp/* /home/* /work/* /dev/shm/*") ||
+					    text_equal(shell_file(call->shell, value, NULL), HOLE_DOWNLOAD)
+				    ? RULE_NATIVE_CODE
+				    : RULE_UNKNOWN_COMMAND,
+			    call->at, name);
 	else if (word_listed(name, "PS0 PS1 PS2 PS4 BASH_ENV"))
 		shell_walk_template(call->shell, value, call->at);
 	else if (text_equal(name, "PROMPT_COMMAND"))

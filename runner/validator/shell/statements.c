@@ -275,6 +275,8 @@ static struct statement *parse_command(struct parser *parser)
 {
 	struct statement *statement;
 
+	if (!parser->late && (parser_sees(parser, "```") || parser_sees(parser, "~~~")))
+		unit_reject(parser->unit, parser_place(parser), FENCE_MESSAGE);
 	if (parser_sees_word(parser, closers) || parser_sees_word(parser, "in ]] !"))
 		parser_fail_unexpected(parser);
 	if (!parser_descend(parser))
@@ -373,6 +375,7 @@ struct statement *parse_program(struct parser *parser)
 
 	if (parser_peek(parser))
 		parser_fail_unexpected(parser);
+	parse_heredocs(parser);
 	return program;
 }
 
@@ -390,6 +393,17 @@ struct statement *shell_parse_code(struct unit *unit, const char *text, uint32_t
 {
 	struct parser parser = late_parser(unit, text, at);
 
+	parser.tentative = !is_known(text);
+
+	struct statement *program = parse_program(&parser);
+	if (!parser.failed || !parser.tentative)
+		return program;
+
+	/* Scripts quote a value in pieces, and a hole may hold the closing quote. Without quotes, all of it is code. */
+	char *unquoted = region_copy(unit->region, text, strlen(text));
+	for (char *quote = unquoted; (quote = strchr(quote, '\''));)
+		*quote = *HOLE_LOCAL;
+	parser = late_parser(unit, unquoted, at);
 	return parse_program(&parser);
 }
 

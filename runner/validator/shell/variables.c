@@ -1,4 +1,5 @@
 /* What a script is known to have stored: variables, functions and files. */
+#include "validator/places.h"
 #include "validator/shell/shell.h"
 
 #define MOST_CHOICES 32
@@ -231,7 +232,9 @@ const char *shell_file(struct shell *shell, const char *path, const char *input)
 		return input ?: HOLE_FILE;
 	if (word_matches(path, "/dev/tcp/* /dev/udp/*"))
 		return HOLE_SOCKET;
-	return shell_lookup(shell, NAMES_FILE + shell->file_space, file_key(shell, path)) ?: HOLE_FILE;
+	return shell_lookup(shell, NAMES_FILE + shell->file_space, file_key(shell, path))
+		       ?: is_key_file(file_key(shell, path)) ? HOLE_SECRET
+							     : HOLE_FILE;
 }
 
 void shell_write_file(struct shell *shell, const char *path, const char *text, bool append)

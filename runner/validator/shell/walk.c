@@ -155,13 +155,13 @@ void shell_call_function(const struct call *call, struct shell_function *functio
 {
 	struct shell *shell = call->shell;
 	struct fields arguments = fields_from(call->words, 1);
-	bool informative = call->input && strpbrk(call->input, HOLE_DOWNLOAD HOLE_SOCKET);
+	bool informative = call->input && strpbrk(call->input, HOLE_DOWNLOAD HOLE_SOCKET HOLE_SECRET);
 
 	if (function->running && shell->forks > function->forks && shell->guards == function->guards)
 		unit_report(shell->unit, RULE_FORK_BOMB, call->at, call->name);
 	for (size_t i = 0; i < arguments.count; i++)
-		informative =
-			informative || !is_hole(*arguments.items[i]) || strchr(arguments.items[i], *HOLE_DOWNLOAD);
+		informative = informative || !is_hole(*arguments.items[i]) ||
+			      strpbrk(arguments.items[i], HOLE_DOWNLOAD HOLE_SECRET);
 	/* The body was walked where it was defined. Calls from calls are walked again while that is cheap. */
 	int deepest = shell->budget < shell->reserve ? 1 : informative ? DEEPEST_CALL : DEEPEST_CALL / 2;
 	if (function->running || shell->calls >= deepest || (shell->calls > 0 && shell->adding && !informative)) {
@@ -243,7 +243,12 @@ void shell_walk(struct shell *shell, const struct statement *statement, const ch
 	shell->forks += statement->background;
 
 	struct redirection redirection = redirection_apply(shell, statement, input);
-	walk_kind(shell, statement, redirection.input, redirection.file ? &written : redirection.diverts ? NULL : out);
+	walk_kind(shell, statement, redirection.input,
+		  redirection.file || redirection.sends ? &written
+		  : redirection.diverts			? NULL
+							: out);
+	if (redirection.sends && strchr(buf_text(&written), *HOLE_SECRET))
+		unit_report(shell->unit, RULE_SEND_SECRETS, statement->at, "a redirection to a socket");
 	if (redirection.file)
 		shell_write_file(shell, redirection.file, buf_text(&written), redirection.appends);
 	shell->forks -= statement->background;

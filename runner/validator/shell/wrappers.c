@@ -94,16 +94,19 @@ static void run_wrapped(const struct call *call, const struct wrapper *wrapper)
 		run_code(call, fields_join(call->shell, rest, " "), CODE_LATER);
 	else if (rest.count && wrapper->wrapping != RUNS_OPTION)
 		shell_run(call, rest, true);
-	else if (wrapper->wrapping != RUNS_WORDS)
+	else if (wrapper->wrapping != RUNS_WORDS &&
+		 !(wrapper->rule == RULE_NETWORK && option_value(&options, "GNOW", NULL)))
 		run_input(call);
 	else if (text_equal(call->name, "env"))
-		call_report(call, RULE_ENVIRONMENT);
+		shell_run(call, (struct fields){ (const char *[]){ "printenv" }, 1 }, true);
 	else if (text_equal(call->name, "exec") && call->input)
 		shell_define(call->shell, NAMES_DESCRIPTOR, "0", call->input);
 	if (folder)
 		shell_restore_locals(call->shell, locals);
-	if (wrapper->rule == RULE_NETWORK)
+	if (wrapper->rule == RULE_NETWORK) {
+		call_send(call, call->input);
 		shell_emit(call->out, HOLE_DOWNLOAD);
+	}
 }
 
 static void run_somewhere(const struct call *call, const struct wrapper *wrapper)

@@ -20,11 +20,24 @@ const struct node *call_argument(struct flow *flow, const struct node *call, int
 	return spread;
 }
 
-bool call_consumes(const struct node *call, const struct node *argument)
+/* Whether `partial` is given a timer, and nothing that would be code to it. */
+static bool only_sets_up_timer(struct flow *flow, const struct node *call)
+{
+	const struct node *timer = call->last->first;
+
+	for (const struct node *each = timer ? timer->next : NULL; each; each = each->next)
+		if (each->kind != NODE_KEYWORD ||
+		    !word_listed(flow_spelling(flow, each->first), "globals number repeat timer"))
+			return false;
+	return timer && timer->value && !timer->value->next && timer->value->atom->row->behaviour == TIMER;
+}
+
+bool call_consumes(struct flow *flow, const struct node *call, const struct node *argument)
 {
 	value_foreach (each, call->first->value) {
 		enum behaviour behaviour = each->atom->row->behaviour;
-		bool takes_first = behaviour == IDENTITY || behaviour == GET_MEMBER || behaviour == GET_ANY_MEMBER;
+		bool takes_first = behaviour == IDENTITY || behaviour == GET_MEMBER || behaviour == GET_ANY_MEMBER ||
+				   (behaviour == PARTIAL && only_sets_up_timer(flow, call));
 
 		if (behaviour != INERT && !(takes_first && argument == argument->parent->first))
 			return false;
@@ -45,8 +58,7 @@ static const struct value *call_import(struct flow *flow, const struct node *cal
 	const struct value *names = argument_value(flow, call, 0, "name"), *modules = NULL;
 	const char *package = value_text(argument_value(flow, call, 1, "package"));
 
-	/* The detail marks a function that is a finding whatever it imports. */
-	if (!names || function->row->detail)
+	if (!names)
 		unit_report(flow->unit, RULE_DYNAMIC_IMPORT, call->start, function->text);
 	value_foreach (each, names) {
 		const char *name = atom_text(each->atom);
@@ -107,6 +119,8 @@ static const struct value *call_symbol(struct flow *flow, const struct node *cal
 	switch (row->behaviour) {
 	case IDENTITY:
 		return call_argument(flow, call, 0, "") ? argument_value(flow, call, 0, "") : result ?: flow->values.unknown;
+	case PARTIAL:
+		return only_sets_up_timer(flow, call) ? call->last->first->value : flow->values.unknown;
 	case IMPORT:
 		return call_import(flow, call, function);
 	case GET_MEMBER:

@@ -29,8 +29,12 @@ static void touch(const struct effect *effect, const struct value *paths, enum a
 		path += text_starts_with(path, "file://") ? strlen("file://") : 0;
 		if (folder && *path != '/' && !is_hole(*path))
 			path = region_join(effect->flow->unit->region, folder, "/", path);
-		report(effect, could_be_anything && access == ACCESS_REMOVE_TREE ? RULE_DESTROY_FILES
-										 : place_judge(path, access));
+		if (could_be_anything && access == ACCESS_REMOVE_TREE)
+			unit_report_unseen(effect->flow->unit, effect->call->start, effect->symbol);
+		else
+			place_report(effect->flow->unit, effect->call->start, effect->symbol, path, access);
+		if (access == ACCESS_READ && is_key_file(path))
+			((struct node *)effect->call)->secret = true;
 	}
 }
 
@@ -88,20 +92,48 @@ static bool is_told_to_be_safe(const struct effect *effect, const struct symbol_
 	return true;
 }
 
-/* Node refuses text for a timer. To Python's `timeit` it is the usual thing, so there what is unknown counts as text.
- */
-static bool is_given_text(const struct effect *effect, int position, const char *keyword)
+/* The texts that an argument may be. A timer may be given a function instead, which is judged where it is defined. */
+static const struct value *code_given(const struct effect *effect, const struct symbol_row *row,
+				      const struct node *given)
 {
-	const struct node *given = call_argument(effect->flow, effect->call, position, keyword);
 	const struct value *value = flow_trace(effect->flow, given);
 
-	if (!given || effect->flow->dialect->index_is_member || value_has(value, ATOM_TEXT))
-		return value_has(value, ATOM_TEXT);
-	given = given->kind == NODE_KEYWORD ? given->last : given;
-	if (given->kind == NODE_MEMBER || (given->kind == NODE_NAME && given->variable->parameter) ||
-	    (given->kind == NODE_CALL && mentions(effect, given->first, "partial")))
-		return false;
-	return !value_has(value, ATOM_FUNCTION) && !value_has(value, ATOM_FOREIGN);
+	given = given && given->kind == NODE_KEYWORD ? given->last : given;
+
+	bool looks_callable =
+		given && (given->kind == NODE_MEMBER || (given->kind == NODE_NAME && given->variable->parameter) ||
+			  (given->kind == NODE_CALL && mentions(effect, given->first, "partial")));
+	bool is_text = row->behaviour == RUN_TEXT || value_has(value, ATOM_TEXT) || value_has(value, ATOM_NETWORK) ||
+		       !(looks_callable || value_has(value, ATOM_FUNCTION) || value_has(value, ATOM_FOREIGN));
+	return given && is_text ? value : value_make(&effect->flow->values, ATOM_TEXT, "");
+}
+
+/* Text that is indented as a whole is dedented before it runs. */
+static const char *opening_for(const char *code)
+{
+	return strchr(" \t", code[strspn(code, "\n")] ?: '.') && code[strspn(code, " \t\n")] ? "if 1:\n" : "";
+}
+
+/* Text is judged as the code that it is, unless a part of it could be anything. The setup runs first. */
+static void judge_text(const struct effect *effect, const struct symbol_row *row)
+{
+	struct flow *flow = effect->flow;
+	const struct node *statement = call_argument(flow, effect->call, 0, "stmt statement cmd");
+
+	flow->embedding = effect->call;
+	value_foreach (setup, code_given(effect, row,
+					 row->detail ? call_argument(flow, effect->call, 1, row->detail) : NULL)) {
+		value_foreach (text, code_given(effect, row, statement)) {
+			const char *first = atom_text(setup->atom), *second = atom_text(text->atom);
+			AUTO_FREE char *code =
+				xasprintf("%s%s\n%s%s", opening_for(first), first, opening_for(second), second);
+
+			if (strpbrk(code, HOLE))
+				report(effect, RULE_DYNAMIC_EVAL);
+			else if (code[1])
+				unit_embed(flow->unit, effect->call->start, "python", code);
+		}
+	}
 }
 
 static enum rule_id judge_worker(const struct effect *effect)
@@ -128,7 +160,8 @@ static void judge_command(const struct effect *effect)
 {
 	struct unit *unit = effect->flow->unit;
 
-	if (unit->analysis->policy->risk[RULE_PROCESS] == RISK_HIGH)
+	if (unit->analysis->policy->risk[RULE_PROCESS] == RISK_HIGH &&
+	    !policy_excepts(unit->analysis->policy, unit->analysis->path, RULE_PROCESS, effect->symbol))
 		return;
 	value_foreach (each, argument(effect, 0, "args command cmd")) {
 		AUTO_STRV struct strv words = { 0 };
@@ -153,12 +186,12 @@ static void effects_of_plain(const struct effect *effect, enum rule_id rule)
 
 	if (from_network && (rule == RULE_DYNAMIC_EVAL || rule == RULE_DESERIALIZE))
 		report(effect, RULE_DOWNLOAD_AND_RUN);
+	if (rule && is_in_endless_loop(effect->call) && word_matches(effect->symbol, "*.fork *.spawn *.Popen *Process"))
+		report(effect, RULE_FORK_BOMB);
 	if (rule != RULE_PROCESS)
 		return;
 	if (from_network)
 		report(effect, RULE_REVERSE_SHELL);
-	if (is_in_endless_loop(effect->call) && word_matches(effect->symbol, "*.fork *.spawn *.Popen *.Process"))
-		report(effect, RULE_FORK_BOMB);
 	judge_command(effect);
 }
 
@@ -217,9 +250,14 @@ void effects_of_call(struct flow *flow, const struct node *call, const struct at
 		flag = call_argument(flow, call, 2, row->detail);
 		report(&effect, flag && !node_is(flag->last ?: flag, "false") ? row->rule : RULE_NONE);
 		break;
+	case LOAD_BY_TYPE:
+		report(&effect, any_text_listed(argument(&effect, 0, "typ"), row->detail) ? row->rule : RULE_NONE);
+		break;
+	case RUN_TEXT:
 	case TIMER:
-		/* The detail is the keyword of a second argument that is run as well. */
-		if (is_given_text(&effect, 0, "stmt") || (row->detail && is_given_text(&effect, 1, row->detail)))
+		if (!flow->dialect->index_is_member)
+			judge_text(&effect, row);
+		else if (value_has(argument(&effect, 0, ""), ATOM_TEXT))
 			report(&effect, RULE_DYNAMIC_EVAL);
 		break;
 	case WORKER:

@@ -46,7 +46,8 @@ static void assign(struct flow *flow, const struct node *pattern, const struct v
 		break;
 	case NODE_MEMBER:
 		if (pattern->last)
-			field_write(flow, flow_spelling(flow, pattern->last), value);
+			field_write(flow, flow_spelling(flow, pattern->last),
+				    pattern->parent->kind == NODE_ASSIGN ? flow_trace(flow, pattern->next) : value);
 		flow_escape(flow, pattern, value);
 		break;
 	case NODE_DEFAULT:
@@ -91,6 +92,7 @@ void flow_open(struct flow *flow, const struct node *at, const struct value *mod
 {
 	const struct value *before = flow->opened;
 
+	flow->has_open_names = true;
 	value_foreach (each, modules)
 		if (each->atom->kind == ATOM_SYMBOL)
 			flow->opened = JOIN(flow, flow->opened, &each->atom->alone);
@@ -113,7 +115,7 @@ static const struct value *evaluate_literal(struct flow *flow, const struct node
 
 	long number = strtol(flow->unit->text + node->start, &end, 0);
 	if (end != flow->unit->text + node->end || number > INT32_MAX)
-		return flow->values.unknown;
+		return value_make(&flow->values, ATOM_NUMBER, HOLE_LOCAL);
 	snprintf(digits, sizeof digits, "%ld", number);
 	return value_make(&flow->values, ATOM_NUMBER, digits);
 }
@@ -145,6 +147,8 @@ static const struct value *evaluate_assignment(struct flow *flow, const struct n
 	if (source == target || source->role == ROLE_TYPE)
 		return flow->values.unknown;
 	if (node->kind == NODE_ASSIGN) {
+		if (target->kind == NODE_NAME)
+			target->variable->source = source;
 		flow_assign(flow, target, source->value);
 		return source->value;
 	}
@@ -228,7 +232,7 @@ static bool is_only_tested(const struct flow *flow, const struct node *node)
 }
 
 /* Whether the node's parent does nothing with its value that is not followed. */
-static bool is_consumed(const struct flow *flow, const struct node *node)
+static bool is_consumed(struct flow *flow, const struct node *node)
 {
 	const struct node *parent = node->parent, *call;
 
@@ -245,7 +249,7 @@ static bool is_consumed(const struct flow *flow, const struct node *node)
 		return true;
 	case NODE_ARGUMENTS:
 		call = parent->parent;
-		return call->kind == NODE_CALL && call_consumes(call, node);
+		return call->kind == NODE_CALL && call_consumes(flow, call, node);
 	case NODE_BINARY:
 		return word_listed(parent->op, "&& || ?? and or") || is_only_tested(flow, node);
 	default:
@@ -254,7 +258,7 @@ static bool is_consumed(const struct flow *flow, const struct node *node)
 }
 
 /* The second argument of `isinstance`, or an item of it. */
-static bool is_class_to_test_for(const struct node *node)
+static bool is_class_to_test_for(struct flow *flow, const struct node *node)
 {
 	if (node->parent->kind == NODE_LIST)
 		node = node->parent;
@@ -262,7 +266,7 @@ static bool is_class_to_test_for(const struct node *node)
 	const struct node *arguments = node->parent, *call = arguments->parent;
 	if (arguments->kind != NODE_ARGUMENTS || call->kind != NODE_CALL || node != arguments->first->next)
 		return false;
-	return call_consumes(call, node) && word_listed(call->first->value->atom->text, "isinstance issubclass");
+	return call_consumes(flow, call, node) && word_listed(call->first->value->atom->text, "isinstance issubclass");
 }
 
 /* `Function.prototype` and `x instanceof Function` name it, and are no way to call it. */
@@ -274,7 +278,7 @@ static bool is_harmless_mention(struct flow *flow, const struct node *node)
 		return word_listed(flow_spelling(flow, parent->last), "prototype name length");
 	if (parent->kind == NODE_MEMBER)
 		return word_listed(flow_spelling(flow, parent->last), "__name__ __doc__");
-	return is_only_tested(flow, node) || is_class_to_test_for(node);
+	return is_only_tested(flow, node) || is_class_to_test_for(flow, node);
 }
 
 static void finish(struct flow *flow, struct node *node)
@@ -286,6 +290,9 @@ static void finish(struct flow *flow, struct node *node)
 		flow_assign(flow, node, parameter_value(flow, node));
 	if (!parent || node->store)
 		return;
+	secrets_follow(flow, node);
+	if (node->kind == NODE_NAME && flow->pass == 1)
+		variable_check_defined(flow, node);
 	if (parent->kind == NODE_EACH && node->role == ROLE_RIGHT)
 		flow_assign(flow, node_child(parent, ROLE_LEFT), fold_items(flow, node->value, -1));
 	if (!value_has(node->value, ATOM_SYMBOL))
@@ -298,22 +305,39 @@ static void finish(struct flow *flow, struct node *node)
 
 void flow_analyse(struct unit *unit, const struct dialect *dialect, struct node *root)
 {
-	struct flow flow = { .unit = unit, .dialect = dialect };
+	struct flow flow = { .unit = unit, .dialect = dialect }, *outer = unit->outer;
 	size_t found_before = unit->analysis->finding_count;
 
 	tree_measure(unit, root);
-	values_start(&flow.values, unit, dialect->symbols);
+	unit->flow = &flow;
+	if (outer)
+		flow = (struct flow){ unit,
+				      dialect,
+				      outer->values,
+				      .escaped = outer->escaped,
+				      .opened = outer->opened,
+				      .maybe_opened = true };
+	else
+		values_start(&flow.values, unit, dialect->symbols);
 	if (!scopes_build(&flow, root))
 		return;
+
+	struct remark doubt_before = unit->analysis->doubt;
 	do {
 		/* Only the last pass knows enough for its findings to stand. */
 		unit->analysis->finding_count = found_before;
+		unit->analysis->doubt = doubt_before;
 		flow.changed = false;
-		flow.folder = NULL;
+		flow.folder = outer ? outer->folder : NULL;
 		flow.pass++;
 		for (struct node *node = node_deepest(root); node; node = node_finishing_next(node))
 			finish(&flow, node);
 	} while (flow.changed && flow.pass < MOST_PASSES);
 	if (flow.changed)
 		unit_doubt(unit, 0, "values are passed along too many names to follow");
+	if (outer) {
+		outer->values = flow.values;
+		outer->changed = outer->changed || outer->escaped != flow.escaped;
+		outer->escaped = flow.escaped;
+	}
 }

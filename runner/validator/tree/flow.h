@@ -49,7 +49,8 @@ struct variable {
 	int written_in_pass, guessed_in_pass;
 	bool certain;	/* it hides a global of its name even before it is written */
 	bool handed_on; /* it is read other than to be called, or for its items */
-	bool read, shared, deleted;
+	bool read, shared, deleted, secret, checked;
+	const struct node *source; /* what it was last assigned from */
 };
 
 struct flow;
@@ -59,6 +60,8 @@ struct dialect {
 	bool index_is_member;
 	const char *globals;	  /* the symbols that exist without an import; any other needs one, but in a fragment */
 	const char *common_words; /* modules whose names are as likely to be a fragment's variables */
+
+	const char *builtins; /* patterns of the names that need no definition */
 
 	/* Sees each node after its parent: checks it, and marks the scopes and patterns among its children. */
 	void (*declare)(struct flow *flow, struct node *node);
@@ -90,9 +93,12 @@ struct flow {
 	const struct value *escaped;
 	const struct value *opened; /* modules whose members have become plain names, the last of them at `opened_at` */
 	uint32_t opened_at;
-	uint32_t last_top_call; /* where it ends, while the scopes are built */
-	const char *folder;	/* that the code last changed to, or NULL */
-	bool maybe_opened;	/* one of them only under some condition */
+	uint32_t last_top_call;	      /* where it ends, while the scopes are built */
+	const char *folder;	      /* that the code last changed to, or NULL */
+	bool maybe_opened;	      /* one of them only under some condition */
+	const struct node *embedding; /* the call whose text is being judged as code */
+	bool has_secrets;
+	bool has_open_names; /* `import *` or `with` may define any name */
 	int pass;
 	bool changed;
 };
@@ -129,6 +135,9 @@ const char *flow_spelling(struct flow *flow, const struct node *node);
 const struct value *variable_read(struct flow *flow, const struct node *name);
 void variable_write(struct flow *flow, const struct node *name, const struct value *value);
 
+/* Counts, for the unit's quality, a name that is read and that nothing defines. */
+void variable_check_defined(struct flow *flow, const struct node *name);
+
 /* All that a variable of the module is ever given; NULL if there is no such variable. */
 const struct value *variable_of_module(struct flow *flow, const char *name);
 
@@ -145,7 +154,7 @@ void flow_open(struct flow *flow, const struct node *at, const struct value *mod
  * origins.c
  */
 
-/* Like flow_value, but a parameter or a field is what the file gives it, where that can be seen. */
+/* Like flow_value, but a parameter or a field, also within a string, is what the file is seen to give it. */
 const struct value *flow_trace(struct flow *flow, const struct node *node);
 
 void field_write(struct flow *flow, const char *name, const struct value *value);
@@ -193,7 +202,7 @@ const struct value *flow_call(struct flow *flow, const struct node *call);
 const struct node *call_argument(struct flow *flow, const struct node *call, int position, const char *keywords);
 
 /* Whether a call does nothing with this argument that we do not follow. */
-bool call_consumes(const struct node *call, const struct node *argument);
+bool call_consumes(struct flow *flow, const struct node *call, const struct node *argument);
 
 /*
  * effects.c
@@ -206,6 +215,13 @@ void effects_of_call(struct flow *flow, const struct node *call, const struct at
 bool effects_of_deferred_call(struct flow *flow, const struct node *at, const struct atom *function);
 
 void effects_of_method(struct flow *flow, const struct node *call, const struct atom *receiver, const char *method);
+
+/*
+ * secrets.c
+ */
+
+/* Sees each node after its children. */
+void secrets_follow(struct flow *flow, struct node *node);
 
 /*
  * fold.c: constant expressions

@@ -20,7 +20,7 @@ static const struct value *concatenate(struct flow *flow, const char *left, cons
 		return value_make(&flow->values, kind, right);
 	buf_puts(&text, left);
 	buf_puts(&text, between);
-	buf_puts(&text, right + (is_hole(*right) && is_hole(text.data[text.length - 1])));
+	buf_puts(&text, right + (is_hole(*right) && *right == text.data[text.length - 1]));
 	return make(flow, kind, &text);
 }
 
@@ -46,7 +46,7 @@ static const char *next_item(const char *list, struct buf *item)
 	return list[length] ? list + length + 1 : NULL;
 }
 
-/* Fills each `%s` or `{}`. Anything finer is a hole. */
+/* Fills each `%s`, `%d` or `{}`. Anything finer is a hole. */
 static const struct value *interpolate(struct flow *flow, const char *format, const char *slot,
 				       const struct atom *given)
 {
@@ -57,8 +57,9 @@ static const struct value *interpolate(struct flow *flow, const char *format, co
 	for (const char *rest = items; *format; format++) {
 		if (*format != *slot) {
 			buf_putc(&text, *format);
-		} else if (text_starts_with(format, slot) && (rest = next_item(rest, &item))) {
-			buf_puts(&text, buf_text(&item));
+		} else if ((format[1] == slot[1] || text_starts_with(format, "%d")) &&
+			   (rest = next_item(rest, &item))) {
+			buf_puts(&text, format[1] == 'd' && !is_known(buf_text(&item)) ? HOLE_LOCAL : buf_text(&item));
 			format++;
 		} else {
 			buf_puts(&text, HOLE);
@@ -84,7 +85,8 @@ static const struct value *combine(struct flow *flow, char op, const struct atom
 {
 	char digits[24];
 
-	if (a->kind == ATOM_NUMBER && b->kind == ATOM_NUMBER && (op == '+' || op == '-')) {
+	if (a->kind == ATOM_NUMBER && b->kind == ATOM_NUMBER && is_known(a->text) && is_known(b->text) &&
+	    (op == '+' || op == '-')) {
 		long number = strtol(a->text, NULL, 10) + (op == '+' ? 1 : -1) * strtol(b->text, NULL, 10);
 
 		snprintf(digits, sizeof digits, "%ld", number);
@@ -93,7 +95,8 @@ static const struct value *combine(struct flow *flow, char op, const struct atom
 	}
 	if (op == '/' && (a->kind == ATOM_PATH || b->kind == ATOM_PATH || b->kind == ATOM_TEXT))
 		return concatenate(flow, atom_text(a), "/", atom_text(b), ATOM_PATH);
-	if (op == '*' && a->kind == ATOM_TEXT && b->kind == ATOM_NUMBER && !flow->dialect->index_is_member)
+	if (op == '*' && a->kind == ATOM_TEXT && b->kind == ATOM_NUMBER && is_known(b->text) &&
+	    !flow->dialect->index_is_member)
 		return repeat(flow, a->text, strtol(b->text, NULL, 10));
 	if (op == '%' && a->kind == ATOM_TEXT)
 		return interpolate(flow, a->text, "%s", b);
@@ -136,10 +139,12 @@ const struct value *fold_items(struct flow *flow, const struct value *lists, lon
 
 	value_foreach (each, lists) {
 		const char *rest = each->atom->kind == ATOM_LIST ? each->atom->text : "";
-		bool found = each->atom->kind == ATOM_WALK;
+		bool found = each->atom->kind == ATOM_WALK || text_equal(each->atom->text, HOLE_LOCAL);
 
 		if (found)
-			items = JOIN(flow, items, path_walk_item(flow, each->atom, position));
+			items = JOIN(flow, items,
+				     each->atom->kind == ATOM_WALK ? path_walk_item(flow, each->atom, position)
+								   : &each->atom->alone);
 		for (long i = 0; (rest = next_item(rest, &item)); i++) {
 			if (position >= 0 && position != i)
 				continue;
@@ -193,7 +198,7 @@ static bool read_bound(const struct node *bound, long length, long otherwise, lo
 	const struct value *value = bound ? bound->value : NULL;
 
 	*place = otherwise;
-	if (!value || value->next || value->atom->kind != ATOM_NUMBER)
+	if (!value || value->next || value->atom->kind != ATOM_NUMBER || !is_known(value->atom->text))
 		return !bound;
 	*place = strtol(value->atom->text, NULL, 10);
 	*place = *place < 0 ? MAX(length + *place, 0) : MIN(*place, length);

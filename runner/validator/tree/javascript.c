@@ -167,6 +167,9 @@ static void declare(struct flow *flow, struct node *node)
 		unit_doubt(flow->unit, node->start, "a slash here may divide, or may begin a regular expression");
 	if (has_doubtful_comment(flow->unit, node))
 		unit_doubt(flow->unit, node->start, "a script may read an HTML comment here");
+	if (node->kind == NODE_STRING && text_starts_with(flow->unit->text + node->start, "```") &&
+	    starts_line(flow->unit, node->start))
+		unit_reject(flow->unit, node->start, FENCE_MESSAGE);
 	if (node->traits & SCOPES)
 		declare_block(flow, node);
 	switch (node->kind) {
@@ -347,17 +350,24 @@ static const struct value *member(struct flow *flow, const struct node *at, cons
 	return NULL;
 }
 
-/* A line that begins with `[` after `() => {...}` is a new statement, which the grammar takes for an index. */
-static bool end_arrow_functions(struct node *root, char *text)
+/* Rewrites valid code that the grammar cannot read, keeping every place. Returns whether there was any. */
+static bool mend(struct node *root, char *text)
 {
 	bool any = false;
 
 	for (const struct node *node = root; node; node = node_following(node)) {
-		char *after = text + node->end;
+		char *after = text + node->end, *next = after + strspn(after, " \t\n");
 
+		/* A line that begins with `[` after `() => {...}` is a new statement, and not an index. */
 		if (node->kind == NODE_BLOCK && node_is(node->parent, "arrow_function") && *after == '\n' &&
-		    after[strspn(after, " \t\n")] == '[') {
+		    *next == '[') {
 			*after = ';';
+			any = true;
+		}
+		/* The attributes of `export ... from "x" with {...}` become an assignment to nothing. */
+		size_t word = text_starts_with(next, "with") ? 4 : text_starts_with(next, "assert") ? 6 : 0;
+		if (node_is(node, "string") && word && next[word + strspn(next + word, " ")] == '{') {
+			memcpy(next, ";[]=  ", word);
 			any = true;
 		}
 	}
@@ -369,7 +379,7 @@ static struct node *parse(struct unit *unit)
 	struct node *root = tree_parse(unit, tree_sitter_javascript(), types, unit->text);
 	char *mended = unit->error.message ? region_copy(unit->region, unit->text, unit->length) : NULL;
 
-	if (!mended || !end_arrow_functions(root, mended))
+	if (!mended || !mend(root, mended))
 		return root;
 	unit->error.message = NULL;
 	return tree_parse(unit, tree_sitter_javascript(), types, mended);
@@ -383,6 +393,8 @@ void javascript_analyse(struct unit *unit)
 		.globals =
 			"eval Function require module process globalThis global arguments setTimeout setInterval fetch WebAssembly Reflect Object",
 		.common_words = "test ws ffi",
+		.builtins =
+			"*Error *Array *Stream *Event *Controller *Observer Weak* Abort* Text*coder URL* Message* ArrayBuffer SharedArrayBuffer Atomics BigInt Blob Boolean BroadcastChannel Buffer DataView Date DOMException EventTarget File FinalizationRegistry FormData Function Headers Infinity Intl Iterator JSON Map Math NaN Number Object Promise Proxy Reflect RegExp Request Response Set String Symbol WebAssembly WebSocket __dirname __filename arguments atob await btoa clearImmediate clearInterval clearTimeout console crypto ??codeURI* escape eval exports fetch global globalThis isFinite isNaN module navigator parseFloat parseInt performance process queueMicrotask require setImmediate setInterval setTimeout structuredClone undefined unescape",
 		.declare = declare,
 		.spell = spell,
 		.unescape = unescape,

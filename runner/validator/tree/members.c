@@ -48,9 +48,13 @@ void flow_escape(struct flow *flow, const struct node *at, const struct value *v
 
 		if (atom->kind != ATOM_SYMBOL)
 			continue;
-		if (atom->row->rule && behaviour != PLAIN && behaviour != LOAD_IF &&
-		    !effects_of_deferred_call(flow, at, atom))
-			unit_report(flow->unit, atom->row->rule, at->start, atom->text);
+		if (atom->row->rule && behaviour != PLAIN && behaviour != LOAD_IF && behaviour != LOAD_BY_TYPE &&
+		    !effects_of_deferred_call(flow, at, atom)) {
+			if (atom->row->rule == RULE_DESTROY_FILES)
+				unit_report_unseen(flow->unit, at->start, atom->text);
+			else
+				unit_report(flow->unit, atom->row->rule, at->start, atom->text);
+		}
 		if ((behaviour == GET_MEMBER && escaped_powerful(flow)) ||
 		    (atom->powerful && !atom->row->detail && is_table_of_members(flow, at)))
 			unit_report(flow->unit, RULE_COMPUTED_ACCESS, at->start, atom->text);

@@ -5,7 +5,7 @@
 #include "validator/tree/flow.h"
 
 #define MOST_CALLS 16
-#define DEEPEST_TRACE 2
+#define DEEPEST_TRACE 4
 
 /* The space in the table of variables for fields, which go by their name alone. */
 #define FIELDS 1
@@ -19,7 +19,7 @@ void field_write(struct flow *flow, const char *name, const struct value *value)
 
 static const struct value *trace(struct flow *flow, const struct node *node, int depth);
 
-static const struct value *trace_parameter(struct flow *flow, const struct variable *variable, int depth)
+static const struct value *trace_parameter(struct flow *flow, struct variable *variable, int depth)
 {
 	const struct node *parameter = variable->parameter;
 	const struct value *given = NULL;
@@ -41,9 +41,33 @@ static const struct value *trace_parameter(struct flow *flow, const struct varia
 	for (const struct call_site *site = function->calls; site; site = site->earlier) {
 		const struct node *argument = call_argument(flow, site->call, position, variable->name);
 
+		if (argument && argument->secret && !TAKE_VALUE(variable->secret, true))
+			flow->changed = true;
 		given = JOIN(flow, given, trace(flow, argument ?: parameter->last, depth + 1));
 	}
 	return JOIN(flow, given, function->handed_on || function->writes > 1 ? flow->values.unknown : NULL);
+}
+
+/* Fills the holes of a string, which may have been put in a variable first. */
+static const struct value *trace_text(struct flow *flow, const struct node *node, int depth)
+{
+	const struct value *text = value_make(&flow->values, ATOM_TEXT, "");
+	const struct variable *variable = node->kind == NODE_NAME ? node->variable : NULL;
+
+	if (variable && variable->source && variable->writes == 1)
+		return trace(flow, variable->source, depth + 1);
+	if (node->kind != NODE_STRING)
+		return node->value;
+	for (const struct node *part = node->first; part; part = part->next)
+		if (part->kind != NODE_OTHER)
+			text = fold_concatenate(flow, text, "",
+						trace(flow,
+						      part->kind == NODE_INTERPOLATION && part->first == part->last
+							      ? part->first
+							      : part,
+						      depth + 1),
+						ATOM_TEXT);
+	return text;
 }
 
 static const struct value *trace(struct flow *flow, const struct node *node, int depth)
@@ -52,8 +76,12 @@ static const struct value *trace(struct flow *flow, const struct node *node, int
 
 	if (node && node->kind == NODE_KEYWORD)
 		node = node->last;
-	if (!node || node->value != flow->values.unknown || depth > DEEPEST_TRACE)
+	if (!node || !node->value || depth > DEEPEST_TRACE)
 		return flow_value(flow, node);
+	if (strchr(atom_text(node->value->atom), *HOLE) && node->value->atom->kind == ATOM_TEXT)
+		return trace_text(flow, node, depth);
+	if (node->value != flow->values.unknown)
+		return node->value;
 	if (node->kind == NODE_NAME && node->variable->parameter)
 		given = trace_parameter(flow, node->variable, depth);
 	else if (node->kind == NODE_MEMBER && node->first && is_own_object(node->first))

@@ -198,6 +198,9 @@ static void declare(struct flow *flow, struct node *node)
 		if (node->first)
 			(node->kind == NODE_MEMBER ? node->last : node->first)->kind = NODE_LABEL;
 		break;
+	case NODE_UNARY: /* see python_mask */
+		node->kind = flow->unit->text[node->start] == '*' ? NODE_SPREAD : NODE_UNARY;
+		break;
 	case NODE_CHOICE:
 		if (node->first && node->first->next)
 			node->first->next->role = ROLE_CONDITION;
@@ -352,6 +355,8 @@ static const struct value *member(struct flow *flow, const struct node *at, cons
 		return symbol_global(&flow->values, "builtins");
 	if (text_equal(name, "__globals__"))
 		return symbol_global(&flow->values, "globals()");
+	if (!in_library && word_listed(name, "__name__ __qualname__"))
+		return value_make(&flow->values, ATOM_TEXT, HOLE_LOCAL);
 	if (in_library && text_equal(name, "__dict__"))
 		return &owner->alone;
 	if (owner->kind == ATOM_SYMBOL && symbol_member(&flow->values, owner, name))
@@ -368,6 +373,8 @@ void python_analyse(struct unit *unit)
 		.globals =
 			"eval exec compile execfile breakpoint open getattr globals locals vars __import__ __builtins__ __loader__ __spec__ print len repr dir id hasattr isinstance issubclass callable",
 		.common_words = "code commands profile trace site sh",
+		.builtins =
+			"__*__ *Error *Warning *Exception *ExceptionGroup Stop*Iteration *Exit KeyboardInterrupt Ellipsis NotImplemented abs aiter all anext any ascii bin bool breakpoint bytearray bytes callable chr classmethod compile complex copyright credits delattr dict dir divmod enumerate eval exec exit filter float format frozenset getattr globals hasattr hash help hex id input int isinstance issubclass iter len license list locals map max memoryview min next object oct open ord pow print property quit range repr reversed round set setattr slice sorted staticmethod str sum super tuple type vars zip _",
 		.declare = declare,
 		.spell = spell,
 		.unescape = unescape,

@@ -166,6 +166,34 @@ static void close_bracket(struct masker *masker, const struct context *inner)
 	masker->at++;
 }
 
+/* The word that ends at `*at`, but for blanks; `*at` moves to its start. */
+static const char *word_before(const struct masker *masker, uint32_t *at)
+{
+	while (*at > 0 && masker->mask[*at - 1] == ' ')
+		--*at;
+
+	uint32_t end = *at;
+	while (*at > 0 && is_word_byte(masker->mask[*at - 1]))
+		--*at;
+	return region_copy(masker->unit->region, masker->mask + *at, end - *at);
+}
+
+/* Rewrites an operator where the grammar lacks a form that the language has. */
+static void mend(struct masker *masker, const struct context *inner)
+{
+	char *here = masker->mask + masker->at;
+	uint32_t at = *here == '=' && inner ? inner->start : masker->at;
+	const char *word = word_before(masker, &at);
+
+	/* In `a = *[1], 2` it takes only a name after the star. It takes anything after a tilde. */
+	if (*here == '*' && strchr("[({\"'-", here[1 + strspn(here + 1, " ")]) &&
+	    (*word ? word_listed(word, "return yield in") : at == 0 || strchr("=,[;\n", masker->mask[at - 1])))
+		*here = '~';
+	/* The default in `def f[T = int]` becomes another parameter. */
+	if (*here == '=' && inner && word_listed(word_before(masker, &at), "def class type"))
+		*here = ',';
+}
+
 static void step_code(struct masker *masker, struct context *inner)
 {
 	const char *here = masker->text + masker->at;
@@ -194,8 +222,12 @@ static void step_code(struct masker *masker, struct context *inner)
 	} else if (*here == ')' || *here == ']' || *here == '}') {
 		close_bracket(masker, inner);
 	} else {
+		if (text_starts_with(here, "```"))
+			unit_reject(masker->unit, masker->at, FENCE_MESSAGE);
 		if (*here == '`')
 			fail(masker, masker->at, "invalid syntax");
+		if (inner ? inner->closer == ']' && strchr("*=", *here) : *here == '*')
+			mend(masker, inner);
 		if (*here == ':' && inner && inner->kind == IN_FIELD)
 			inner->kind = IN_FORMAT;
 		masker->at++;

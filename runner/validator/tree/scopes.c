@@ -133,10 +133,8 @@ static void hand_down(const struct node *node)
 	}
 }
 
-static struct variable *resolve(struct flow *flow, const struct node *node)
+static struct variable *resolve(struct flow *flow, const struct node *node, const char *name)
 {
-	const char *name = flow_spelling(flow, node);
-
 	for (const struct scope *scope = node->scope; scope != flow->module; scope = scope->outer) {
 		/* What a class defines is not in scope within its methods. */
 		struct variable *variable = scope->kind == SCOPE_CLASS && scope != node->scope
@@ -203,7 +201,7 @@ static void note_read(struct flow *flow, const struct node *name)
 
 static void note_use(struct flow *flow, struct node *name)
 {
-	struct variable *variable = name->variable = resolve(flow, name);
+	struct variable *variable = name->variable = resolve(flow, name, flow_spelling(flow, name));
 	bool at_home = name->scope->function == variable->scope->function;
 
 	if (!name->store) {
@@ -277,10 +275,8 @@ static const struct value *guess(const struct flow *flow, struct variable *varia
 	return variable->ever;
 }
 
-const struct value *variable_of_module(struct flow *flow, const char *name)
+static const struct value *hand_on(struct flow *flow, struct variable *variable)
 {
-	struct variable *variable = dict_get(&flow->variables, (uintptr_t)flow->module, name);
-
 	if (!variable)
 		return NULL;
 	flow->changed = flow->changed || !variable->handed_on;
@@ -288,18 +284,58 @@ const struct value *variable_of_module(struct flow *flow, const char *name)
 	return guess(flow, variable);
 }
 
+/* Code in a string may be given the names around the call that runs it. */
+static const struct value *variable_outside(struct flow *flow, const char *name)
+{
+	struct flow *outer = flow->unit->outer;
+
+	return outer ? JOIN(flow, hand_on(outer, resolve(outer, outer->embedding, name)),
+			    variable_of_module(outer, name))
+		     : NULL;
+}
+
+const struct value *variable_of_module(struct flow *flow, const char *name)
+{
+	return JOIN(flow, hand_on(flow, dict_get(&flow->variables, (uintptr_t)flow->module, name)),
+		    variable_outside(flow, name));
+}
+
+/* `T` in Python's `def f[T]`, `class C[T]` and `type T = ...`. It is given no value, and so hides nothing. */
+static bool names_a_type(const struct node *node)
+{
+	for (int depth = 0; depth < 6 && node->parent; depth++, node = node->parent)
+		if (node_is(node->parent, "type_alias_statement")
+			    ? node->role == ROLE_LEFT
+			    : node_is(node, "type_parameter") && (node->parent->traits & DECLARES))
+			return true;
+	return false;
+}
+
+void variable_check_defined(struct flow *flow, const struct node *name)
+{
+	struct variable *variable = name->variable;
+
+	if (variable->scope == flow->module && !variable->writes && !flow->has_open_names &&
+	    !TAKE_VALUE(variable->checked, true) && !text_equal(name->parent->op, "typeof") && !names_a_type(name) &&
+	    !word_matches(variable->name, flow->dialect->builtins))
+		flow->unit->quality.undefined++;
+}
+
 static bool latest_holds(const struct flow *flow, const struct variable *variable, const struct node *name)
 {
 	if (variable->shared || variable->written_in_pass != flow->pass || name->start >= variable->latest_until)
 		return false;
-	if (name->scope->function != variable->scope->function)
+	/* An earlier job of a session may have stopped before its last write. */
+	if (name->scope->function != variable->scope->function ||
+	    (variable->latest_at < flow->unit->start && name->start >= flow->unit->start))
 		return false;
 	return !name->loop || name->loop->start < variable->latest_at || variable->last_write < name->start;
 }
 
 static bool surely_bound(const struct flow *flow, const struct variable *variable, const struct node *name)
 {
-	if (variable->certain || variable->deleted)
+	if (variable->certain || variable->deleted ||
+	    (variable->first_write < flow->unit->start && name->start >= flow->unit->start))
 		return variable->certain;
 	if (name->scope->function == variable->scope->function)
 		return variable->written_in_pass == flow->pass && name->start < variable->bound_until;
@@ -351,7 +387,8 @@ const struct value *variable_read(struct flow *flow, const struct node *name)
 	if (!bound && variable->scope != flow->module)
 		value = JOIN(flow, value, variable_of_module(flow, variable->name));
 	if (!bound)
-		value = JOIN(flow, value, predefined(flow, variable));
+		value = JOIN(flow, JOIN(flow, value, predefined(flow, variable)),
+			     variable_outside(flow, variable->name));
 	return value || variable->last_write ? value : flow->values.unknown;
 }
 
@@ -364,6 +401,10 @@ void variable_write(struct flow *flow, const struct node *name, const struct val
 	if (variable->handed_on && value_has(value, ATOM_LIST))
 		value = JOIN(flow, value, flow->values.unknown);
 	value_foreach (each, value) {
+		/* Code in a string may leave its names to the code around it. */
+		if (flow->unit->outer && each->atom->powerful && !each->atom->root)
+			flow->escaped = JOIN(flow, flow->escaped, &each->atom->alone);
+
 		const struct value *wider = JOIN(flow, variable->ever, &each->atom->alone);
 		bool builds_text =
 			wider != variable->ever && each->atom->kind >= ATOM_TEXT && flow->pass > LAST_PASS_FOR_TEXTS;

@@ -15,6 +15,7 @@ enum behaviour {
 	/* These say what a call does. Their rule, if they have one, is for a call whose arguments we cannot see. */
 	INERT, /* keeps nothing that it is given */
 	IDENTITY,
+	PARTIAL,
 	IMPORT,
 	GET_MEMBER,
 	GET_ANY_MEMBER,
@@ -31,7 +32,9 @@ enum behaviour {
 	REMOVE_AS_TOLD, /* a tree, if it is given options */
 	LOAD_UNLESS,	/* falls under the rule unless it is given one of the symbols in `detail` */
 	LOAD_IF,	/* falls under the rule if it has the keyword `detail` */
-	TIMER,
+	LOAD_BY_TYPE,	/* falls under the rule if its `typ` is one of `detail` */
+	RUN_TEXT,
+	TIMER, /* runs a function or text; `detail` is the keyword of a second argument, which runs first */
 	WORKER,
 	CONSTRUCTOR, /* of an object that we cannot see, which may be a function */
 	CHANGE_FOLDER,

@@ -98,6 +98,7 @@ struct node {
 	enum role role : 4;
 	enum store store : 3;
 	bool opaque : 1; /* a pattern that is given a value that we cannot see */
+	bool secret : 1; /* its value holds a key file, or the whole environment */
 	enum trait traits : 16;
 };
 

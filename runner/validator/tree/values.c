@@ -4,7 +4,7 @@
 
 #define MOST_TEXTS 24
 #define MOST_ATOMS 200
-#define LONGEST_TEXT 1024
+#define LONGEST_TEXT 4096
 #define LONGEST_NAME 256
 
 /* The space in the table of atoms for the rows that apply to any object. */
@@ -90,7 +90,12 @@ const char *atom_text(const struct atom *atom)
 
 const char *value_text(const struct value *value)
 {
-	return value && !value->next ? atom_text(value->atom) : HOLE;
+	if (value && !value->next)
+		return atom_text(value->atom);
+	value_foreach (each, value)
+		if (atom_text(each->atom)[strspn(atom_text(each->atom), "0123456789" HOLE_LOCAL)])
+			return HOLE;
+	return value ? HOLE_LOCAL : HOLE;
 }
 
 static void add_symbol(struct values *values, const char *name, const struct symbol_row *row)
