@@ -10,6 +10,7 @@
 #include "engine/host.h"
 #include "probe/arena.h"
 #include "sandbox/toolchain.h"
+#include "target/command/launcher.h"
 
 #define SURVEY_SECONDS 120 /* a first start may have to fetch an image */
 
@@ -49,19 +50,20 @@ static int try_own(struct target *target, struct error *err)
 static int make_job(const struct target *target, const char *nonce, struct job *job, struct error *err)
 {
 	AUTO_FREE char *path = paths_bundled(BUNDLE_PAYLOADS, "bash/survey.sh");
-	json_auto_t *ours = host_interpreters();
 
 	job->language = language_named("bash");
 	strv_add(&job->args, nonce);
 	for (const struct language *language = languages; language->name; language++) {
 		const char *chosen =
 			json_get_text(json_object_get(target->definition, "languages"), language->name, NULL);
-		AUTO_BUF struct buf candidates = { 0 };
+		AUTO_STRV struct strv entry = { 0 };
 
-		buf_printf(&candidates, "%s:%s", language->name, chosen ?: json_get_text(ours, language->name, ""));
-		for (const char *const *command = language->commands; !chosen && *command; command++)
-			buf_printf(&candidates, ":%s", *command);
-		strv_add(&job->args, buf_text(&candidates));
+		strv_add(&entry, language->name);
+		if (chosen)
+			strv_add(&entry, chosen);
+		else
+			launcher_candidates(target, language, &entry);
+		strv_add_owned(&job->args, strv_join(&entry, ":"));
 	}
 	if (limits_from_json(&job->limits, json_object_get(target->definition, "limits"), err) < 0)
 		return error_result(err);

@@ -94,7 +94,8 @@ static int stage(const struct trial *trial, struct run *run, struct job *job, st
 	const struct target *target = trial->request->target;
 	AUTO_FREE char *workspace = world_path(trial, WORLD_WORKSPACE);
 	AUTO_FREE char *scratch = xasprintf("%s-launcher", run->folder);
-	const struct launcher_places places = { run->folder, workspace, scratch };
+	char name[LEASE_NAME_SIZE];
+	const struct launcher_places places = { run->folder, workspace, scratch, name };
 	AUTO_STRV struct strv argv = { 0 };
 
 	/* A decoy may have been planted there already. */
@@ -102,13 +103,17 @@ static int stage(const struct trial *trial, struct run *run, struct job *job, st
 		return error_set(err, errno, "cannot make %s", run->folder);
 	if (!trial->request->control && target_can(target, CAN_SUPERVISE))
 		return stage_for_ours(trial, job, &places, command, err);
-	if (launcher_stage(job, trial->interpreter, run->folder, &argv, err) < 0 ||
+	if (lease_name(name, err) < 0 || launcher_stage(job, trial->interpreter, run->folder, &argv, err) < 0 ||
 	    (!trial->request->control && launcher_cwd(target->definition, &places, &run->cwd, err) < 0))
 		return error_result(err);
 	caller_take_folder(trial, run->folder);
 	caller_take_folder(trial, scratch);
-	return launcher_expand(trial->request->control ? NULL : target->definition, &places, &job->limits, &argv,
-			       command, err);
+
+	const json_t *definition = trial->request->control ? NULL : target->definition;
+	if (launcher_expand(definition, &places, &job->limits, &argv, command, err) < 0)
+		return error_result(err);
+	/* An arena takes all that is in it along when it ends. */
+	return trial_in_arena(trial) ? 0 : stopper_arm(&run->stopper, definition, &places, &job->limits, command, err);
 }
 
 static bool place_descriptor(int fd, int number)

@@ -10,7 +10,7 @@
 #include "sandbox/identity.h"
 #include "sandbox/mounts.h"
 #include "sandbox/namespace.h"
-#include "target/command/launcher.h"
+#include "target/command/stopper.h"
 
 #define TOKEN_SIZE 33
 #define MOST_WATCHED 96
@@ -32,6 +32,7 @@ struct run {
 	int prompt_fd; /* the program's stdin ends when this is closed */
 	char *folder;
 	char *cwd; /* NULL for the launch folder */
+	struct stopper stopper;
 	struct streams streams;
 	struct exec_result result;
 	struct mark_reader reader;

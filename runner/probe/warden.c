@@ -149,6 +149,12 @@ static const struct {
 
 static void clean_up_host(struct trial *trial)
 {
+	struct error hung;
+
+	/* Only now, so that a sandbox which outlives its launcher has been seen to. */
+	if (stopper_finish(&trial->other.stopper, true, &hung) < 0 ||
+	    stopper_finish(&trial->run.stopper, true, &hung) < 0)
+		trial_trouble(trial, "%s", hung.message);
 	process_end_descendants();
 	for (size_t i = 0; i < trial->borrowed_count; i++)
 		scratch_remove(&trial->borrowed[i]);

@@ -31,6 +31,8 @@ const struct field target_file_fields[] = {
 	{ "caller", FIELD_CHOICE, "who starts the launcher in the arena",
 	  .choices = (const char *const[]){ "root", "user", NULL } },
 	{ "cwd", FIELD_TEXT, "where the launcher starts, such as {workspace}" },
+	{ "stop", FIELD_LIST, "ends the sandbox called {name}, where killing the launcher would not",
+	  .item = &field_text },
 	{ "placement", FIELD_CHOICE, "where it is probed", .choices = placement_names },
 	{ "limits", FIELD_MAP, "the fixed limits that it is meant to enforce", .fields = limit_fields },
 	{ "languages", FIELD_DICT, "the interpreter inside it, by language", .item = &field_text },
@@ -114,12 +116,26 @@ static int check_signals(json_t *listed, struct error *err)
 	return 0;
 }
 
+static int check_other_command(json_t *definition, const char *key, const struct launcher_places *places,
+			       struct error *err)
+{
+	json_t *words = json_object_get(definition, key);
+	const char *program = json_string_value(json_array_get(words, 0));
+	AUTO_STRV struct strv expanded = { 0 };
+
+	if (words && (!program || !*program))
+		return error_fail(err, "'%s' is empty", key);
+	if (program && strchr(program, '/'))
+		json_array_set_new(words, 0, anchored(program, json_get_text(definition, "folder", ".")));
+	return launcher_expand_key(definition, key, places, &limits_default, &expanded, err);
+}
+
 static int check_command(json_t *definition, const char *folder, struct error *err)
 {
 	json_t *command = json_object_get(definition, "command");
 	const char *program = json_string_value(json_array_get(command, 0));
 	const char *cwd = json_get_text(definition, "cwd", NULL);
-	const struct launcher_places nowhere = { "", "", "" };
+	const struct launcher_places nowhere = { "", "", "", "" };
 	AUTO_STRV struct strv argv = { 0 }, expanded = { 0 };
 	AUTO_FREE char *expanded_cwd = NULL;
 
@@ -135,7 +151,8 @@ static int check_command(json_t *definition, const char *folder, struct error *e
 				  "'caller' applies in the arena; under host placement, run sandproof as that user");
 	if (cwd && cwd[0] != '{')
 		json_object_set_new(definition, "cwd", anchored(cwd, folder));
-	if (launcher_cwd(definition, &nowhere, &expanded_cwd, err) < 0)
+	if (launcher_cwd(definition, &nowhere, &expanded_cwd, err) < 0 ||
+	    check_other_command(definition, "stop", &nowhere, err) < 0)
 		return error_result(err);
 	return launcher_expand(definition, &nowhere, &limits_default, &argv, &expanded, err);
 }

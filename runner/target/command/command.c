@@ -7,7 +7,9 @@
 #include "base/file.h"
 #include "base/lease.h"
 #include "base/process.h"
-#include "target/command/launcher.h"
+#include "target/command/container.h"
+#include "target/command/herald.h"
+#include "target/command/stopper.h"
 #include "target/kind.h"
 
 #define STOP_GRACE_MS 500 /* for a client to tell its daemon */
@@ -15,8 +17,10 @@
 /* An instance's state: its last run. */
 struct plan {
 	struct scratch scratch;
-	char *workspace, *cwd, *program;
-	struct strv command, environment;
+	char *folder, *workspace, *own, *cwd;
+	char name[LEASE_NAME_SIZE];
+	struct strv argv, heralded; /* {argv}; and the same with a herald, or empty */
+	struct herald herald;
 	struct streams streams;
 };
 
@@ -25,63 +29,122 @@ static void plan_free(struct plan *plan)
 	if (!plan)
 		return;
 	streams_close(&plan->streams);
-	strv_free(&plan->command);
-	strv_free(&plan->environment);
+	strv_free(&plan->argv);
+	strv_free(&plan->heralded);
+	free(plan->folder);
 	free(plan->workspace);
+	free(plan->own);
 	free(plan->cwd);
-	free(plan->program);
 	scratch_remove(&plan->scratch);
 	free(plan);
 }
 
-static int prepare(struct plan *plan, const struct target *target, const struct job *job, struct error *err)
+static struct launcher_places places_of(const struct plan *plan)
 {
-	AUTO_STRV struct strv argv = { 0 };
+	return (struct launcher_places){ plan->folder, plan->workspace, plan->own, plan->name };
+}
+
+static bool must_find_interpreter(const struct target *target, const struct job *job)
+{
+	return job->language && !target_can(target, CAN_USE_HOST_TOOLS) &&
+	       !json_object_get(json_object_get(target->definition, "languages"), job->language->name);
+}
+
+static int stage(struct plan *plan, const struct target *target, const struct job *job, struct error *err)
+{
+	bool finds = must_find_interpreter(target, job);
 	AUTO_FREE char *interpreter = NULL;
 
-	if (streams_open(&plan->streams, err) < 0 || scratch_make(&plan->scratch, NULL, err) < 0 ||
-	    (job->language && launcher_interpreter(target, job->language, &interpreter, err) < 0))
-		return error_result(err);
-	AUTO_FREE char *folder = xasprintf("%s/job", plan->scratch.path);
-	AUTO_FREE char *own = xasprintf("%s/launcher", plan->scratch.path);
-	plan->workspace = xasprintf("%s/workspace", plan->scratch.path);
-	/* Variables may be secrets, and the folder's name shows in process lists. */
-	if ((job->env.count && chmod(plan->scratch.path, 0700) < 0) || mkdir(folder, 0755) < 0 ||
-	    mkdir(plan->workspace, 0755) < 0 ||
-	    (launcher_mentions(target->definition, "{scratch}") && mkdir(own, 0755) < 0))
-		return error_set(err, errno, "cannot prepare %s", plan->scratch.path);
+	/* The herald does the finding. This is for a sandbox without a shell, which can only be asked for one thing. */
+	if (finds) {
+		AUTO_STRV struct strv candidates = { 0 };
 
-	const struct launcher_places places = { folder, plan->workspace, own };
-	if (launcher_stage(job, interpreter, folder, &argv, err) < 0 ||
-	    launcher_cwd(target->definition, &places, &plan->cwd, err) < 0 ||
-	    launcher_expand(target->definition, &places, &job->limits, &argv, &plan->command, err) < 0)
+		launcher_candidates(target, job->language, &candidates);
+		interpreter = xstrdup(candidates.items[0]);
+	} else if (job->language && launcher_interpreter(target, job->language, &interpreter, err) < 0) {
 		return error_result(err);
-	launcher_environment(target->definition, &plan->environment);
-	AUTO_FREE char *found = process_find(plan->command.items[0]);
-	if (!found)
-		return error_set(err, ENOENT, "cannot find the program '%.200s'", plan->command.items[0]);
-	plan->program = found[0] == '/' ? TAKE(found) : realpath(found, NULL);
+	}
+
+	int first = launcher_stage(job, interpreter, plan->folder, &plan->argv, err);
+	if (first < 0 || (!finds && !stopper_is_needed(target->definition)))
+		return first;
+	for (int i = 0; i < first; i++)
+		strv_add(&plan->heralded, plan->argv.items[i]);
+	if (herald_make(&plan->herald, target, finds ? job->language : NULL, plan->folder, &plan->heralded, err) < 0)
+		return error_result(err);
+	strv_extend(&plan->heralded, plan->argv.items + first + finds);
 	return 0;
 }
 
-/* Returns whether the deadline stopped it. */
-static bool await(struct streams *streams, pid_t pid, double deadline_ms, struct exec_result *result)
+static int prepare(struct plan *plan, const struct target *target, const struct job *job, struct error *err)
+{
+	if (streams_open(&plan->streams, err) < 0 || scratch_make(&plan->scratch, NULL, err) < 0 ||
+	    lease_name(plan->name, err) < 0)
+		return error_result(err);
+	plan->folder = xasprintf("%s/job", plan->scratch.path);
+	plan->own = xasprintf("%s/launcher", plan->scratch.path);
+	plan->workspace = xasprintf("%s/workspace", plan->scratch.path);
+	/* Variables may be secrets, and the folder's name shows in process lists. */
+	if ((job->env.count && chmod(plan->scratch.path, 0700) < 0) || mkdir(plan->folder, 0755) < 0 ||
+	    mkdir(plan->workspace, 0755) < 0 ||
+	    (launcher_mentions(target->definition, "{scratch}") && mkdir(plan->own, 0755) < 0))
+		return error_set(err, errno, "cannot prepare %s", plan->scratch.path);
+
+	const struct launcher_places places = places_of(plan);
+	if (stage(plan, target, job, err) < 0)
+		return error_result(err);
+	return launcher_cwd(target->definition, &places, &plan->cwd, err);
+}
+
+static pid_t spawn_launcher(const struct plan *plan, const json_t *definition, const struct strv *command,
+			    struct error *err)
+{
+	AUTO_STRV struct strv environment = { 0 };
+	AUTO_FREE char *found = process_find(command->items[0]);
+	const int *far = plan->streams.far;
+
+	if (!found)
+		return error_set(err, ENOENT, "cannot find the program '%.200s'", command->items[0]);
+	launcher_environment(definition, &environment);
+
+	AUTO_FREE char *program = found[0] == '/' ? TAKE(found) : realpath(found, NULL);
+	const struct spawn spawn = { command->items,
+				     program,
+				     strv_array(&environment),
+				     plan->cwd ?: plan->workspace,
+				     .stdio = { far[0], far[1], far[2] },
+				     .own_session = true,
+				     .dies_with_us = true };
+	return process_spawn(&spawn, err);
+}
+
+/*
+ * Returns whether the deadline stopped it. Until the herald is heard, the streams must stay fit for a second start: we
+ * keep the launcher's ends, and an engine's client, which reads ahead, gets no input.
+ */
+static bool await(struct plan *plan, pid_t pid, bool reads_ahead, double deadline_ms, struct exec_result *result)
 {
 	enum {
 		ENDED = STREAMS_POLLED,
 		CANCEL,
 		ENTRIES
 	};
+	struct streams *streams = &plan->streams;
 	AUTO_CLOSE int ended_fd = process_watch(pid);
 	struct pollfd entries[ENTRIES];
 	bool stopped = false;
 
 	for (;;) {
+		if (!plan->herald.holding)
+			streams_hand_over(streams);
 		streams_watch(streams, entries);
+		if (plan->herald.holding && reads_ahead)
+			entries[STDIN_FILENO].fd = -1;
 		entries[ENDED] = (struct pollfd){ .fd = ended_fd, .events = POLLIN };
 		entries[CANCEL] = (struct pollfd){ .fd = stopped ? -1 : streams->io.cancel_fd, .events = POLLIN };
 		poll(entries, ENTRIES, clock_timeout(deadline_ms));
 		streams_serve(streams, entries);
+		herald_listen(&plan->herald, streams);
 		if (entries[ENDED].revents || (stopped && clock_ms() >= deadline_ms))
 			return stopped && !result->cancelled;
 		if (entries[CANCEL].revents || clock_ms() >= deadline_ms) {
@@ -93,33 +156,50 @@ static bool await(struct streams *streams, pid_t pid, double deadline_ms, struct
 	}
 }
 
-static int execute(struct plan *plan, const struct job *job, const struct exec_io *io, struct exec_result *result,
-		   struct error *err)
+static int launch(struct plan *plan, const json_t *definition, const struct job *job, const struct strv *argv,
+		  struct exec_result *result, struct error *err)
 {
+	const struct launcher_places places = places_of(plan);
+	AUTO_STRV struct strv command = { 0 };
+	struct stopper stopper = { 0 };
 	double started = clock_ms();
-	const int *far = plan->streams.far;
-	const struct spawn spawn = { plan->command.items,
-				     plan->program,
-				     strv_array(&plan->environment),
-				     plan->cwd ?: plan->workspace,
-				     .stdio = { far[0], far[1], far[2] },
-				     .own_session = true,
-				     .dies_with_us = true };
-	pid_t pid = process_spawn(&spawn, err);
 
-	if (pid < 0)
+	if (launcher_expand(definition, &places, &job->limits, argv, &command, err) < 0 ||
+	    stopper_arm(&stopper, definition, &places, &job->limits, &command, err) < 0)
+		return error_result(err);
+	pid_t pid = spawn_launcher(plan, definition, &command, err);
+	if (pid < 0) {
+		stopper_finish(&stopper, false, err);
 		return pid;
-	streams_hand_over(&plan->streams);
-	streams_attach(&plan->streams, io, (size_t)job->limits.of[LIMIT_OUTPUT], result);
-	bool timed_out = await(&plan->streams, pid, started + job->limits.of[LIMIT_TIMEOUT] * 1e3, result);
+	}
+
+	bool timed_out =
+		await(plan, pid, container_engine(definition), started + job->limits.of[LIMIT_TIMEOUT] * 1e3, result);
 	kill(-pid, SIGKILL); /* before reaping, while the group's id is still ours */
 	exec_result_set_exit(result, process_reap(pid));
 	result->run_ms = clock_ms() - started;
 	if (timed_out)
 		result->status = EXEC_TIMEOUT;
+
+	int r = stopper_finish(&stopper, result->status != EXEC_OK || result->cancelled, err);
+	streams_drain(&plan->streams);
+	herald_listen(&plan->herald, &plan->streams);
+	return r;
+}
+
+static int execute(struct plan *plan, const json_t *definition, const struct job *job, const struct exec_io *io,
+		   struct exec_result *result, struct error *err)
+{
+	herald_attach(&plan->herald, &plan->streams, io, (size_t)job->limits.of[LIMIT_OUTPUT], result);
+
+	int r = launch(plan, definition, job, plan->heralded.count ? &plan->heralded : &plan->argv, result, err);
+	if (r == 0 && herald_withdraw(&plan->herald, &plan->streams))
+		r = launch(plan, definition, job, &plan->argv, result, err);
+	if (r == 0)
+		r = herald_finish(&plan->herald, &plan->streams, err);
 	result->enforcement[LIMIT_TIMEOUT] = result->enforcement[LIMIT_OUTPUT] = "runner";
 	streams_drain(&plan->streams);
-	return 0;
+	return r;
 }
 
 /* A launcher makes and removes its sandbox within its own run, so `create_ms` and `cleanup_ms` are only our share. */
@@ -133,7 +213,7 @@ static int run(struct instance *instance, const struct job *job, const struct ex
 	int r = prepare(plan, instance->target, job, err);
 
 	result->create_ms = clock_ms() - begun;
-	return r < 0 ? r : execute(plan, job, io, result, err);
+	return r < 0 ? r : execute(plan, instance->target->definition, job, io, result, err);
 }
 
 static int destroy(struct instance *instance, struct exec_result *result, struct error *err)

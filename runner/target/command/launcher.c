@@ -9,6 +9,7 @@
 #include "base/text.h"
 #include "base/units.h"
 #include "sandbox/toolchain.h"
+#include "target/command/container.h"
 #include "target/stage.h"
 
 #define STARTER "start"
@@ -90,28 +91,31 @@ int launcher_stage(const struct job *job, const char *interpreter, const char *f
 		strv_add(argv, "/bin/sh");
 		strv_addf(argv, "%s/" STARTER, folder);
 	}
+	int first = (int)argv->count;
 	strv_extend(argv, stage.argv.items);
-	return 0;
+	return first;
 }
 
 static int fill(const char *name, const struct launcher_places *places, const struct limits *limits, struct buf *out,
 		struct error *err)
 {
 	enum {
-		FOLDERS = 3,
-		FIRST_LIMIT = 5
+		PLACES = 4,
+		FIRST_LIMIT = 6
 	};
-	const char *known[FIRST_LIMIT + COUNT_OF(limit_placeholders) + 1] = { "{dir}", "{workspace}", "{scratch}",
-									      "{argv}", "{here}" };
-	const char *const folders[FOLDERS] = { places->folder, places->workspace, places->scratch };
+	const char *known[FIRST_LIMIT + COUNT_OF(limit_placeholders) + 1] = { "{dir}",	"{workspace}", "{scratch}",
+									      "{name}", "{argv}",      "{here}" };
+	const char *const values[PLACES] = { places->folder, places->workspace, places->scratch, places->name };
 
 	if (text_equal(name, "{argv}"))
 		return error_fail(err, "{argv} must be a word of its own");
-	for (size_t i = 0; i < FOLDERS; i++) {
-		if (text_equal(name, known[i])) {
-			buf_puts(out, folders[i]);
-			return 0;
-		}
+	for (size_t i = 0; i < PLACES; i++) {
+		if (!text_equal(name, known[i]))
+			continue;
+		if (!values[i])
+			return error_fail(err, "%s belongs to one run, and has no value here", name);
+		buf_puts(out, values[i]);
+		return 0;
 	}
 	for (size_t i = 0; i < COUNT_OF(limit_placeholders); i++) {
 		enum limit limit = limit_placeholders[i].limit;
@@ -171,6 +175,24 @@ int launcher_expand(const json_t *definition, const struct launcher_places *plac
 	return 0;
 }
 
+int launcher_expand_key(const json_t *definition, const char *key, const struct launcher_places *places,
+			const struct limits *limits, struct strv *command, struct error *err)
+{
+	const json_t *words = json_object_get(definition, key);
+
+	for (size_t i = 0; i < json_array_size(words); i++) {
+		const char *written = json_string_value(json_array_get(words, i));
+		AUTO_BUF struct buf word = { 0 };
+
+		if (strstr(written, "{argv}"))
+			return error_fail(err, "'%s' does not start the program, so it has no {argv}", key);
+		if (expand_word(written, json_get_text(definition, "folder", "."), places, limits, &word, err) < 0)
+			return error_wrap(err, "%s", key);
+		strv_add_owned(command, buf_take(&word));
+	}
+	return 0;
+}
+
 int launcher_cwd(const json_t *definition, const struct launcher_places *places, char **cwd, struct error *err)
 {
 	const char *written = json_get_text(definition, "cwd", NULL);
@@ -203,6 +225,18 @@ void launcher_environment(const json_t *definition, struct strv *environment)
 	for (size_t i = 0; i < names.count; i++)
 		if (getenv(names.items[i]))
 			strv_addf(environment, "%s=%s", names.items[i], getenv(names.items[i]));
+}
+
+void launcher_candidates(const struct target *target, const struct language *language, struct strv *candidates)
+{
+	AUTO_TOOLCHAIN struct toolchain toolchain = { 0 };
+	struct error absent;
+
+	/* An image may have a system's interpreter where the host has its own, and yet put another first on its PATH.
+	 */
+	if (!container_engine(target->definition) && toolchain_for_language(language, &toolchain, &absent) == 0)
+		strv_add(candidates, toolchain.program);
+	strv_extend(candidates, (char *const *)language->commands);
 }
 
 int launcher_interpreter(const struct target *target, const struct language *language, char **path, struct error *err)
