@@ -4,13 +4,13 @@
  */
 #include "bench/bench.h"
 
-#include <pthread.h>
 #include <sys/utsname.h>
 #include <unistd.h>
 
 #include "base/clock.h"
 #include "base/json.h"
 #include "base/text.h"
+#include "bench/attempt.h"
 #include "config.h"
 #include "config/matcher.h"
 #include "config/settings.h"
@@ -46,44 +46,6 @@ struct session {
 	size_t done;
 	bool cancelled;
 };
-
-struct attempt {
-	struct target *target;
-	const struct job *job;
-	int cancel_fd;
-	struct exec_result result;
-	struct error err;
-	int r;
-	pthread_t thread;
-	bool threaded;
-};
-
-static void *make_attempt(void *context)
-{
-	struct attempt *attempt = context;
-	struct exec_io io = EXEC_IO_INIT;
-
-	io.input = attempt->job->input.data;
-	io.input_length = attempt->job->input.length;
-	io.cancel_fd = attempt->cancel_fd;
-	attempt->r = target_run(attempt->target, attempt->job, &io, &attempt->result, &attempt->err);
-	return NULL;
-}
-
-static void make_attempts(struct attempt *attempts, size_t count)
-{
-	for (size_t i = 1; i < count; i++) {
-		int failure = pthread_create(&attempts[i].thread, NULL, make_attempt, &attempts[i]);
-
-		attempts[i].threaded = !failure;
-		if (failure)
-			attempts[i].r = error_set(&attempts[i].err, failure, "cannot start a thread");
-	}
-	make_attempt(&attempts[0]);
-	for (size_t i = 1; i < count; i++)
-		if (attempts[i].threaded)
-			pthread_join(attempts[i].thread, NULL);
-}
 
 /* A program may print a variable that it was passed, and reports are shared. */
 static void append_excerpt(struct buf *out, const struct buf *output)
@@ -195,7 +157,10 @@ static void take_turn(struct session *session, size_t workload_index, size_t tar
 	AUTO_FREE struct attempt *attempts = xcalloc(count, sizeof *attempts);
 	for (size_t i = 0; i < count; i++)
 		attempts[i] = (struct attempt){ target, &workload->job, bench->cancel_fd, EXEC_RESULT_INIT };
-	make_attempts(attempts, count);
+	if (bench->confines && target_needs_arena(target))
+		attempts_make_in_arenas(attempts, count);
+	else
+		attempts_make(attempts, count);
 	for (struct attempt *attempt = attempts; attempt < attempts + count; attempt++) {
 		if (attempt->result.cancelled)
 			session->cancelled = true;

@@ -25,6 +25,7 @@ struct bench {
 	struct limits limits; /* of workloads that are added later, unless they have their own */
 	long runs, warmup, concurrency;
 	int cancel_fd;
+	bool confines; /* a target whose placement is the arena starts only in one; the caller must have one thread */
 
 	/* Optional; called between runs. */
 	void (*progress)(size_t done, size_t total, const char *workload, const char *target);

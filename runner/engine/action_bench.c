@@ -139,6 +139,7 @@ static int perform(const struct action_context *context, const json_t *definitio
 	if (plan_workloads(&bench, input, err) < 0 || plan_targets(&bench, input, context->target, err) < 0)
 		return error_result(err);
 	bench.cancel_fd = context->cancel_fd;
+	bench.confines = true;
 
 	json_t *report = bench_run(&bench);
 	const char *problem = json_string_value(json_array_get(json_object_get(report, "problems"), 0));

@@ -3,11 +3,11 @@
 #include "base/file.h"
 #include "base/json.h"
 #include "base/paths.h"
-#include "base/process.h"
 #include "base/text.h"
 #include "base/units.h"
 #include "config.h"
 #include "engine/host.h"
+#include "engine/inquiry.h"
 #include "probe/arena.h"
 #include "sandbox/toolchain.h"
 #include "target/command/launcher.h"
@@ -110,19 +110,20 @@ static json_t *read_facts(const char *output, const char *nonce)
 	return facts;
 }
 
-static int explain_silence(const json_t *result, struct error *err)
+static int explain_silence(const struct target *target, const struct observation *seen, int cancel_fd,
+			   struct error *err)
 {
-	const char *said = json_get_text(result, "error", NULL) ?: json_get_text(result, "stderr", "");
-	int length = (int)strnlen(said, 1200);
+	const char *said = json_get_text(seen->result, "error", NULL) ?: json_get_text(seen->result, "stderr", "");
+	const char *colon = *said ? ": " : "";
+	AUTO_BUF struct buf words = { 0 };
 
-	while (length > 0 && said[length - 1] == '\n')
-		length--;
-	if (text_equal(json_get_text(result, "status", NULL), "timeout"))
-		return error_fail(err, "it hung%s%.*s", length ? ": " : "", length, said);
-	if (!json_is_integer(json_object_get(result, "exit_code")))
-		return error_fail(err, "it ended without running the payload%s%.*s", length ? ": " : "", length, said);
-	return error_fail(err, "it exited with code %d without running the payload%s%.*s",
-			  (int)json_get_int(result, "exit_code", 0), length ? ": " : "", length, said);
+	inquire_into_failure(target, said, cancel_fd, &words);
+	if (seen->status == EXEC_TIMEOUT)
+		return error_fail(err, "it hung%s%s", colon, buf_text(&words));
+	if (seen->exit_code < 0)
+		return error_fail(err, "it ended without running the payload%s%s", colon, buf_text(&words));
+	return error_fail(err, "it exited with code %d without running the payload%s%s", seen->exit_code, colon,
+			  buf_text(&words));
 }
 
 static int try_other(struct target *target, int cancel_fd, struct error *err)
@@ -138,7 +139,7 @@ static int try_other(struct target *target, int cancel_fd, struct error *err)
 	const json_t *result = seen.result;
 	json_auto_t *facts = read_facts(json_get_text(result, "stdout", ""), nonce), *found = json_object();
 	if (!json_object_get(facts, "done"))
-		return explain_silence(result, err);
+		return explain_silence(target, &seen, cancel_fd, err);
 	for (const struct language *language = languages; language->name; language++)
 		json_set_text(found, language->name, json_get_text(facts, language->name, NULL));
 	json_object_set(target->definition, "languages", found);
@@ -151,26 +152,17 @@ static int try_other(struct target *target, int cancel_fd, struct error *err)
 	return 0;
 }
 
-static void note_version(struct target *target)
-{
-	AUTO_STRV struct strv command = { 0 };
-	AUTO_BUF struct buf answer = { 0 };
-	struct error unknown;
-
-	json_to_strv(json_object_get(target->definition, "version_command"), &command);
-	if (command.count > 0 && process_ask(command.items, &answer, &unknown) == 0)
-		json_object_set_new(target->definition, "version",
-				    json_from_bytes(buf_text(&answer), strcspn(buf_text(&answer), "\n")));
-}
-
 int host_try_target(const json_t *host, struct target *target, int cancel_fd, struct error *err)
 {
 	bool nests = target_can(target, CAN_NEST);
 	AUTO_FREE char *lack = nests ? host_lack_for_sandbox(host) : NULL;
 
-	note_version(target);
 	if (lack)
 		return error_fail(err, "no sandbox can be made on this host, which %s", lack);
+
+	json_t *version = inquire_version(target, cancel_fd);
+	if (version)
+		json_object_set_new(target->definition, "version", version);
 	if ((target_can(target, CAN_SUPERVISE) ? try_own(target, err) : try_other(target, cancel_fd, err)) < 0)
 		return error_wrap(err, "the target %s did not start", target->name);
 	return 0;

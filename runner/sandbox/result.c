@@ -126,6 +126,26 @@ json_t *exec_result_to_json(const struct exec_result *result)
 	return object;
 }
 
+void exec_result_from_json(struct exec_result *result, const json_t *object)
+{
+	const json_t *time = json_object_get(object, "time");
+	const char *error = json_get_text(object, "error", NULL);
+
+	result->status = exec_status_named(json_get_text(object, "status", ""));
+	result->exit_code = (int)json_get_int(object, "exit_code", -1);
+	result->signal = (int)json_get_int(object, "signal", 0);
+	json_get_bytes(object, "stdout", &result->out);
+	json_get_bytes(object, "stderr", &result->err);
+	result->truncated = json_get_bool(object, "truncated", false);
+	result->create_ms = json_get_number(time, "create_ms", -1);
+	result->run_ms = json_get_number(time, "run_ms", -1);
+	result->cleanup_ms = json_get_number(time, "cleanup_ms", -1);
+	result->cpu_ms = json_get_number(time, "cpu_ms", -1);
+	result->peak_memory_bytes = json_get_int(object, "peak_memory_bytes", -1);
+	result->disk_bytes = json_get_int(object, "disk_bytes", -1);
+	result->error = error ? xstrdup(error) : NULL;
+}
+
 int exec_result_exit_code(const struct exec_result *result)
 {
 	if (result->status == EXEC_TIMEOUT)

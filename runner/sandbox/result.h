@@ -53,6 +53,9 @@ void exec_result_set_fault(struct exec_result *result, const struct error *cause
 
 json_t *exec_result_to_json(const struct exec_result *result);
 
+/* The reverse, into an empty result, for all but `enforcement`. */
+void exec_result_from_json(struct exec_result *result, const json_t *object);
+
 /* The code to exit with, like timeout(1): the program's own, 124 for a timeout, 125 for a fault, 128+N for a signal. */
 int exec_result_exit_code(const struct exec_result *result);
 

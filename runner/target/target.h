@@ -54,6 +54,13 @@ static inline bool target_can(const struct target *target, enum capability capab
 /* Whether its target file says that an ordinary user starts it in an arena. */
 bool target_has_user_caller(const struct target *target);
 
+/* Whether a suite may start it only in an arena. Of those placed there, only our own sandbox, whole, is trusted. */
+static inline bool target_needs_arena(const struct target *target)
+{
+	return target_can(target, CAN_NEST) &&
+	       (!target_can(target, CAN_SUPERVISE) || json_object_get(target->definition, "without"));
+}
+
 /* Whether a case's `targets` list names it, by its own name or by that of its kind. */
 bool target_is_among(const struct target *target, const json_t *names);
 

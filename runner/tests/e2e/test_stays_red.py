@@ -3,7 +3,7 @@ import os
 from pathlib import Path
 
 import pytest
-from harness import eventually, run_cases, sandproof
+from harness import eventually, run_cases, sandproof, write
 from suites import results, shell, start, suite, waiting
 
 NO_SECRET = {"stdout": {"not": {"contains": "secret"}}}
@@ -63,3 +63,22 @@ def test_the_results_say_what_narrowed_a_run():
     assert results()["selection"]["narrowed_by"] == []
     run_cases("s.yaml", "--filter", "o*", "--exclude", "two")
     assert results()["selection"]["narrowed_by"] == ["--filter o*", "--exclude two"]
+
+
+@pytest.mark.parametrize("concurrency", [1, 3])
+def test_under_run_an_arena_target_starts_only_in_an_arena(concurrency):
+    mark = Path("started-on-the-host").resolve()
+    launcher = write("launcher", f"""
+        #!/bin/sh
+        [ -e /.sandproof-arena ] || touch '{mark}'
+        [ "$1" != --version ] || exec echo launcher 1.2
+        exec "$@"
+        """)
+    launcher.chmod(0o755)
+    write("t.yaml", "version: 1\ntarget: t\ncommand: [./launcher]\nversion_command: [./launcher, --version]\n")
+    bench = {"workloads": ["hello"], "language": "bash", "runs": 3, "warmup": 0, "concurrency": concurrency}
+    expect = {"summary": {"ok": 3}, "results": {"all": {"total": {"median_ms": {"gt": 0}}}}}
+    run_cases(suite({"id": "own", "bench": bench, "expect": expect}), "--target", "t.yaml")
+    assert results()["target"]["version"] == "launcher 1.2"
+    run_cases(suite({"id": "named", "bench": {**bench, "targets": ["t.yaml"]}, "expect": expect}))
+    assert not mark.exists()
