@@ -279,7 +279,6 @@ causes:
     remedy: Reset every signal and clear the mask before starting the program.
     flags: {bwrap: 'start it under `env --default-signal`'}
     cases: [PR18]
-    explains: [ordinary-programs/pipeline]
 
   # Privilege
 
@@ -524,10 +523,11 @@ causes:
 
   # Legitimate work
 
-  - id: no-name-files
-    title: The program cannot look up its own user or localhost
-    remedy: Give the sandbox a made-up /etc/passwd, /etc/group and /etc/hosts.
+  - id: missing-etc
+    title: The sandbox lacks the parts of /etc that ordinary programs need
+    remedy: Give it a made-up /etc/passwd, /etc/group and /etc/hosts, and the host's /etc/alternatives.
     cases: [OK07]
+    explains: [ordinary-programs/pipeline]
 
   - id: nowhere-to-write
     title: The program cannot write in its own folders
