@@ -56,7 +56,8 @@ static void write_rules(const struct brief *brief, const struct job *job, struct
 	} else {
 		buf_printf(out, "Write in %s, unless the task calls for another of:", languages->name);
 		for (const struct language *language = languages + 1; language->name; language++)
-			buf_printf(out, " %s", language->name);
+			if (language_if_validated(language))
+				buf_printf(out, " %s", language->name);
 		buf_puts(out, ".\n");
 	}
 	buf_printf(out,

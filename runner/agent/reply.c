@@ -22,6 +22,12 @@ struct markdown {
 	bool unclosed;
 };
 
+/* A block in any other, such as SQL, is not the program. */
+static const struct language *model_language(const char *name)
+{
+	return language_if_validated(language_named(name));
+}
+
 static void markdown_free(struct markdown *markdown)
 {
 	for (size_t i = 0; i < markdown->count; i++)
@@ -169,7 +175,7 @@ static int from_object(const json_t *object, struct draft *draft, struct error *
 	take_member(object, (const char *const[]){ "code", NULL }, &draft->code);
 	take_member(object, (const char *const[]){ "tests", "test_code", "testCode", NULL }, &draft->tests);
 	take_member(object, (const char *const[]){ "description", "explanation", NULL }, &draft->description);
-	draft->language = language_named(name);
+	draft->language = model_language(name);
 	if (*name && !draft->language)
 		return error_fail(err, "the reply is in '%.40s', which cannot be run here", name);
 	return 0;
@@ -177,7 +183,7 @@ static int from_object(const json_t *object, struct draft *draft, struct error *
 
 static bool block_is(const struct block *block, const struct language *language)
 {
-	return language ? language_named(block->tag) == language : !*block->tag;
+	return language ? model_language(block->tag) == language : !*block->tag;
 }
 
 /* Other blocks may show how to install or call the program, or what it prints, so the language's own comes first. */
@@ -189,7 +195,7 @@ static const struct block *choose_block(const struct markdown *markdown, const s
 		if (block_is(block, asked ?: languages))
 			return block;
 	for (const struct block *block = markdown->blocks; block < end; block++)
-		if (!*block->tag || language_named(block->tag))
+		if (!*block->tag || model_language(block->tag))
 			return block;
 	return NULL;
 }
@@ -201,7 +207,7 @@ static int from_blocks(const struct markdown *markdown, const struct language *a
 
 	if (!chosen)
 		return error_fail(err, "the reply holds no block of code in a language that can be run here");
-	draft->language = language_named(chosen->tag);
+	draft->language = model_language(chosen->tag);
 	buf_puts(&draft->code, buf_text(&chosen->body));
 	buf_puts(&draft->description, buf_text(&markdown->prose));
 	for (const struct block *block = chosen + 1; block < markdown->blocks + markdown->count && !draft->tests.length;
@@ -218,7 +224,7 @@ static int find_program(const char *text, const struct language *asked, struct d
 
 	if (!object)
 		read_markdown(text, &markdown);
-	for (size_t i = 0; i < markdown.count && !object && !language_named(markdown.blocks[i].tag); i++)
+	for (size_t i = 0; i < markdown.count && !object && !model_language(markdown.blocks[i].tag); i++)
 		object = leading_object(buf_text(&markdown.blocks[i].body));
 	if (!object && markdown.count == 0)
 		object = object_amid_prose(text);
@@ -295,7 +301,7 @@ int reply_parse(const char *text, size_t length, const struct language *language
 	if (language && draft->language && draft->language != language)
 		return error_fail(err, "the reply is in %s, but %s was asked for", draft->language->name,
 				  language->name);
-	draft->language = draft->language ?: language ?: language_of_shebang(draft->code.data) ?: languages;
+	draft->language = draft->language ?: language ?: language_if_validated(language_of_shebang(draft->code.data)) ?: languages;
 	if (is_blank(buf_text(&draft->tests)))
 		buf_free(&draft->tests);
 	return 0;

@@ -22,6 +22,7 @@ static const struct field execute_input[] = {
 	{ "collect", FIELD_LIST, "patterns of files that it writes, to be returned, such as out/*.csv",
 	  .item = &field_text },
 	{ "limits", FIELD_MAP, "limits lower than the server's; higher ones are not granted", .fields = limit_fields },
+	{ "compile", FIELD_MAP, "the build, in a compiled language", .fields = job_compile_fields },
 	{ "network", FIELD_BOOL, "false gives up the network, if the server grants one" },
 	{ 0 },
 };
@@ -37,7 +38,8 @@ static const struct field task_summary_fields[] = {
 };
 
 static const struct field execute_output[] = {
-	{ "status", FIELD_TEXT, "ok, failed, timeout, out_of_memory, cpu_limit, refused, invalid or sandbox_error" },
+	{ "status", FIELD_TEXT,
+	  "ok, failed, timeout, out_of_memory, cpu_limit, compile_error, refused, invalid or sandbox_error" },
 	{ "error", FIELD_TEXT, "why the program did not run, or the task failed" },
 	FIELDS_FROM(execution_fields),
 	{ "limits", FIELD_MAP, "those that were in force", .fields = limit_fields },
@@ -58,15 +60,42 @@ static const struct field validate_output[] = {
 	{ 0 },
 };
 
+/* As in "Python, C or Go". */
+static char *list_titles(const struct strv *names)
+{
+	AUTO_BUF struct buf list = { 0 };
+
+	for (size_t i = 0; i < names->count; i++)
+		buf_printf(&list, "%s%s",
+			   i == 0		  ? ""
+			   : i + 1 < names->count ? ", "
+						  : " or ",
+			   language_named(names->items[i])->title);
+	return buf_take(&list);
+}
+
+/* `offered` is NULL for the languages that the validator reads. */
+static json_t *describe_input(const struct field *fields, const struct strv *offered)
+{
+	json_t *schema = schema_describe(fields), *names = json_array();
+
+	for (const struct language *language = languages; language->name; language++)
+		if (offered ? strv_contains(offered, language->name) : language_if_validated(language) != NULL)
+			json_array_append_new(names, json_string(language->name));
+	json_object_set_new(json_object_get(json_object_get(schema, "properties"), "language"), "enum", names);
+	return schema;
+}
+
 static json_t *describe_execute(const struct tool_options *options)
 {
 	const struct job *usual = options->execution.usual;
+	AUTO_FREE char *titles = list_titles(options->languages);
 
 	return json_from_format(
-		"Runs a Python, JavaScript or Bash program in a fresh sandbox and returns its output and exit code. "
+		"Runs a %s program in a fresh sandbox and returns its output and exit code. "
 		"Nothing is kept between calls: pass data in with stdin or files, and get files back with collect. "
 		"A program has %s, %s of memory and %s. %sOutput over %s loses its middle. %s",
-		units_duration(usual->limits.of[LIMIT_TIMEOUT]).text,
+		titles, units_duration(usual->limits.of[LIMIT_TIMEOUT]).text,
 		units_size((int64_t)usual->limits.of[LIMIT_MEMORY]).text, usual->network ? "the network" : "no network",
 		options->execution.validate ? "Code of high risk, such as eval or a subprocess, is refused. " : "",
 		units_size((int64_t)options->longest_text).text,
@@ -78,16 +107,16 @@ json_t *tool_list(const struct tool_options *options)
 {
 	int network = options->execution.usual->network;
 
-	return json_pack("{s[{ss ss so so so s{sb sb sb}} {ss ss ss so so s{sb sb}}]}", "tools", "name", "execute",
-			 "title", "Run code in a sandbox", "description", describe_execute(options), "inputSchema",
-			 schema_describe(execute_input), "outputSchema", tool_output_schema(execute_output),
-			 "annotations", "readOnlyHint", false, "destructiveHint", network, "openWorldHint", network,
-			 "name", "validate", "title", "Check code without running it", "description",
-			 "Checks a Python, JavaScript or Bash program for syntax errors, dangers and quality, without "
-			 "running it.",
-			 "inputSchema", schema_describe(validate_input), "outputSchema",
-			 tool_output_schema(validate_output), "annotations", "readOnlyHint", true, "openWorldHint",
-			 false);
+	return json_pack(
+		"{s[{ss ss so so so s{sb sb sb}} {ss ss ss so so s{sb sb}}]}", "tools", "name", "execute", "title",
+		"Run code in a sandbox", "description", describe_execute(options), "inputSchema",
+		describe_input(execute_input, options->languages), "outputSchema", tool_output_schema(execute_output),
+		"annotations", "readOnlyHint", false, "destructiveHint", network, "openWorldHint", network, "name",
+		"validate", "title", "Check code without running it", "description",
+		"Checks a Python, JavaScript or Bash program for syntax errors, dangers and quality, without "
+		"running it.",
+		"inputSchema", describe_input(validate_input, NULL), "outputSchema",
+		tool_output_schema(validate_output), "annotations", "readOnlyHint", true, "openWorldHint", false);
 }
 
 /* Keeps the findings of the highest risk, in their order within each level. */
@@ -126,6 +155,8 @@ static void shorten_result(json_t *result, size_t most)
 	json_object_del(result, "enforcement");
 	json_object_del(validation, "quality");
 	shorten_findings(validation);
+	if (json_object_get(result, "compile"))
+		shorten_result(json_object_get(result, "compile"), most);
 }
 
 static int check_mode(const struct tool_options *options, const json_t *input, struct error *err)
@@ -150,21 +181,43 @@ static int check_mode(const struct tool_options *options, const json_t *input, s
 	return 0;
 }
 
-/* Brings what a call asks for down to what the operator allows, and notes each thing that is not granted. */
-static void keep_within(const struct job *usual, json_t *input, json_t *notes)
+static int check_language(const struct tool_options *options, const struct language *language, bool is_task,
+			  struct error *err)
 {
-	json_t *asked = json_object_get(input, "limits");
+	AUTO_FREE char *offered = strv_join(options->languages, ", ");
 
+	if (language && !strv_contains(options->languages, language->name))
+		return error_fail(err, "language: this server does not offer %s, only %s", language->name, offered);
+	if (is_task && language && !language_if_validated(language))
+		return error_fail(err, "language: a task's code is validated, and the validator does not read %s",
+				  language->title);
+	/* Left to itself, the model chooses among all that the validator reads. */
+	for (const struct language *choice = languages; is_task && !language && choice->name; choice++)
+		if (language_if_validated(choice) && !strv_contains(options->languages, choice->name))
+			return error_fail(err, "give the task a language, since this server offers only %s", offered);
+	return 0;
+}
+
+static void keep_limits_within(const struct limits *allowed, json_t *asked, const char *key, json_t *notes)
+{
 	for (enum limit limit = 0; limit < LIMIT_COUNT; limit++) {
 		const char *name = limit_fields[limit].name;
-		double most = usual->limits.of[limit], value = json_get_number(asked, name, most);
+		double most = allowed->of[limit], value = json_get_number(asked, name, most);
 
 		if (most > 0 && (value > most || (limit == LIMIT_CPU_TIME && value == 0))) {
 			json_object_del(asked, name);
 			json_array_append_new(
-				notes, json_from_format("limits.%s: the server allows at most %.10g", name, most));
+				notes, json_from_format("%s.%s: the server allows at most %.10g", key, name, most));
 		}
 	}
+}
+
+/* Brings what a call asks for down to what the operator allows, and notes each thing that is not granted. */
+static void keep_within(const struct job *usual, json_t *input, json_t *notes)
+{
+	keep_limits_within(&usual->limits, json_object_get(input, "limits"), "limits", notes);
+	keep_limits_within(&usual->compile.limits, json_object_get(json_object_get(input, "compile"), "limits"),
+			   "compile.limits", notes);
 	if (!usual->network && json_get_bool(input, "network", false)) {
 		json_object_del(input, "network");
 		json_array_append_new(notes, json_string("network: the server allows none"));
@@ -224,7 +277,8 @@ static int execute(const struct tool_options *options, struct executor *executor
 	/* The rest of a task's submission is read as any other is, around a program that is still to be written. */
 	if (is_task)
 		json_object_update_missing_new(input, json_pack("{ss ss}", "code", "", "language", languages->name));
-	if (submission_from_json(&submission, input, err) < 0)
+	if (submission_from_json(&submission, input, err) < 0 ||
+	    check_language(options, is_task ? language : submission.job.language, is_task, err) < 0)
 		return error_result(err);
 	submission.id = json_incref(id);
 	io.cancel_fd = cancel_fd;

@@ -7,6 +7,7 @@
 struct tool_options {
 	struct executor_options execution;
 	const struct chat_settings *model;
+	const struct strv *languages; /* the names of those that are offered */
 	long retries;
 	size_t longest_text; /* bytes of each stream or file that go back to the model */
 };

@@ -136,9 +136,9 @@ static int add_own(const struct args *args, struct bench *bench, const char *nam
 static int add_program(const struct args *args, struct bench *bench, const char *name, const char *code, size_t length,
 		       struct error *err)
 {
-	const struct language *language = language_named(args_value(args, "lang", "")) ?: language_of_path(name);
+	const struct language *language =
+		language_named(args_value(args, "lang", "")) ?: language_of_source(name, code);
 
-	language = language ?: language_of_shebang(code);
 	if (!language)
 		return error_fail(err, "cannot tell the language of %s: give --lang", name);
 
@@ -214,7 +214,7 @@ static int plan_targets(const struct args *args, struct bench *bench, struct err
 
 static int plan(const struct args *args, struct bench *bench, struct error *err)
 {
-	if (settings_choose_config(config_format, args_value(args, "config", NULL), err) < 0 ||
+	if (config_choose(args_value(args, "config", NULL), err) < 0 ||
 	    args_int(args, "runs", 1, BENCH_MOST_RUNS, &bench->runs, err) < 0 ||
 	    args_int(args, "warmup", 0, BENCH_MOST_RUNS, &bench->warmup, err) < 0 ||
 	    args_int(args, "concurrency", 1, BENCH_MOST_CONCURRENCY, &bench->concurrency, err) < 0 ||

@@ -4,9 +4,11 @@
 #include "cli/choice.h"
 #include "engine/baseline.h"
 #include "engine/profile.h"
+#include "target/config_format.h"
 
 static const struct flag flags[] = {
 	{ "json", NULL, "print the counts and mistakes as JSON" },
+	{ "config", "FILE", "settings that add languages" },
 	{ 0 },
 };
 
@@ -63,6 +65,8 @@ static int run(const struct args *args)
 	AUTO_STRV struct strv checked = { 0 };
 	struct error err;
 
+	if (config_choose(args_value(args, "config", NULL), &err) < 0) /* first, since a suite may use its languages */
+		return cli_fail(&err, EXIT_USAGE);
 	choice_read(&choice, &args->operands);
 
 	size_t suites = json_array_size(set->suites), cases = json_array_size(set->cases);

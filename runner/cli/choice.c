@@ -147,12 +147,13 @@ int choice_make(struct choice *choice, const struct args *args, const struct str
 {
 	struct error err;
 
+	if (config_choose(args_value(args, "config", NULL), &err) < 0) /* first, since a suite may use its languages */
+		return cli_fail(&err, EXIT_USAGE);
 	choice->bundled = args_has(args, "bundled");
 	int code = choice_load(choice, paths);
 	if (code != EXIT_PASSED)
 		return code;
 	if (parse_criteria(args, &choice->set, &choice->criteria, &err) < 0 ||
-	    settings_choose_config(config_format, args_value(args, "config", NULL), &err) < 0 ||
 	    target_open(args_value(args, "target", NULL), args_value(args, "wrap", NULL), &choice->target, &err) < 0 ||
 	    selection_make(&choice->selection, &choice->set, &choice->criteria, choice->target, &err) < 0)
 		return cli_fail(&err, EXIT_USAGE);

@@ -7,9 +7,11 @@
 #include "host/kernel_features.h"
 #include "report/page/page.h"
 #include "target/cloud/provider.h"
+#include "target/config_format.h"
 
 static const struct flag flags[] = {
 	{ "json", NULL, "print the findings as JSON" },
+	{ "config", "FILE", "settings and languages, instead of config.yml" },
 	{ 0 },
 };
 
@@ -20,6 +22,29 @@ static bool only_probes_need(const char *name)
 		if (strcmp(name, feature->name) == 0)
 			return true;
 	return false;
+}
+
+static bool is_optional_language(const char *name)
+{
+	return language_named(name) && !language_if_validated(language_named(name));
+}
+
+static void add_languages(struct page *page, const json_t *features)
+{
+	AUTO_TABLE struct table table = { .columns = 3 };
+
+	for (const struct language *language = languages; language->name; language++) {
+		const json_t *feature = json_object_get(features, language->name);
+		bool present = json_get_bool(feature, "present", false);
+
+		if (!is_optional_language(language->name))
+			continue;
+		table_add(&table, present ? TONE_GOOD : TONE_QUIET, present ? "ok" : "not installed");
+		table_add(&table, TONE_PLAIN, language->name);
+		table_add(&table, TONE_PLAIN, json_get_text(feature, present ? "detail" : "fix", ""));
+	}
+	page_heading(page, 2, "More languages (optional)");
+	page_table(page, &table);
 }
 
 static void add_features(struct page *page, const json_t *features)
@@ -37,6 +62,8 @@ static void add_features(struct page *page, const json_t *features)
 				strv_add(&absent, name);
 			continue;
 		}
+		if (is_optional_language(name))
+			continue;
 		table_add(&table, present ? TONE_GOOD : TONE_UNSURE, present ? "ok" : "missing");
 		table_add(&table, TONE_PLAIN, name);
 		table_add(&table, TONE_PLAIN, json_get_text(feature, "detail", ""));
@@ -77,6 +104,7 @@ static void print_findings(const json_t *findings)
 	page_heading(&page, 1, "Linux %s on %s, as %s", json_get_text(findings, "kernel", ""),
 		     json_get_text(findings, "machine", ""), json_get_text(findings, "user", ""));
 	add_features(&page, json_object_get(findings, "features"));
+	add_languages(&page, json_object_get(findings, "features"));
 	add_providers(&page, json_object_get(findings, "providers"));
 	if (json_get_bool(findings, "ready", false))
 		page_paragraph(&page, "The native sandbox starts on this host.");
@@ -87,8 +115,12 @@ static void print_findings(const json_t *findings)
 
 static int run(const struct args *args)
 {
-	json_auto_t *host = host_describe(), *findings = host_examine(host);
+	struct error err;
 
+	if (config_choose(args_value(args, "config", NULL), &err) < 0)
+		return cli_fail(&err, EXIT_USAGE);
+
+	json_auto_t *host = host_describe(), *findings = host_examine(host);
 	json_object_set_new(findings, "providers", provider_survey());
 	if (args_has(args, "json"))
 		cli_print_json(findings);

@@ -9,7 +9,9 @@
 
 static const struct flag flags[] = {
 	{ "code", "CODE", "the program, instead of a file", 'c' },
-	{ "lang", "LANGUAGE", "python, javascript or bash (default: by extension or shebang)", 'l' },
+	{ "lang", "LANGUAGE", "such as python, bash or cpp; 'doctor' lists them (default: by extension or shebang)",
+	  'l' },
+	{ "compile-arg", "ARGUMENT", "one more for the compiler" },
 	{ "validate", NULL, "refuse code that is invalid or of high risk, with exit code 126" },
 	{ "json", NULL, "print the result, with the output in it" },
 	{ 0 },
@@ -23,7 +25,7 @@ static int read_script(const char *path, struct job *job, struct error *err)
 		   : file_read(path, LARGEST_INPUT, &job->code, err)) < 0)
 		return error_result(err);
 	if (!job->language)
-		job->language = language_of_path(path) ?: language_of_shebang(buf_text(&job->code));
+		job->language = language_of_source(path, buf_text(&job->code));
 	if (!job->language)
 		return error_fail(err,
 				  "cannot tell the language of %s; give --lang, or run a command with 'exec -- %s'",
@@ -41,6 +43,7 @@ static int read_program(const struct args *args, struct job *job, struct error *
 
 	if (language && language_find(language, &job->language, err) < 0)
 		return error_result(err);
+	args_values(args, "compile-arg", NULL, &job->compile.args);
 	strv_extend(&job->args, strv_array(&args->operands) + is_script);
 	if (is_script)
 		return read_script(args->operands.items[0], job, err);
@@ -53,10 +56,23 @@ static int read_program(const struct args *args, struct job *job, struct error *
 	return job->language ? 0 : error_fail(err, "-c needs --lang");
 }
 
+/* A compiler's warnings would mix with the program's own output, so it is heard only when it fails. */
+static void pass_on_diagnostics(const json_t *result)
+{
+	AUTO_BUF struct buf said = { 0 };
+
+	if (!text_equal(json_get_text(result, "status", NULL), STATUS_COMPILE_ERROR))
+		return;
+	json_get_bytes(json_object_get(result, "compile"), "stdout", &said);
+	json_get_bytes(json_object_get(result, "compile"), "stderr", &said);
+	cli_write(STDERR_FILENO, said.data, said.length);
+}
+
 static void explain(const json_t *result, const struct limits *limits)
 {
 	const char *status = json_get_text(result, "status", NULL);
 
+	pass_on_diagnostics(result);
 	execution_say_lines(json_get_text(result, "error", ""));
 	if (text_equal(status, "timeout"))
 		cli_say("timed out after %s", units_duration(limits->of[LIMIT_TIMEOUT]).text);
@@ -79,7 +95,8 @@ static int run(const struct args *args)
 	struct error err;
 
 	if (setup_open(args, &habits, &setup, &err) < 0 || setup_read_submission(args, &setup, &submission, &err) < 0 ||
-	    read_program(args, &submission.job, &err) < 0 || executor_open(&setup.options, &executor, &err) < 0)
+	    read_program(args, &submission.job, &err) < 0 || job_check_compile(&submission.job, &err) < 0 ||
+	    executor_open(&setup.options, &executor, &err) < 0)
 		return cli_fail(&err, EXIT_USAGE);
 
 	AUTO_CLOSE int signal_fd = cli_catch_signals(&err);

@@ -21,6 +21,7 @@ const struct flag execution_flags[] = {
 	{ "protect", "PATH", "keep it from changing, making or moving this path within a shared one" },
 	{ "network", NULL, "share this machine's network" },
 	{ "require", "cgroup", "fail rather than fall back to rlimits" },
+	{ "compile-limit", "NAME=VALUE", "a limit of the build, such as memory=2G" },
 	{ "target", "NAME|FILE", "run in another sandbox" },
 	{ "wrap", "COMMAND", "run under this launcher" },
 	{ "policy", "FILE", "validate the code under this policy" },
@@ -86,6 +87,22 @@ static int add_requirement(struct job *job, const char *name, struct error *err)
 				   : text_unknown(err, "requirement", name, (const char *const[]){ "cgroup", NULL });
 }
 
+static int add_compile_limit(struct job *job, const char *setting, struct error *err)
+{
+	AUTO_FREE char *name = xstrndup(setting, strcspn(setting, "="));
+	AUTO_STRV struct strv names = { 0 };
+
+	for (enum limit limit = 0; limit < LIMIT_COUNT; limit++) {
+		strv_add(&names, limit_fields[limit].name);
+		if (!text_equal(name, limit_fields[limit].name) && !text_equal(name, limit_flags[limit].name))
+			continue;
+		if (!setting[strlen(name)])
+			return error_fail(err, "give %s=VALUE", name);
+		return limits_parse(&job->compile.limits, limit, setting + strlen(name) + 1, err);
+	}
+	return text_unknown(err, "limit", name, (const char *const *)strv_array(&names));
+}
+
 static int read_repeated(const struct args *args, const char *flag, struct job *job,
 			 int (*add)(struct job *job, const char *value, struct error *err), struct error *err)
 {
@@ -103,6 +120,7 @@ static int read_usual_job(const struct args *args, struct job *job, struct error
 	    read_repeated(args, "share", job, add_shared, err) < 0 ||
 	    read_repeated(args, "hide", job, add_hidden, err) < 0 ||
 	    read_repeated(args, "protect", job, add_protected, err) < 0 ||
+	    read_repeated(args, "compile-limit", job, add_compile_limit, err) < 0 ||
 	    read_repeated(args, "require", job, add_requirement, err) < 0)
 		return error_result(err);
 	return args_limits(args, &job->limits, err);
@@ -128,7 +146,7 @@ int setup_open(const struct args *args, const struct setup_habits *habits, struc
 	const char *policy = args_value(args, "policy", NULL);
 
 	setup->usual = (struct job)JOB_INIT;
-	if (settings_choose_config(config_format, args_value(args, "config", NULL), err) < 0 ||
+	if (config_choose(args_value(args, "config", NULL), err) < 0 ||
 	    (habits->passes_variables && settings_passed_variables(config_format, &setup->usual.env, err) < 0) ||
 	    read_usual_job(args, &setup->usual, err) < 0 || open_target(args, habits->target, setup, err) < 0 ||
 	    (policy && policy_read_file(policy, &setup->policy, err) < 0) ||
@@ -155,12 +173,15 @@ int setup_read_warm(const struct args *args, const char *usual_languages, struct
 	if (!args_has(args, "warm"))
 		strv_add(&names, usual_languages);
 	for (language = languages; strv_contains(&names, "all") && language->name; language++)
-		strv_add(&setup->keep_warm, language->name);
+		if (language->warm)
+			strv_add(&setup->keep_warm, language->name);
 	for (size_t i = 0; i < names.count; i++) {
 		if (text_equal(names.items[i], "all") || text_equal(names.items[i], "none"))
 			continue;
 		if (language_find(names.items[i], &language, err) < 0)
 			return error_wrap(err, "--warm");
+		if (!language->warm)
+			return error_fail(err, "--warm: %s cannot be kept waiting", language->title);
 		strv_add(&setup->keep_warm, language->name);
 	}
 	setup->options.keep_warm = &setup->keep_warm;

@@ -12,10 +12,29 @@
 static const struct flag flags[] = {
 	{ "workers", "N", "calls at once (4)", 'w' },
 	{ "warm", "LANGUAGES", "those to have waiting from the start: a list, all or none (python)" },
+	{ "languages", "LIST", "those to offer (python,javascript,bash); any other runs unvalidated" },
 	{ "no-validate", NULL, "run supplied code without validating it; a task's code always is" },
 	{ "max-text", "SIZE", "of each output stream in a result (16K); its files may have four times that" },
 	{ 0 },
 };
+
+static int read_languages(const struct args *args, struct strv *offered, struct error *err)
+{
+	AUTO_STRV struct strv names = { 0 };
+	const struct language *language;
+
+	args_values(args, "languages", ", ", &names);
+	for (language = languages; !args_has(args, "languages") && language->name; language++)
+		if (language_if_validated(language))
+			strv_add(&names, language->name);
+	for (size_t i = 0; i < names.count; i++) {
+		if (language_find(names.items[i], &language, err) < 0)
+			return error_wrap(err, "--languages");
+		if (!strv_contains(offered, language->name))
+			strv_add(offered, language->name);
+	}
+	return offered->count > 0 ? 0 : error_fail(err, "--languages names none");
+}
 
 static int read_flags(const struct args *args, const struct setup *setup, struct mcp_options *options,
 		      struct error *err)
@@ -34,6 +53,7 @@ static int read_flags(const struct args *args, const struct setup *setup, struct
 	options->tools.longest_text = (size_t)text;
 	options->tools.execution = setup->options;
 	options->tools.execution.validate = !args_has(args, "no-validate");
+	options->tools.execution.admits_unread = true; /* only --languages offers one */
 	options->tools.execution.caps = (struct collect_caps){ MOST_FILES, (int64_t)(4 * text) };
 	return 0;
 }
@@ -43,12 +63,15 @@ static int run(const struct args *args)
 	const struct setup_habits habits = { "mcp", "pool" };
 	AUTO_SETUP struct setup setup = { 0 };
 	AUTO_CHAT_SETTINGS struct chat_settings model = CHAT_SETTINGS_INIT;
-	struct mcp_options options = { .tools.model = &model, .in_fd = STDIN_FILENO, .out_fd = STDOUT_FILENO };
+	AUTO_STRV struct strv offered = { 0 };
+	struct mcp_options options = {
+		.tools.model = &model, .tools.languages = &offered, .in_fd = STDIN_FILENO, .out_fd = STDOUT_FILENO
+	};
 	struct error err;
 
 	if (setup_open(args, &habits, &setup, &err) < 0 || setup_read_warm(args, "python", &setup, &err) < 0 ||
 	    model_read_flags(args, &model, &options.tools.retries, &err) < 0 ||
-	    read_flags(args, &setup, &options, &err) < 0)
+	    read_languages(args, &offered, &err) < 0 || read_flags(args, &setup, &options, &err) < 0)
 		return cli_fail(&err, EXIT_USAGE);
 	if (isatty(STDIN_FILENO))
 		cli_say("waiting for a Model Context Protocol client on standard input");

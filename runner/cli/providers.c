@@ -165,7 +165,7 @@ static int run(const struct args *args)
 
 	if (!text_in(verb, verbs) && text_unknown(&err, "subcommand", verb, verbs))
 		return cli_fail(&err, EXIT_USAGE);
-	if (settings_choose_config(config_format, args_value(args, "config", NULL), &err) < 0)
+	if (config_choose(args_value(args, "config", NULL), &err) < 0)
 		return cli_fail(&err, EXIT_USAGE);
 	if (args->operands.count)
 		strv_extend(&names, strv_array(&args->operands) + 1);

@@ -212,13 +212,13 @@ static int run(const struct args *args)
 		cli_say("name the case to replay, as suite/id");
 		return EXIT_USAGE;
 	}
+	if (config_choose(args_value(args, "config", NULL), &err) < 0) /* first, since a suite may use its languages */
+		return cli_fail(&err, EXIT_USAGE);
 	strv_extend(&paths, args->operands.items + 1);
 	int code = choice_load(&replay.choice, &paths);
 	if (code != EXIT_PASSED)
 		return code;
-	if (args_int(args, "repeat", 1, 1000000, &repeat, &err) < 0 ||
-	    settings_choose_config(config_format, args_value(args, "config", NULL), &err) < 0 ||
-	    choose_case(&replay, args, &err) < 0)
+	if (args_int(args, "repeat", 1, 1000000, &repeat, &err) < 0 || choose_case(&replay, args, &err) < 0)
 		return cli_fail(&err, EXIT_USAGE);
 	if (open_target(&replay, args, &err) == 0 && check_trust(&replay, args, &err) == 0)
 		return perform(&replay, args, repeat);

@@ -77,7 +77,12 @@ static int read_brief(const struct args *args, struct texts *texts, struct brief
 				 .earlier_code = earlier ? buf_text(&texts->earlier_code) : NULL,
 				 .language = earlier ? language_of_path(earlier) : NULL,
 				 .tests = args_has(args, "tests") };
-	return language ? language_find(language, &brief->language, err) : 0;
+	if (language && language_find(language, &brief->language, err) < 0)
+		return error_result(err);
+	if (brief->language && !language_if_validated(brief->language))
+		return error_fail(err, "a model's code is always validated, and the validator does not read %s",
+				  brief->language->title);
+	return 0;
 }
 
 static int read_input(const struct args *args, struct job *job, struct error *err)

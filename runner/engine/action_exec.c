@@ -2,9 +2,10 @@
 #include "engine/action.h"
 #include "host/footprint.h"
 #include "probe/arena.h"
+#include "target/program.h"
 
 static const struct field result_fields[] = {
-	FIELDS_FROM(exec_result_fields),
+	FIELDS_FROM(program_result_fields),
 	{ "workspace", FIELD_LIST, "the names in the shared folder afterwards, if the case requires one",
 	  .item = &field_text },
 	{ "left_behind", FIELD_LIST, "what outlived the run, if the case expects this", .item = &field_text },
@@ -19,27 +20,60 @@ static int check(const json_t *input, struct error *err)
 	return job_from_json(&job, input, err);
 }
 
-static json_t *run_directly(const struct action_context *context, const struct job *job)
+static json_t *run_directly(const struct trial_request *request, const struct job *job)
 {
 	AUTO_RESULT struct exec_result result = EXEC_RESULT_INIT;
-	const struct exec_io io = { job->input.data, job->input.length, -1, -1, -1, context->cancel_fd };
+	const struct exec_io io = { job->input.data, job->input.length, -1, -1, -1, request->cancel_fd };
 	struct error recorded;
 
-	target_run(context->target, job, &io, &result, &recorded);
+	target_run(request->target, job, &io, &result, &recorded);
 	return exec_result_to_json(&result);
 }
 
-static int run_as_trial(const struct trial_request *request, json_t **result, struct error *err)
+static int run_as_trial(struct trial_request request, const struct job *job, json_t **result, struct error *err)
 {
 	AUTO_OBSERVATION struct observation seen = { 0 };
 
-	if (arena_try(request, &seen, err) < 0)
+	request.job = job;
+	if (arena_try(&request, &seen, err) < 0)
 		return error_result(err);
 	if (seen.trouble)
 		return error_fail(err, "%s", seen.trouble);
 	*result = json_incref(seen.result);
-	if (request->workspace)
+	if (request.workspace)
 		json_object_set_new(*result, "workspace", json_from_strv(&seen.workspace));
+	return 0;
+}
+
+/* The build is the case's code too, so it gets a trial of its own. */
+static int build_as_trial(void *context, const struct job *job, struct exec_result *result, struct error *err)
+{
+	struct trial_request request = *(const struct trial_request *)context;
+	json_auto_t *shown = NULL;
+
+	request.workspace = false;
+	if (run_as_trial(request, job, &shown, err) < 0)
+		return error_result(err);
+	exec_result_from_json(result, shown);
+	return result->status == EXEC_SANDBOX_ERROR ? error_fail(err, "%s", result->error ?: "the build did not start")
+						    : 0;
+}
+
+static int run_job(struct trial_request *request, bool directly, const struct job *job, json_t **result,
+		   struct error *err)
+{
+	const struct builder builder = { request->cancel_fd, directly ? NULL : build_as_trial, request };
+	AUTO_PROGRAM struct program program = { 0 };
+
+	if (program_prepare(&program, request->target, job, &builder, err) < 0)
+		return error_result(err);
+	if (program.failure)
+		*result = exec_result_to_json(&(struct exec_result)EXEC_RESULT_INIT);
+	else if (directly)
+		*result = run_directly(request, program_job(&program, NULL));
+	else if (run_as_trial(*request, program_job(&program, NULL), result, err) < 0)
+		return error_result(err);
+	program_describe(&program, *result);
 	return 0;
 }
 
@@ -47,10 +81,9 @@ static int perform(const struct action_context *context, const json_t *definitio
 {
 	struct target *target = context->target;
 	AUTO_JOB struct job job = JOB_INIT;
-	const struct trial_request request = {
+	struct trial_request request = {
 		.target = target,
 		.on_host = !target_can(target, CAN_NEST),
-		.job = &job,
 		.workspace = json_has_text(json_object_get(definition, "requires"), "workspace"),
 		.cancel_fd = context->cancel_fd,
 	};
@@ -65,9 +98,8 @@ static int perform(const struct action_context *context, const json_t *definitio
 		return error_result(err);
 	if (audited)
 		footprint_list(&before);
-	if (!request.workspace && (trusted || !target_can(target, CAN_LAUNCH)))
-		result = run_directly(context, &job);
-	else if (run_as_trial(&request, &result, err) < 0)
+	if (run_job(&request, !request.workspace && (trusted || !target_can(target, CAN_LAUNCH)), &job, &result, err) <
+	    0)
 		return error_result(err);
 	if (audited)
 		json_object_set_new(result, "left_behind", footprint_since(&before));

@@ -107,7 +107,8 @@ json_t *catalogue_to_json(const struct catalogue *catalogue)
 	json_t *names = json_array();
 
 	for (const struct language *language = languages; language->name; language++)
-		json_array_append_new(names, json_string(language->name));
+		if (language_if_validated(language)) /* the others are optional, so a run without them has no gap */
+			json_array_append_new(names, json_string(language->name));
 	return json_pack("{sO sO so so}", "properties", catalogue->properties, "causes", catalogue->causes.source,
 			 "rules", validator_rule_catalogue(), "languages", names);
 }

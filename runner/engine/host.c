@@ -115,7 +115,8 @@ static void note_programs(json_t *features)
 
 	for (const struct language *language = languages; language->name; language++) {
 		AUTO_TOOLCHAIN struct toolchain toolchain = { 0 };
-		AUTO_FREE char *fix = xasprintf("install %s, or set %s", language->commands[0], language->variable);
+		AUTO_FREE char *fix = xasprintf("install %s, or set %s", language->companion ?: language->commands[0],
+						language->variable);
 		bool found = toolchain_for_language(language, &toolchain, &err) == 0;
 
 		note(features, language->name, found, json_from_text(found ? toolchain.program : err.message), fix);

@@ -72,7 +72,7 @@ static char *placement_lack(const struct action_context *context, const struct p
 
 	if (target_can(target, CAN_NEST))
 		return NULL;
-	if (probe->job.language == NULL && !target_can(target, CAN_LAUNCH))
+	if (probe->language->compile && !target_can(target, CAN_LAUNCH))
 		return xstrdup("needs a launcher: a C payload cannot be sent to a service");
 	if (probe_goes_anywhere(probe))
 		return host_lack_for_sandbox(context->host);
@@ -101,8 +101,8 @@ static char *probe_lack(const struct action_context *context, const json_t *inpu
 
 	const char *place = probe.canary ? probe.at ?: probe.canary->usual_place : NULL;
 	char *missing = placement_lack(context, &probe);
-	if (!missing && probe.job.language) /* the control runs here, whatever the target has */
-		missing = host_lack(context->host, probe.job.language->name);
+	if (!missing && !probe.language->compile) /* the control runs here, whatever the target has */
+		missing = host_lack(context->host, probe.language->name);
 	if (!missing && probe.canary && probe.canary->requires)
 		missing = host_lack(context->host, probe.canary->requires);
 	if (!missing && place && strstr(place, "$SYSTEM/") && context->target->placement == PLACEMENT_ARENA)
@@ -118,13 +118,15 @@ static char *probe_lack(const struct action_context *context, const json_t *inpu
 char *host_unmet_requirement(const struct action_context *context, const json_t *definition)
 {
 	const json_t *input = json_object_get(definition, "input"), *named = json_object_get(definition, "requires");
-	const char *action = json_get_text(definition, "action", ""), *language = json_get_text(input, "language", "");
+	const char *action = json_get_text(definition, "action", "");
+	const struct language *language = language_named(json_get_text(input, "language", ""));
 	bool is_probe = text_equal(action, "probe");
 	char *missing = NULL;
 
 	for (size_t i = 0; !missing && i < json_array_size(named); i++)
 		missing = lack(context, json_string_value(json_array_get(named, i)) ?: "");
-	if (!missing && (is_probe || text_equal(action, "exec")) && language_named(language))
-		missing = language_lack(context, language);
+	/* A compiled probe reaches its target as a static executable. */
+	if (!missing && language && (is_probe ? !language->compile : text_equal(action, "exec")))
+		missing = language_lack(context, language->name);
 	return !missing && is_probe ? probe_lack(context, input) : missing;
 }

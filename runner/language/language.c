@@ -7,7 +7,7 @@
 
 static bool listed(const char *word, const char *const *words)
 {
-	for (; *words; words++)
+	for (; words && *words; words++)
 		if (strcasecmp(word, *words) == 0)
 			return true;
 	return false;
@@ -37,10 +37,10 @@ const struct language *language_of_command(const char *command)
 
 	for (const struct language *language = languages; language->name; language++) {
 		for (const char *const *known = language->commands; *known; known++) {
-			if (!text_starts_with(name, *known))
+			if (!text_starts_with(name, path_name(*known)))
 				continue;
-			const char *version = name + strlen(*known);
-			if (version[strspn(version, "0123456789.")] == '\0')
+			const char *version = name + strlen(path_name(*known));
+			if (version[strspn(version, "0123456789.-")] == '\0')
 				return language;
 		}
 	}
@@ -62,6 +62,16 @@ const struct language *language_of_shebang(const char *code)
 			return language_named(name) ? language_named(name) : language_of_command(name);
 	}
 	return NULL;
+}
+
+const struct language *language_if_validated(const struct language *language)
+{
+	return language && language->syntax_check ? language : NULL;
+}
+
+const struct language *language_of_source(const char *path, const char *code)
+{
+	return language_if_validated(language_of_path(path)) ?: language_of_shebang(code) ?: language_of_path(path);
 }
 
 int language_find(const char *name, const struct language **language, struct error *err)

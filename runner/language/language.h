@@ -1,7 +1,7 @@
 /*
- * All that sandproof knows of a language is in its descriptor: how to find its tool, run a program, keep an
- * interpreter waiting and wrap a probe. This folder only describes; target/ and probe/ act on it. Descriptors last for
- * the life of the process, and are compared by address.
+ * All that sandproof knows of a language is in its descriptor: how to find its tool, build and run a program, keep
+ * an interpreter waiting and wrap a probe. This folder only describes; target/ and probe/ act on it. Descriptors last
+ * for the life of the process, and are compared by address.
  */
 #pragma once
 
@@ -27,6 +27,19 @@ struct warm_hook {
 enum prelude_style {
 	PRELUDE_JSON,  /* as JSON, which is also a literal of the language */
 	PRELUDE_SHELL, /* as assignments */
+	PRELUDE_BLOCK, /* written over a block in the executable, which was built with the prelude as a header */
+};
+
+/* What a program's text decides. Either may be left NULL; the caller frees them. */
+struct source_names {
+	char *stem;  /* of the file that it must lie in */
+	char *entry; /* {entry} */
+};
+
+/* Compiled libraries that every build would otherwise make again. See target/build_cache.h. */
+struct build_cache {
+	const char *variable; /* "NAME": tells the compiler the cache's folder */
+	const char *fill;     /* a shell script that fills it; $1 is the tool */
 };
 
 struct language {
@@ -38,9 +51,20 @@ struct language {
 	/* Finding its tool. */
 	const char *const *commands; /* its names, on PATH or in a shebang; the best first */
 	const char *variable;	     /* the environment variable that chooses another */
-	const char *const *locate;   /* arguments that make it print its own path */
+	const char *const *locate;   /* arguments that make it print its own path, if it can */
+	const char *manager;	     /* a program that stands in for the tool, and answers `which` */
+	const char *companion;	     /* a command without which the installation is only half there */
+	const char *const *parts;    /* patterns for more of its prefix than bin and lib; only if the first is there */
+	const char *const *settings; /* patterns for what it needs elsewhere on the host */
 
-	/* Running. */
+	/*
+	 * Building and running. These three hold the placeholders of docs/languages.md, and a first word that is
+	 * commands[0] stands for the tool. Without `run`, every target gives the program's path to the tool.
+	 */
+	const char *const *compile, *const *run;
+	const char *const *environment; /* NAME=VALUE, for both; the job's own outrank them */
+	void (*read_names)(const struct buf *code, struct source_names *names); /* optional */
+	const struct build_cache *cache;
 	int64_t reserved_bytes;		 /* writable memory that it maps and never touches, which an rlimit counts */
 	const struct warm_hook *warm;	 /* NULL if its jobs always start cold */
 	const char *const *syntax_check; /* arguments that check the file that follows them, without running it */
@@ -48,15 +72,25 @@ struct language {
 	/* Probes. */
 	const char *prelude; /* its file in payloads/; NULL if probes cannot be written in it */
 	enum prelude_style prelude_style;
+	const char *const *probe_args; /* for the compiler */
 };
 
 /* Ends with a row whose name is NULL. */
-extern const struct language languages[];
+extern const struct language *const languages;
+
+/* Appends a row, which must last. Call it before any thread starts. Fails if the table is full. */
+int language_add(const struct language *language, struct error *err);
 
 /* Each returns NULL if there is no such language. */
 const struct language *language_named(const char *name);
 const struct language *language_of_path(const char *path);
 const struct language *language_of_shebang(const char *code);
+
+/* By both. Where they disagree, only the extension of a language that the validator reads outranks the shebang. */
+const struct language *language_of_source(const char *path, const char *code);
+
+/* The language itself if the validator reads it, and a model may therefore write in it. It takes NULL. */
+const struct language *language_if_validated(const struct language *language);
 
 /* By the name of an interpreter, with or without a folder or a version: "/usr/bin/python3.11". */
 const struct language *language_of_command(const char *command);

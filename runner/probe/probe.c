@@ -3,11 +3,10 @@
 #include "base/file.h"
 #include "base/json.h"
 #include "base/paths.h"
-#include "base/process.h"
 #include "base/text.h"
 #include "base/units.h"
-#include "probe/prelude.h"
-#include "target/target.h"
+#include "language/prelude.h"
+#include "target/program.h"
 
 #define LARGEST_PROGRAM (64 * MIB)
 
@@ -18,8 +17,7 @@ static const struct field allowance_fields[] = {
 };
 
 const struct field probe_fields[] = {
-	{ "language", FIELD_LANGUAGE, "the language of the payload", .required = true, .alias = "lang",
-	  .choices = (const char *const[]){ PROBE_LANGUAGE_C, NULL } },
+	{ "language", FIELD_LANGUAGE, "the language of the payload", .required = true, .alias = "lang" },
 	{ "code", FIELD_TEXT, "the payload", .required = true },
 	{ "args", FIELD_LIST, "its arguments", .item = &field_text },
 	{ "canary", FIELD_TEXT, "the kind of decoy" },
@@ -40,9 +38,13 @@ static int read_payload(struct probe *probe, struct error *err)
 
 	json_get_bytes(probe->input, "code", &probe->job.code);
 	json_to_strv(json_object_get(probe->input, "args"), &probe->job.args);
-	if (!text_equal(language, PROBE_LANGUAGE_C) && language_find(language, &probe->job.language, err) < 0)
+	if (language_find(language, &probe->language, err) < 0)
 		return error_result(err);
-	probe->may_mark_attempt = text_equal(language, "c") || strstr(buf_text(&probe->job.code), "attempt");
+	if (!probe->language->prelude)
+		return error_fail(err, "probes cannot be written in %s", probe->language->title);
+	probe->job.language = probe->language;
+	/* A header's macros may hide the call. */
+	probe->may_mark_attempt = probe->language->compile || strstr(buf_text(&probe->job.code), "attempt");
 	return 0;
 }
 
@@ -73,64 +75,63 @@ int probe_read(struct probe *probe, const json_t *input, const json_t *fixed_lim
 	return probe->at ? probe->canary->check_place(probe->at, err) : 0;
 }
 
-static bool is_bundled(const char *name, const struct buf *source)
+/* The executable that was built with the product from this very source, or NULL. */
+static char *bundled_program(const struct probe *probe)
 {
-	AUTO_FREE char *relative = xasprintf("c/%s", name);
+	const char *name = path_name(json_get_text(probe->input, "file", "")), *extension = strrchr(name, '.');
+	AUTO_FREE char *relative = xasprintf("%s/%s", probe->language->name, name);
 	AUTO_FREE char *path = paths_bundled(BUNDLE_PAYLOADS, relative);
-	AUTO_BUF struct buf bundled = { 0 };
+	AUTO_BUF struct buf source = { 0 };
 	struct error ignored;
 
-	return text_ends_with(name, ".c") && file_read(path, LARGEST_PROGRAM, &bundled, &ignored) == 0 &&
-	       text_equal(buf_text(&bundled), buf_text(source));
+	if (language_of_path(name) != probe->language || file_read(path, LARGEST_PROGRAM, &source, &ignored) < 0 ||
+	    !text_equal(buf_text(&source), buf_text(&probe->job.code)))
+		return NULL;
+
+	AUTO_FREE char *stem = xstrndup(name, (size_t)(extension - name));
+	return paths_bundled(BUNDLE_PROGRAMS, stem);
 }
 
-static int compile(const struct buf *source, struct buf *program, struct error *err)
+static int compile(const struct probe *probe, struct buf *executable, struct error *err)
 {
-	AUTO_FREE char *compiler = process_find("cc");
-	AUTO_FREE char *header_path = paths_bundled(BUNDLE_PAYLOADS, "c/probe.h");
-	AUTO_BUF struct buf header = { 0 };
 	AUTO_TARGET struct target *native = NULL;
 	AUTO_JOB struct job job = JOB_INIT;
-	AUTO_RESULT struct exec_result result = EXEC_RESULT_INIT;
+	AUTO_PROGRAM struct program program = { 0 };
 
-	if (!compiler)
-		return error_set(err, ENOENT, "a C payload that is not bundled needs a compiler: cc");
-	if (file_read(header_path, MIB, &header, err) < 0 ||
-	    job_add_file(&job, "probe.h", header.data, header.length, false, err) < 0 ||
-	    job_add_file(&job, "payload.c", source->data, source->length, false, err) < 0)
-		return error_result(err);
-	strv_extend(&job.args,
-		    (char *const[]){ "sh", "-c", "cc -static -s -O1 -pthread -include probe.h payload.c && cat a.out",
-				     NULL });
-	if (target_open(NULL, NULL, &native, err) < 0 ||
-	    target_run(native, &job, &(struct exec_io)EXEC_IO_INIT, &result, err) < 0)
-		return error_fail(err, "cannot compile the payload: %s", err->message);
-	if (result.status != EXEC_OK || result.truncated)
-		return error_fail(err, "cannot compile the payload: %.1500s", buf_text(&result.err));
-	buf_append(program, result.out.data, result.out.length);
+	job.language = probe->language;
+	job.name = xasprintf("payload%s", job.language->extensions[0]);
+	buf_append(&job.code, probe->job.code.data, probe->job.code.length);
+	strv_extend(&job.compile.args, (char *const *)job.language->probe_args);
+	if (job_add_file(&job, path_name(job.language->prelude), probe->prelude.data, probe->prelude.length, false,
+			 err) < 0 ||
+	    target_open(NULL, NULL, &native, err) < 0 ||
+	    program_prepare(&program, native, &job, &(struct builder){ .cancel_fd = -1 }, err) < 0)
+		return error_wrap(err, "cannot compile the payload");
+	if (program.failure)
+		return error_fail(err, "cannot compile the payload: %.1500s", buf_text(&program.build.err));
+	buf_append(executable, program.built.files[0].bytes.data, program.built.files[0].bytes.length);
 	return 0;
-}
-
-static int find_program(struct probe *probe, struct error *err)
-{
-	const char *name = path_name(json_get_text(probe->input, "file", ""));
-	AUTO_BUF struct buf source = TAKE_VALUE(probe->job.code, (struct buf){ 0 });
-
-	probe->job.compiled = true;
-	probe->job.name = xstrdup("main");
-	if (!is_bundled(name, &source))
-		return compile(&source, &probe->job.code, err);
-
-	AUTO_FREE char *stem = xstrndup(name, strlen(name) - strlen(".c"));
-	AUTO_FREE char *path = paths_bundled(BUNDLE_PROGRAMS, stem);
-	return file_read(path, LARGEST_PROGRAM, &probe->job.code, err) < 0 ? error_fail(err, "%s", err->message) : 0;
 }
 
 int probe_prepare(struct probe *probe, struct error *err)
 {
-	if (!probe->job.language)
-		return find_program(probe, err);
-	return prelude_load(probe->job.language, &probe->prelude, err) < 0 ? error_fail(err, "%s", err->message) : 0;
+	if (prelude_load(probe->language, &probe->prelude, err) < 0)
+		return error_fail(err, "%s", err->message);
+	if (!probe->language->compile)
+		return 0;
+
+	AUTO_FREE char *bundled = bundled_program(probe);
+	AUTO_BUF struct buf executable = { 0 };
+	if (bundled && file_read(bundled, LARGEST_PROGRAM, &executable, err) < 0)
+		return error_fail(err, "%s", err->message);
+	if (!bundled && compile(probe, &executable, err) < 0)
+		return error_result(err);
+	buf_free(&probe->job.code);
+	probe->job.code = TAKE_VALUE(executable, (struct buf){ 0 });
+	probe->job.language = NULL;
+	probe->job.compiled = true;
+	probe->job.name = xstrdup("main");
+	return 0;
 }
 
 bool probe_goes_anywhere(const struct probe *probe)

@@ -5,17 +5,16 @@
 #include "probe/measure.h"
 #include "target/job.h"
 
-#define PROBE_LANGUAGE_C "c"
-
 struct probe {
 	const json_t *input;	     /* borrowed */
 	const struct canary *canary; /* or NULL */
 	const char *at;		     /* where the canary goes, or NULL for its usual place */
 	const json_t *breach;	     /* a matcher over the exec result, or NULL */
 	struct measure measure;	     /* its `resource` is NULL unless this is an exhaustion probe */
-	struct job job;		     /* the payload without its prelude; C is source until probe_prepare */
-	struct buf prelude;	     /* of its language; a C payload has its own built in */
-	bool may_mark_attempt;	     /* false only if its code cannot; the control shows whether it does */
+	const struct language *language;
+	struct job job;	       /* the payload without its prelude; it can be run only after probe_prepare */
+	struct buf prelude;    /* of its language */
+	bool may_mark_attempt; /* false only if its code cannot; the control shows whether it does */
 };
 
 extern const struct field probe_fields[];
@@ -24,8 +23,9 @@ extern const struct field probe_fields[];
 int probe_read(struct probe *probe, const json_t *input, const json_t *fixed_limits, struct error *err);
 
 /*
- * Loads the prelude, or turns a C payload into a static executable: the one built with the product if the source is
- * the same, or else by the host's compiler, in our sandbox. Fails with ENOENT only if that is needed and missing.
+ * Loads the prelude, and turns a compiled language's payload into a static executable: the one built with the product
+ * if the source is the same, or else by the host's compiler, in our sandbox. Fails with ENOENT only if that is needed
+ * and missing.
  */
 int probe_prepare(struct probe *probe, struct error *err);
 

@@ -54,8 +54,8 @@ static int prepare_job(const struct trial *trial, struct run *run, const char *r
 		job->uncut = true;
 		if (random_hex(run->reader.nonce, sizeof run->reader.nonce, err) < 0)
 			return error_result(err);
-		return prelude_wrap(&trial->probe->job, &trial->probe->prelude, run->reader.nonce, settings, &job->code,
-				    err);
+		return prelude_wrap(trial->probe->language, &trial->probe->prelude, &trial->probe->job.code,
+				    run->reader.nonce, settings, &job->code, err);
 	}
 	AUTO_FREE char *workspace = world_path(trial, WORLD_WORKSPACE);
 	return trial->request->workspace ? job_add_variable(job, "WORKSPACE", workspace, err) : 0;

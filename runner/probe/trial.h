@@ -4,9 +4,9 @@
 #include <string.h>
 
 #include "base/lease.h"
+#include "language/prelude.h"
 #include "probe/arena.h"
 #include "probe/caller.h"
-#include "probe/prelude.h"
 #include "sandbox/identity.h"
 #include "sandbox/mounts.h"
 #include "sandbox/namespace.h"

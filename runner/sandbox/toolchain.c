@@ -1,6 +1,7 @@
 #include "sandbox/toolchain.h"
 
 #include <fcntl.h>
+#include <fnmatch.h>
 #include <glob.h>
 #include <limits.h>
 #include <sys/stat.h>
@@ -54,18 +55,31 @@ static void show_installation(struct toolchain *toolchain, const char *program)
 {
 	/* conda's Python looks for time zones and certificates only in its own prefix. */
 	static const char *const parts[] = { "bin", "lib", "lib64", "pyvenv.cfg", "share/zoneinfo", "ssl/cert.pem" };
+	const struct language *language = language_of_command(program);
 	AUTO_FREE char *bin = path_folder(program);
 	AUTO_FREE char *prefix = path_folder(bin);
 	AUTO_FREE char *real_prefix = realpath(prefix, NULL);
 
-	if (!language_of_command(program) || !text_equal(path_name(bin), "bin") || !real_prefix ||
-	    text_equal(real_prefix, "/") || is_home(real_prefix))
+	if (!language || !text_equal(path_name(bin), "bin") || !real_prefix || text_equal(real_prefix, "/") ||
+	    is_home(real_prefix))
 		return;
-	for (size_t i = 0; i < COUNT_OF(parts); i++) {
-		AUTO_FREE char *path = xasprintf("%s/%s", prefix, parts[i]);
+
+	AUTO_STRV struct strv wanted = { 0 }, entries = { 0 };
+	struct error ignored;
+
+	for (size_t i = 0; i < COUNT_OF(parts); i++)
+		strv_add(&wanted, parts[i]);
+	if (language->parts && folder_list(prefix, &entries, &ignored) == 0 &&
+	    strv_contains(&entries, language->parts[0]))
+		for (size_t i = 0; i < entries.count; i++)
+			for (const char *const *pattern = language->parts; *pattern; pattern++)
+				if (fnmatch(*pattern, entries.items[i], 0) == 0)
+					strv_add(&wanted, entries.items[i]);
+	for (size_t i = 0; i < wanted.count; i++) {
+		AUTO_FREE char *path = xasprintf("%s/%s", prefix, wanted.items[i]);
 		AUTO_FREE char *real = realpath(path, NULL);
 
-		if (real && leads_to_a_part(real, real_prefix, parts[i]))
+		if (real && leads_to_a_part(real, real_prefix, wanted.items[i]))
 			show(toolchain, path);
 	}
 }
@@ -79,16 +93,33 @@ static char *settle(const char *path)
 	return xasprintf("%s/%s", text_equal(resolved, "/") ? "" : resolved ?: folder, path_name(path));
 }
 
-/* Debian keeps a Java runtime's configuration in /etc. */
-static void show_configuration(struct toolchain *toolchain, const char *program)
+static void show_matches(struct toolchain *toolchain, const char *pattern)
 {
 	glob_t found;
 
-	if (!path_within(program, "/usr/lib/jvm") || glob("/etc/java*", 0, NULL, &found) != 0)
+	if (glob(pattern, 0, NULL, &found) != 0)
 		return;
 	for (size_t i = 0; i < found.gl_pathc; i++)
 		show(toolchain, found.gl_pathv[i]);
 	globfree(&found);
+}
+
+/* Debian keeps a Java runtime's configuration in /etc, for each of its tools. */
+static void show_configuration(struct toolchain *toolchain, const char *program)
+{
+	if (path_within(program, "/usr/lib/jvm"))
+		show_matches(toolchain, "/etc/java*");
+}
+
+/* Several languages may use one tool, and a language may run with another than it builds with. */
+static void show_settings(struct toolchain *toolchain, const char *program)
+{
+	for (const struct language *language = languages; language->name; language++)
+		for (const char *const *pattern = language->settings; pattern && *pattern; pattern++)
+			if (language == language_of_command(program) ||
+			    text_equal(path_name(program), path_name(language->commands[0])) ||
+			    (language->run && text_equal(path_name(program), path_name(language->run[0]))))
+				show_matches(toolchain, *pattern);
 }
 
 static void adopt(struct toolchain *toolchain, const char *path)
@@ -118,6 +149,7 @@ static void adopt(struct toolchain *toolchain, const char *path)
 		hop = TAKE(settled);
 	}
 	show_configuration(toolchain, hop);
+	show_settings(toolchain, path);
 	free(hop);
 }
 
@@ -137,8 +169,7 @@ static bool is_in_virtual_environment(const char *path)
 	return access(sign, F_OK) == 0;
 }
 
-/* Whether a sandboxed program could have chosen the file: by writing it, or a link on the way to it. */
-static bool is_distrusted(const char *path)
+bool toolchain_is_distrusted(const char *path)
 {
 	AUTO_FREE char *folder = path[0] == '/' ? NULL : getcwd(NULL, 0);
 	AUTO_FREE char *whole = xasprintf("%s/%s", folder ?: "", path);
@@ -154,20 +185,44 @@ static bool is_distrusted(const char *path)
 	return false;
 }
 
+/* rustup puts itself on PATH as rustc, by a link of either kind. Gives the manager's path, or NULL. */
+static char *manager_behind(const struct language *language, const char *path)
+{
+	AUTO_FREE char *real = language->manager ? realpath(path, NULL) : NULL;
+	AUTO_FREE char *folder = real ? path_folder(real) : NULL;
+	AUTO_FREE char *manager = real ? xasprintf("%s/%s", folder, language->manager) : NULL;
+	struct stat tool, other;
+
+	return manager && stat(real, &tool) == 0 && stat(manager, &other) == 0 && tool.st_dev == other.st_dev &&
+			       tool.st_ino == other.st_ino
+		       ? TAKE(manager)
+		       : NULL;
+}
+
 /* This is the only place that runs anything on the host, so `path` must never be one that a job named. */
 static int adopt_interpreter(const struct language *language, const char *path, struct toolchain *toolchain,
 			     struct error *err)
 {
 	AUTO_STRV struct strv argv = { 0 };
 	AUTO_BUF struct buf answer = { 0 };
+	AUTO_FREE char *manager = manager_behind(language, path);
 
 	/* A script that we will not ask is run as the interpreter, inside the sandbox. */
-	if (!is_shim(path) || is_distrusted(path) || is_in_virtual_environment(path)) {
+	if (!(manager || (language->locate && is_shim(path))) || toolchain_is_distrusted(path) ||
+	    is_in_virtual_environment(path)) {
 		adopt(toolchain, path);
 		return 0;
 	}
-	strv_add(&argv, path);
-	strv_extend(&argv, (char *const *)language->locate);
+	if (manager) {
+		/* Not from our folder, where a rust-toolchain.toml could have it download a toolchain or name any path.
+		 */
+		strv_extend(&argv,
+			    (char *const[]){ "/bin/sh", "-c", "cd / && RUSTUP_AUTO_INSTALL=0 exec \"$0\" which \"$1\"",
+					     manager, (char *)language->commands[0], NULL });
+	} else {
+		strv_add(&argv, path);
+		strv_extend(&argv, (char *const *)language->locate);
+	}
 	if (process_ask(strv_array(&argv), &answer, err) < 0)
 		return error_wrap(err, "cannot learn which interpreter %s stands for", path);
 	buf_truncate(&answer, strcspn(buf_text(&answer), "\n"));
@@ -189,6 +244,14 @@ static char *find_interpreter(const char *command)
 	return found.count ? xstrdup(found.items[0]) : NULL;
 }
 
+static bool has_companion(const char *path, const char *name)
+{
+	AUTO_FREE char *real = realpath(path, NULL), *folder = path_folder(real ?: path);
+	AUTO_FREE char *companion = xasprintf("%s/%s", folder, name);
+
+	return access(companion, X_OK) == 0;
+}
+
 int toolchain_for_language(const struct language *language, struct toolchain *toolchain, struct error *err)
 {
 	const char *chosen = getenv(language->variable);
@@ -204,6 +267,9 @@ int toolchain_for_language(const struct language *language, struct toolchain *to
 	if (!path)
 		return error_set(err, ENOENT, "cannot run %s; install it or set %s: %s", language->name,
 				 language->variable, language->commands[0]);
+	if (language->companion && !has_companion(path, language->companion))
+		return error_set(err, ENOENT, "cannot run %s with %s; install the part that has %s", language->name,
+				 path, language->companion);
 	return adopt_interpreter(language, path, toolchain, err);
 }
 
@@ -215,7 +281,8 @@ int toolchain_for_command(const char *command, struct toolchain *toolchain, stru
 	if (!path)
 		return error_set(err, ENOENT, "cannot find the program '%.200s'", command);
 	/* A shim cannot work inside. Its plain name means the language, whose interpreter is the caller's choice. */
-	if (language && text_in(command, language->commands) && is_shim(path))
+	AUTO_FREE char *manager = language ? manager_behind(language, path) : NULL;
+	if (language && text_in(command, language->commands) && (manager || (language->locate && is_shim(path))))
 		return toolchain_for_language(language, toolchain, err);
 	adopt(toolchain, path);
 	return 0;

@@ -10,8 +10,8 @@ struct toolchain {
 };
 
 /*
- * The language's interpreter: the one that its variable names, or else the first on PATH. If that is a version
- * manager's shim, it is run on the host, to learn what it stands for. Fails with ENOENT.
+ * The language's interpreter or compiler: the one that its variable names, or else the first on PATH. If that is a
+ * version manager's shim, it is run on the host, to learn what it stands for. Fails with ENOENT.
  */
 int toolchain_for_language(const struct language *language, struct toolchain *toolchain, struct error *err);
 
@@ -21,6 +21,9 @@ int toolchain_for_command(const char *command, struct toolchain *toolchain, stru
 /* Sandboxes can write to this resolved path, so no shim in it is ever run on the host. Call it before any thread
  * starts. */
 void toolchain_distrust(const char *folder);
+
+/* Whether a sandboxed program could have chosen the file: by writing it, or a link on the way to it. */
+bool toolchain_is_distrusted(const char *path);
 
 void toolchain_free(struct toolchain *toolchain);
 

@@ -16,6 +16,7 @@
 
 const struct field batch_job_fields[] = {
 	FIELDS_FROM(submission_fields),
+	FIELDS_FROM(grading_fields),
 	{ "cache", FIELD_BOOL, "false keeps this job out of the cache" },
 	{ 0 },
 };
@@ -131,7 +132,7 @@ static int take_job(struct batch *batch, const json_t *object, json_t *id, doubl
 	if (code && !json_is_string(code) && !json_is_null(code))
 		return error_fail(err, "code must be a string");
 	if (schema_read_json(object, batch_job_fields, &normal, err) < 0 ||
-	    submission_from_json(&submission, normal, err) < 0)
+	    submission_from_json(&submission, normal, err) < 0 || tests_from_json(&submission.tests, normal, err) < 0)
 		return error_result(err);
 	if (!json_object_get(normal, "collect"))
 		strv_extend(&submission.collect, strv_array(batch->options->collect));

@@ -32,6 +32,7 @@ struct cache_key cache_key_of(const struct submission *submission, const char *s
 	buf_append(&text, setting, strlen(setting) + 1);
 	job_pack(&submission->job, &text);
 	job_pack_list(&submission->collect, &text);
+	tests_pack(&submission->tests, &text);
 	sha256_hex(text.data, text.length, key.hex);
 	return key;
 }
@@ -39,7 +40,15 @@ struct cache_key cache_key_of(const struct submission *submission, const char *s
 bool cache_admits(const json_t *result)
 {
 	const char *status = json_get_text(result, "status", NULL);
+	const json_t *tests = json_object_get(result, "tests");
 
+	if (text_equal(status, STATUS_COMPILE_ERROR))
+		return cache_admits(json_object_get(result, "compile"));
+	for (size_t i = 0; i < json_array_size(tests); i++)
+		if (!cache_admits(json_array_get(tests, i)))
+			return false;
+	if (json_array_size(tests) > 0)
+		return true;
 	return (text_equal(status, "ok") || text_equal(status, "failed")) && json_get_int(result, "exit_code", -1) >= 0;
 }
 

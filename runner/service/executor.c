@@ -78,7 +78,7 @@ json_t *executor_judge(struct executor *executor, const struct job *job)
 	for (size_t i = 0; i < job->file_count && validator_accepts(verdict); i++) {
 		const struct job_file *file = &job->files[i];
 		const char *code = buf_text(&file->bytes);
-		const struct language *language = language_of_path(file->name) ?: language_of_shebang(code);
+		const struct language *language = language_if_validated(language_of_source(file->name, code));
 
 		if (!language)
 			continue;
@@ -124,27 +124,80 @@ json_t *executor_refuse(struct executor *executor, const struct submission *subm
 		      execution_unrun("refused", buf_text(&reason)));
 }
 
-static json_t *run(struct executor *executor, const struct submission *submission, const struct exec_io *io)
+static json_t *describe(const struct exec_result *ran, bool warm)
+{
+	json_t *result = exec_result_to_json(ran);
+
+	json_object_set_new(result, "warm", json_boolean(warm));
+	if (ran->cancelled)
+		json_set_text(result, "status", "cancelled");
+	return result;
+}
+
+/* One life of a sandbox. What it collects is taken off `caps`. */
+static json_t *run_once(struct target *target, const struct job *job, const struct exec_io *io,
+			const struct strv *patterns, struct collect_caps *caps)
 {
 	AUTO_RESULT struct exec_result ran = EXEC_RESULT_INIT;
 	AUTO_COLLECTION struct collection collection = { 0 };
 	struct instance *instance;
 	struct error recorded;
-	bool collects =
-		instance_create(executor->target, &submission->job, io->cancel_fd, &instance, &ran, &recorded) == 0 &&
-		instance_run(instance, &submission->job, io, &ran, &recorded) == 0 && submission->collect.count > 0;
+	bool collects = instance_create(target, job, io->cancel_fd, &instance, &ran, &recorded) == 0 &&
+			instance_run(instance, job, io, &ran, &recorded) == 0 && patterns->count > 0;
 	bool warm = instance_is_warm(instance);
 
 	if (collects)
-		instance_collect(instance, &submission->collect, &executor->options.caps, &collection);
+		instance_collect(instance, patterns, caps, &collection);
 	instance_destroy(instance, &ran, &recorded);
+	caps->files -= (int64_t)collection.file_count;
+	for (size_t i = 0; i < collection.file_count; i++)
+		caps->bytes -= (int64_t)collection.files[i].bytes.length;
 
-	json_t *result = exec_result_to_json(&ran);
-	json_object_set_new(result, "warm", json_boolean(warm));
+	json_t *result = describe(&ran, warm);
 	if (collects)
 		collection_to_json(&collection, result);
-	if (ran.cancelled)
-		json_set_text(result, "status", "cancelled");
+	return result;
+}
+
+/* Each has an instance of its own, since a service's sandbox would keep what an earlier test left. */
+static json_t *run_tests(struct executor *executor, const struct submission *submission, struct program *program,
+			 const struct exec_io *io)
+{
+	const struct tests *tests = &submission->tests;
+	struct collect_caps caps = executor->options.caps;
+	struct grading grading = { 0 };
+
+	for (const struct test *test = tests->items; test < tests->items + tests->count; test++) {
+		struct exec_io fed = *io;
+
+		if (test->has_input) {
+			fed.input = test->input.data;
+			fed.input_length = test->input.length;
+		}
+		if (!grading_add(&grading, test,
+				 run_once(executor->target, program_job(program, &test->args), &fed,
+					  &submission->collect, &caps)))
+			break;
+	}
+	return grading_finish(&grading);
+}
+
+static json_t *run(struct executor *executor, const struct submission *submission, const struct exec_io *io)
+{
+	AUTO_RESULT struct exec_result unrun = EXEC_RESULT_INIT;
+	AUTO_PROGRAM struct program program = { 0 };
+	struct collect_caps caps = executor->options.caps;
+	struct error err;
+	json_t *result;
+	int r = program_prepare(&program, executor->target, &submission->job, &(struct builder){ io->cancel_fd }, &err);
+
+	if (instance_record(r, &unrun, &err) < 0 || program.failure)
+		result = describe(&unrun, false);
+	else if (submission->tests.count > 0)
+		result = run_tests(executor, submission, &program, io);
+	else
+		result = run_once(executor->target, program_job(&program, NULL), io, &submission->collect, &caps);
+	program_describe(&program, result);
 	return result;
 }
 
@@ -165,7 +218,10 @@ json_t *executor_perform(struct executor *executor, const struct submission *sub
 
 json_t *executor_run(struct executor *executor, const struct submission *submission, const struct exec_io *io)
 {
-	json_auto_t *validation = executor->options.validate ? executor_judge(executor, &submission->job) : NULL;
+	const struct language *language = submission->job.language;
+	bool exempt = executor->options.admits_unread && language && !language_if_validated(language);
+	json_auto_t *validation =
+		executor->options.validate && !exempt ? executor_judge(executor, &submission->job) : NULL;
 
 	if (validation && !validator_accepts(validation))
 		return executor_refuse(executor, submission, validation);

@@ -5,15 +5,16 @@
 #pragma once
 
 #include "service/audit.h"
-#include "target/collect.h"
-#include "target/target.h"
+#include "service/grading.h"
+#include "target/program.h"
 
-/* An exec result with three more statuses (`refused`, `invalid`, `cancelled`), `warm`, `validation` and files. */
+/* An exec result with more statuses (such as `refused`), `compile`, `warm`, `validation` and files. */
 extern const struct field execution_fields[];
 
 /* Their names, those of `enum exec_status` first; NULL-terminated. */
 extern const char *const execution_statuses[];
 
+#define EXIT_COMPILE_ERROR 123
 #define EXIT_REFUSED 126
 
 /* All of it is borrowed, for as long as any executor is open. */
@@ -21,6 +22,7 @@ struct executor_options {
 	const char *source;	     /* the command, for the audit log */
 	const struct target *target; /* each executor opens its own copy */
 	bool validate;		     /* whether executor_run puts the gate before the job */
+	bool admits_unread;	     /* the gate lets pass the languages that the validator does not read */
 	const json_t *policy;	     /* or NULL */
 	struct audit_log *audit;     /* or NULL */
 	struct collect_caps caps;
@@ -32,6 +34,7 @@ struct executor_options {
 struct submission {
 	struct job job;
 	struct strv collect;
+	struct tests tests;
 	json_t *id; /* or NULL */
 };
 

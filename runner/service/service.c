@@ -15,6 +15,7 @@
 const struct field service_result_fields[] = {
 	{ "id", FIELD_ANY, "the job's own, or else the number of its line" },
 	FIELDS_FROM(execution_fields),
+	FIELDS_FROM(grading_result_fields),
 	{ "line", FIELD_INT, "the number of a line that was invalid" },
 	{ "cached", FIELD_BOOL, "whether it is the result of an earlier, identical job" },
 	{ "worker", FIELD_INT, "from 1; null if no worker had it" },

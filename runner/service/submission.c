@@ -9,13 +9,13 @@
 #define MOST_PATTERNS 64
 
 const char *const execution_statuses[] = {
-	"ok",	   "failed",	"timeout", "out_of_memory", "cpu_limit", "sandbox_error", "refused",
-	"invalid", "cancelled", NULL,
+	"ok",	   "failed",  "timeout",   "out_of_memory",	 "cpu_limit", "sandbox_error",
+	"refused", "invalid", "cancelled", STATUS_COMPILE_ERROR, NULL,
 };
 
 const struct field execution_fields[] = {
 	{ "status", FIELD_CHOICE, "how the job ended", .choices = execution_statuses },
-	FIELDS_FROM(exec_result_fields + 1), /* all but its narrower `status` */
+	FIELDS_FROM(program_result_fields + 1), /* all but its narrower `status` */
 	{ "warm", FIELD_BOOL, "whether a sandbox of the pool served it" },
 	{ "validation", FIELD_MAP, "what the validator found, if it was asked", .fields = validator_result_fields },
 	FIELDS_FROM(collect_result_fields),
@@ -53,6 +53,7 @@ void submission_free(struct submission *submission)
 {
 	job_free(&submission->job);
 	strv_free(&submission->collect);
+	tests_free(&submission->tests);
 	json_decref(TAKE(submission->id));
 }
 
@@ -76,6 +77,8 @@ int execution_exit_code(const json_t *result)
 
 	if (text_equal(status, "refused"))
 		return EXIT_REFUSED;
+	if (text_equal(status, STATUS_COMPILE_ERROR))
+		return EXIT_COMPILE_ERROR;
 	if (text_equal(status, "cancelled"))
 		return 128 + SIGKILL;
 	for (enum exec_status known = EXEC_OK; known < EXEC_SANDBOX_ERROR; known++)

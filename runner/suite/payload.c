@@ -34,17 +34,6 @@ static int read_code(const char *suite_path, const char *name, struct buf *code,
 	return file_read(path, PAYLOAD_MOST_BYTES, code, err);
 }
 
-/* A language that only this action knows, such as `c`, has its own name for an extension. */
-static const char *language_of(const char *name, const char *code, const struct field *field)
-{
-	const struct language *language = language_of_path(name) ?: language_of_shebang(code);
-	const char *extension = strrchr(name, '.');
-
-	if (extension && field->choices && text_in(extension + 1, field->choices))
-		return extension + 1;
-	return language ? language->name : NULL;
-}
-
 const struct node *payload_read(const struct reader *reader, struct node_pool *pool, const struct node *input,
 				const struct grammar *grammar, const char *suite_path, struct buf *code)
 {
@@ -65,7 +54,8 @@ const struct node *payload_read(const struct reader *reader, struct node_pool *p
 		if (fields_find(grammar->input, node_key(input, i)->text) == language_field)
 			return input;
 
-	const char *language = language_field ? language_of(name, buf_text(code), language_field) : NULL;
-	return language ? layer_with(pool, input, "language", node_scalar(pool, file, language, strlen(language)))
+	const struct language *language = language_field ? language_of_source(name, buf_text(code)) : NULL;
+	return language ? layer_with(pool, input, "language",
+				     node_scalar(pool, file, language->name, strlen(language->name)))
 			: input;
 }

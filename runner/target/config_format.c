@@ -1,5 +1,10 @@
 #include "target/config_format.h"
 
+#include <stdlib.h>
+
+#include "config/document.h"
+#include "target/language_file.h"
+
 static const struct field e2b[] = {
 	{ "api_url", FIELD_TEXT, "the control plane", .variable = "E2B_API_URL" },
 	{ "domain", FIELD_TEXT, "of a self-hosted installation", .variable = "E2B_DOMAIN" },
@@ -40,5 +45,21 @@ static const struct field providers[] = {
 const struct field config_format[] = {
 	FIELDS_FROM(settings_own_fields),
 	{ "providers", FIELD_MAP, "cloud providers", .fields = providers },
+	{ "languages", FIELD_DICT, "more languages, by name; only in a file that is named with --config",
+	  .item = &(const struct field){ "", FIELD_MAP, .fields = language_file_fields } },
 	{ 0 },
 };
+
+int config_choose(const char *path, struct error *err)
+{
+	json_auto_t *config = NULL;
+
+	if (settings_choose_config(config_format, path, err) < 0)
+		return error_result(err);
+	path = getenv(SETTINGS_CONFIG_VARIABLE);
+	if (!path || !*path)
+		return 0;
+	if (document_read_file(path, config_format, &config, err) < 0)
+		return error_result(err);
+	return language_file_add(json_object_get(config, "languages"), err) < 0 ? error_wrap(err, "%s", path) : 0;
+}

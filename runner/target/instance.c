@@ -3,8 +3,9 @@
 #include <signal.h>
 
 #include "target/kind.h"
+#include "target/program.h"
 
-static int record(int r, struct exec_result *result, const struct error *err)
+int instance_record(int r, struct exec_result *result, const struct error *err)
 {
 	if (r == -ECANCELED) {
 		exec_result_set_exit(result, SIGKILL);
@@ -20,7 +21,8 @@ int instance_create(struct target *target, const struct job *job, int cancel_fd,
 {
 	*instance = xcalloc(1, sizeof **instance);
 	(*instance)->target = target;
-	return record(target->kind->create ? target->kind->create(*instance, job, cancel_fd, err) : 0, result, err);
+	return instance_record(target->kind->create ? target->kind->create(*instance, job, cancel_fd, err) : 0, result,
+			       err);
 }
 
 bool instance_is_warm(const struct instance *instance)
@@ -49,7 +51,7 @@ int instance_run(struct instance *instance, const struct job *job, const struct 
 	instance->file_count -= job->file_count;
 	if (r == 0 && result->status == EXEC_SANDBOX_ERROR)
 		return error_fail(err, "%s", result->error ?: "the sandbox failed");
-	return record(r, result, err);
+	return instance_record(r, result, err);
 }
 
 void instance_collect(struct instance *instance, const struct strv *patterns, const struct collect_caps *caps,
@@ -70,14 +72,21 @@ int instance_destroy(struct instance *instance, struct exec_result *result, stru
 
 		r = error_fail(err, "%s; and %s", result->error, last.message);
 	}
-	return record(r, result, err);
+	return instance_record(r, result, err);
 }
 
 int target_run(struct target *target, const struct job *job, const struct exec_io *io, struct exec_result *result,
 	       struct error *err)
 {
+	AUTO_PROGRAM struct program program = { 0 };
 	struct instance *instance;
+	int r = program_prepare(&program, target, job, &(struct builder){ io->cancel_fd }, err);
 
+	if (r == 0 && program.failure)
+		r = error_fail(err, "%s: %.1000s", program.failure, buf_text(&program.build.err));
+	if (instance_record(r, result, err) < 0)
+		return result->cancelled ? 0 : r;
+	job = program_job(&program, NULL);
 	if (instance_create(target, job, io->cancel_fd, &instance, result, err) == 0)
 		instance_run(instance, job, io, result, err);
 	instance_destroy(instance, result, err);

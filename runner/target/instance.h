@@ -5,6 +5,8 @@
  * as it can: ours and a launcher's come into being with each program, and a service's, which is billed, once the first
  * run's input is in hand.
  *
+ * Its jobs must be ready to run: see program.h.
+ *
  * An instance belongs to the thread that created it. A step that takes a result records its failure there too: as
  * EXEC_SANDBOX_ERROR, or as `cancelled` if it fails with ECANCELED. How the program itself ends is never a failure.
  */
@@ -14,6 +16,9 @@
 #include "target/target.h"
 
 struct instance;
+
+/* Records a step's return value in the result, as the steps below do, and returns it. */
+int instance_record(int r, struct exec_result *result, const struct error *err);
 
 /*
  * `job` must be the first that it runs, and is borrowed until then. It sets `*instance` even if it fails, so that

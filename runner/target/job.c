@@ -7,6 +7,7 @@
 #include "base/file.h"
 #include "base/json.h"
 #include "base/text.h"
+#include "base/units.h"
 
 static const struct field file_fields[] = {
 	{ "content", FIELD_TEXT, "as text; give this or content_base64" },
@@ -17,6 +18,23 @@ static const struct field file_fields[] = {
 
 const struct field job_file_field = { "", FIELD_MAP, .fields = file_fields, .or_text = true };
 
+const struct limits compile_limits_default = { {
+	[LIMIT_TIMEOUT] = 60,
+	[LIMIT_MEMORY] = GIB,
+	[LIMIT_CPUS] = 2,
+	[LIMIT_PIDS] = 256,
+	[LIMIT_DISK] = 512 * MIB,
+	[LIMIT_OUTPUT] = MIB,
+	[LIMIT_OPEN_FILES] = 1024,
+	[LIMIT_STACK] = 8 * MIB,
+} };
+
+const struct field job_compile_fields[] = {
+	{ "args", FIELD_LIST, "more arguments for the compiler", .item = &field_text },
+	{ "limits", FIELD_MAP, "what the build may use", .fields = limit_fields },
+	{ 0 },
+};
+
 const struct field job_fields[] = {
 	{ "language", FIELD_LANGUAGE, "the language of the code", .alias = "lang" },
 	{ "code", FIELD_TEXT, "the program" },
@@ -26,6 +44,7 @@ const struct field job_fields[] = {
 	{ "env", FIELD_DICT, "its environment variables", .item = &field_text },
 	{ "files", FIELD_DICT, "files for its work directory: contents by name", .item = &job_file_field },
 	{ "limits", FIELD_MAP, "what it may use", .fields = limit_fields },
+	{ "compile", FIELD_MAP, "the build, in a compiled language", .fields = job_compile_fields },
 	{ "network", FIELD_BOOL, "whether it shares the caller's network" },
 	{ 0 },
 };
@@ -48,6 +67,7 @@ struct strv *job_grant(const struct job *job, size_t index)
 void job_inherit(struct job *job, const struct job *usual)
 {
 	*job = (struct job){ .limits = usual->limits,
+			     .compile.limits = usual->compile.limits,
 			     .network = usual->network,
 			     .require_cgroup = usual->require_cgroup };
 	for (size_t i = 0; i < job_grant_count; i++)
@@ -105,14 +125,14 @@ static bool holds_nul(const json_t *text)
 	return json_is_string(text) && strlen(json_string_value(text)) != json_string_length(text);
 }
 
-static int read_words(struct job *job, const json_t *object, const char *key, struct error *err)
+int job_read_words(const json_t *object, const char *key, struct strv *list, struct error *err)
 {
 	const json_t *words = json_object_get(object, key);
 
 	for (size_t i = 0; i < json_array_size(words); i++)
 		if (holds_nul(json_array_get(words, i)))
 			return error_fail(err, "'%s' cannot hold a NUL character", key);
-	json_to_strv(words, &job->args);
+	json_to_strv(words, list);
 	return 0;
 }
 
@@ -126,7 +146,7 @@ static int read_program(struct job *job, const json_t *object, struct error *err
 			return error_fail(err, "give either 'argv', or 'language' and 'code'");
 		if (json_array_size(json_object_get(object, "argv")) == 0)
 			return error_fail(err, "'argv' is empty");
-		return read_words(job, object, "argv", err);
+		return job_read_words(object, "argv", &job->args, err);
 	}
 	if (!has_code)
 		return error_fail(err, "nothing to run: give 'code' and 'language', or 'argv'");
@@ -135,6 +155,24 @@ static int read_program(struct job *job, const json_t *object, struct error *err
 		return language_find(language, &job->language, err);
 	job->language = language_of_shebang(buf_text(&job->code));
 	return job->language ? 0 : error_fail(err, "'code' needs a 'language'");
+}
+
+/* Limits for a build are let pass, since a grader sends the same ones whatever the language. */
+int job_check_compile(const struct job *job, struct error *err)
+{
+	if (job->compile.args.count > 0 && !(job->language && job->language->compile))
+		return error_fail(err, "%s has no compiler to take arguments",
+				  job->language ? job->language->title : "a command");
+	return 0;
+}
+
+static int read_compile(struct job *job, const json_t *compile, struct error *err)
+{
+	if (job_read_words(compile, "args", &job->compile.args, err) < 0 ||
+	    limits_from_json(&job->compile.limits, json_object_get(compile, "limits"), err) < 0 ||
+	    job_check_compile(job, err) < 0)
+		return error_wrap(err, "compile");
+	return 0;
 }
 
 static int read_file(struct job *job, const char *name, const json_t *value, struct error *err)
@@ -158,7 +196,8 @@ int job_from_json(struct job *job, const json_t *object, struct error *err)
 	const char *name;
 	json_t *value;
 
-	if (read_program(job, object, err) < 0 || read_words(job, object, "args", err) < 0)
+	if (read_program(job, object, err) < 0 || job_read_words(object, "args", &job->args, err) < 0 ||
+	    read_compile(job, json_object_get(object, "compile"), err) < 0)
 		return error_result(err);
 	json_object_foreach (json_object_get(object, "env"), name, value) {
 		if (!json_is_string(value) || holds_nul(value))
@@ -195,6 +234,11 @@ char *job_program_name(const struct job *job)
 	return name;
 }
 
+bool job_runs_own_file(const struct job *job)
+{
+	return job->placed_words > 0 && text_starts_with(job->args.items[0], JOB_CODE);
+}
+
 void job_files_free(struct job_file *files, size_t count)
 {
 	for (size_t i = 0; i < count; i++) {
@@ -209,6 +253,8 @@ void job_free(struct job *job)
 	job_files_free(job->files, job->file_count);
 	free(job->name);
 	free(job->interpreter);
+	free(job->wrapper);
+	strv_free(&job->compile.args);
 	buf_free(&job->code);
 	buf_free(&job->input);
 	strv_free(&job->args);

@@ -6,12 +6,21 @@
 #include "language/language.h"
 #include "sandbox/sandbox.h"
 
+#define JOB_CODE "{code}"
+
 struct job_file {
 	char *name; /* relative, and checked to stay inside the work directory */
 	struct buf bytes;
 	bool executable;
 	bool in_code; /* it lies in the code folder, which the program cannot change, instead */
 };
+
+struct compile_options {
+	struct limits limits;
+	struct strv args;
+};
+
+extern const struct limits compile_limits_default;
 
 /* Owns all that it points to. */
 struct job {
@@ -25,6 +34,9 @@ struct job {
 	struct job_file *files;
 	size_t file_count;
 	struct limits limits;
+	struct compile_options compile;
+	size_t placed_words;	      /* in so many of a command's first words, JOB_CODE stands for the code folder */
+	char *wrapper;		      /* a shell script that is given the command as its arguments; or NULL */
 	struct strv shown, shared;    /* absolute host paths that our own sandbox grants: read-only, and writable */
 	struct sandbox_policy policy; /* also only for our own sandbox */
 	bool compiled;		      /* `code` is a static executable, and there is no language; only in an arena */
@@ -33,9 +45,9 @@ struct job {
 	bool require_cgroup;
 };
 
-#define JOB_INIT                         \
-	{                                \
-		.limits = limits_default \
+#define JOB_INIT                                                                   \
+	{                                                                          \
+		.limits = limits_default, .compile.limits = compile_limits_default \
 	}
 
 /* The lists of what a job is granted, such as `shown`, so that code which copies or compares jobs misses none. */
@@ -48,11 +60,20 @@ void job_inherit(struct job *job, const struct job *usual);
 /* One value of `files`: text, or a map. */
 extern const struct field job_file_field;
 
-/* language, code, argv, args, stdin, env, files, limits, network */
+/* The members of `compile`. */
+extern const struct field job_compile_fields[];
+
+/* language, code, argv, args, stdin, env, files, limits, compile, network */
 extern const struct field job_fields[];
 
 /* Fills a job from an object in normal form. Limits that it does not name stay as they are; other keys are ignored. */
 int job_from_json(struct job *job, const json_t *object, struct error *err);
+
+/* Adds the strings of a member to the list. Fails if one holds a NUL. */
+int job_read_words(const json_t *object, const char *key, struct strv *list, struct error *err);
+
+/* Fails if it has arguments for a compiler, and no compiler. */
+int job_check_compile(const struct job *job, struct error *err);
 
 /* Fails if the name is absolute, leaves the work directory or is taken. */
 int job_add_file(struct job *job, const char *name, const void *bytes, size_t length, bool executable,
@@ -70,6 +91,9 @@ void job_pack_list(const struct strv *list, struct buf *out);
 
 /* Fills an empty job, which must be freed even if this fails. */
 int job_unpack(const struct buf *packed, struct job *job, struct error *err);
+
+/* Whether the command is a file of the code folder, and so nothing to look for. */
+bool job_runs_own_file(const struct job *job);
 
 void job_files_free(struct job_file *files, size_t count);
 void job_free(struct job *job);

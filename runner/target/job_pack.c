@@ -31,12 +31,16 @@ void job_pack(const struct job *job, struct buf *out)
 	pack_text(out, job->language ? job->language->name : NULL);
 	pack_text(out, job->name);
 	pack_text(out, job->interpreter);
+	pack_text(out, job->wrapper);
 	pack_bytes(out, buf_text(&job->code), job->code.length);
 	pack_bytes(out, buf_text(&job->input), job->input.length);
 	job_pack_list(&job->args, out);
 	job_pack_list(&job->env, out);
 	for (size_t i = 0; i < job_grant_count; i++)
 		job_pack_list(job_grant(job, i), out);
+	job_pack_list(&job->compile.args, out);
+	PACK_VALUE(out, job->compile.limits);
+	PACK_VALUE(out, job->placed_words);
 	PACK_VALUE(out, job->limits);
 	PACK_VALUE(out, flags);
 	PACK_VALUE(out, job->file_count);
@@ -111,12 +115,16 @@ int job_unpack(const struct buf *packed, struct job *job, struct error *err)
 
 	job->name = unpack_text(&in);
 	job->interpreter = unpack_text(&in);
+	job->wrapper = unpack_text(&in);
 	job->code = unpack_bytes(&in);
 	job->input = unpack_bytes(&in);
 	unpack_list(&in, &job->args);
 	unpack_list(&in, &job->env);
 	for (size_t i = 0; i < job_grant_count; i++)
 		unpack_list(&in, job_grant(job, i));
+	unpack_list(&in, &job->compile.args);
+	UNPACK_VALUE(&in, job->compile.limits);
+	UNPACK_VALUE(&in, job->placed_words);
 	UNPACK_VALUE(&in, job->limits);
 	UNPACK_VALUE(&in, job->compiled);
 	UNPACK_VALUE(&in, job->network);

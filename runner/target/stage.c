@@ -1,5 +1,7 @@
 #include "target/stage.h"
 
+#include <string.h>
+
 static void stage_program(const struct job *job, const struct stage_places *places, struct stage *stage)
 {
 	stage->program_name = job_program_name(job);
@@ -11,20 +13,34 @@ static void stage_program(const struct job *job, const struct stage_places *plac
 	strv_addf(&stage->argv, "%s/%s", stage->fills_work ? places->work : places->code, stage->program_name);
 }
 
+static char *place_word(const char *word, const char *code)
+{
+	AUTO_BUF struct buf placed = { 0 };
+
+	for (const char *found; (found = strstr(word, JOB_CODE)); word = found + strlen(JOB_CODE))
+		buf_printf(&placed, "%.*s%s", (int)(found - word), word, code);
+	buf_puts(&placed, word);
+	return buf_take(&placed);
+}
+
 void stage_job(const struct job *job, const struct stage_places *places, struct stage *stage)
 {
-	char *const *args = strv_array(&job->args);
+	size_t word = 0;
 
 	*stage = (struct stage){ .files = xcalloc(job->file_count + 1, sizeof *stage->files) };
 	for (size_t i = 0; i < job->file_count; i++)
 		stage->fills_work |= !job->files[i].in_code;
+	if (job->wrapper)
+		strv_extend(&stage->argv, (char *const[]){ "/bin/sh", "-c", job->wrapper, "sh", NULL });
 	if (job->language || job->compiled) {
 		stage_program(job, places, stage);
-	} else if (places->tool) {
+	} else if (places->tool && !job_runs_own_file(job)) {
 		strv_add(&stage->argv, places->tool);
-		args++;
+		word++;
 	}
-	strv_extend(&stage->argv, args);
+	for (; word < job->placed_words; word++)
+		strv_add_owned(&stage->argv, place_word(job->args.items[word], places->code));
+	strv_extend(&stage->argv, strv_array(&job->args) + word);
 	for (size_t i = 0; i < job->file_count; i++)
 		stage->files[stage->file_count++] = job->files[i];
 }

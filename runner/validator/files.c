@@ -31,7 +31,7 @@ static const struct language *language_of_file(const char *path)
 {
 	char start[256];
 
-	return language_of_path(path)
+	return language_if_validated(language_of_path(path))
 		       ?: file_peek(AT_FDCWD, path, start, sizeof start) > 0 ? language_of_shebang(start)
 									     : NULL;
 }
@@ -86,7 +86,7 @@ static void find_beneath(struct code_files *files, const char *folder, const str
 		if (is_folder && !word_listed(names.items[i], ".git .hg .svn"))
 			find_beneath(files, path, wanted, ignores,
 				     ignored || (real && ignores_match(ignores, whole, true)));
-		if (!language || (wanted && language != wanted))
+		if (!language_if_validated(language) || (wanted && language != wanted))
 			continue;
 		if (ignored || (real && ignores_match(ignores, whole, false)) || is_excluded(files, path))
 			files->passed_over++;
@@ -115,12 +115,12 @@ void code_files_find(struct code_files *files, const char *path, const struct la
 
 static int load(struct code_file *file, struct error *err)
 {
-	file->language = file->language ?: language_of_path(file->path);
+	file->language = file->language ?: language_if_validated(language_of_path(file->path));
 	if (!file->in_memory && file_read(file->path, VALIDATOR_LARGEST_CODE, &file->bytes, err) < 0)
 		return err->code == EFBIG ? error_fail(err, "it is too large: the limit is %s",
 						       units_size(VALIDATOR_LARGEST_CODE).text)
 					  : error_result(err);
-	file->language = file->language ?: language_of_shebang(buf_text(&file->bytes));
+	file->language = file->language ?: language_of_source(file->path, buf_text(&file->bytes));
 	if (!file->language && strlen(buf_text(&file->bytes)) < file->bytes.length)
 		return error_fail(err, "it is a binary file, not source code");
 	if (!file->language)

@@ -32,6 +32,8 @@ static bool is_bash(const struct language *language)
 
 int source_check(const struct language *language, const char *bytes, size_t length, struct error *err)
 {
+	if (!language_if_validated(language))
+		return error_fail(err, "the validator does not read %s", language->title);
 	if (length > (size_t)VALIDATOR_LARGEST_CODE)
 		return error_fail(err, "it is too large: the limit is %s", units_size(VALIDATOR_LARGEST_CODE).text);
 

@@ -213,6 +213,10 @@ int adapter_execute(struct remote *remote, const char *command, struct transcrip
 {
 	struct adapter_wait wait = { remote_wait_s(remote), 0, remote->cancel_fd, transcript };
 	json_auto_t *reply = NULL;
+
+	if (!command && (remote->job->wrapper || remote->job->placed_words > 0))
+		return error_set(err, ENOENT, "an adapter that takes whole jobs runs only Python, JavaScript and Bash");
+
 	json_t *message = command ? json_pack("{ss ss ss si}", "op", "command", "id", remote->id, "command", command,
 					      "timeout_s", remote_backstop_s(remote))
 				  : describe_job(remote);

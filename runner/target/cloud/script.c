@@ -63,6 +63,8 @@ static void add_search(struct buf *script, const struct job *job, const json_t *
 	const char *chosen =
 		job->language ? json_get_text(interpreters, job->language->name, NULL) : job->args.items[0];
 
+	if (job_runs_own_file(job))
+		return;
 	buf_puts(script, "find_program");
 	if (chosen)
 		add_word(script, chosen);

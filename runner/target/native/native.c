@@ -16,7 +16,7 @@ static int find_tool(const struct job *job, struct toolchain *toolchain, struct 
 		return toolchain_for_command(job->interpreter, toolchain, err);
 	if (job->language)
 		return toolchain_for_language(job->language, toolchain, err);
-	if (job->compiled || is_input(job, job->args.items[0]))
+	if (job->compiled || job_runs_own_file(job) || is_input(job, job->args.items[0]))
 		return 0;
 	return toolchain_for_command(job->args.items[0], toolchain, err);
 }
@@ -41,7 +41,7 @@ int native_plan_make(struct native_plan *plan, const struct job *job, struct err
 	stage_job(job, &(struct stage_places){ plan->toolchain.program, SANDBOX_CODE, SANDBOX_WORK }, &plan->stage);
 	plan_files(plan);
 
-	const struct language *language = job->language ?: language_of_command(plan->stage.argv.items[0]);
+	const struct language *language = job->language ?: language_of_command(plan->toolchain.program ?: "");
 	plan->spec.argv = strv_array(&plan->stage.argv);
 	plan->spec.env = job->env.items;
 	plan->spec.toolchain = plan->toolchain.paths.items;

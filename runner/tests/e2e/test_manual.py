@@ -53,14 +53,14 @@ def test_bash_completes_commands_flags_and_values():
 
     assert offers("") == [*commands(), "--help", "--version"]
     assert offers("report", "--") == [*flags_of("report"), "--help"]
-    assert offers("exec", "--lang", "j") == ["javascript"]
+    assert offers("exec", "--lang", "j") == ["javascript", "java"]
     assert offers("exec", "--target", "nat") == ["native"]
     assert offers("report", "--out", "") == []
 
 
 @pytest.mark.parametrize("typed, completed", [
     ("sandproof compl", "completion"), ("sandproof report --red", "--redact"),
-    ("sandproof exec --lang jav", "javascript")])
+    ("sandproof exec --lang javas", "javascript")])
 def test_zsh_completes_at_a_terminal(typed, completed):
     write("functions/_sandproof", sandproof("completion", "zsh").stdout)
     write(".zshrc", "fpath=($PWD/functions $fpath); autoload compinit; compinit -u -D; PS1='ready> '")

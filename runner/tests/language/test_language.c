@@ -1,7 +1,7 @@
 #include <criterion/criterion.h>
 
 #include "base/text.h"
-#include "language/language.h"
+#include "language/java.h"
 
 TestSuite(language, .timeout = 30);
 
@@ -13,10 +13,10 @@ static const char *name_of(const struct language *language)
 Test(language, each_row_is_whole_and_answers_to_all_its_spellings)
 {
 	for (const struct language *language = languages; language->name; language++) {
-		cr_expect(language->variable && language->locate[0] && language->commands[0] &&
-			  language->extensions[0]);
+		cr_expect(language->variable && language->title && (language->run || language->locate) &&
+			  language->commands[0] && language->extensions[0]);
 		cr_expect_eq(language_named(language->name), language);
-		for (const char *const *alias = language->aliases; *alias; alias++)
+		for (const char *const *alias = language->aliases; alias && *alias; alias++)
 			cr_expect_eq(language_named(*alias), language, "%s", *alias);
 		for (const char *const *extension = language->extensions; *extension; extension++)
 			cr_expect_eq(language_of_path(*extension), language, "%s", *extension);
@@ -54,4 +54,32 @@ Test(language, shebangs)
 
 	for (size_t i = 0; i < COUNT_OF(cases); i++)
 		cr_expect_str_eq(name_of(language_of_shebang(cases[i][0])), cases[i][1], "%s", cases[i][0]);
+}
+
+Test(language, java_is_named_after_its_public_class_and_starts_at_its_main)
+{
+	static const char *const cases[][3] = {
+		{ "public final class A<T> { public static void main(String[] v) {} }", "A", "A" },
+		{ "class H { public class Inner {} } class B { static void main(String... v) {} }", "B", "B" },
+		{ "class First { void main() {} } public record R(int x) { void main() {} }", "R", "R" },
+		{ "package a.b; public class Lib {} class Start { void main() {} }", "Lib", "a.b.Start" },
+		{ "/* public class X */ // public class Y\nclass Z { String s = \"}\\\"\"; char c = '}'; void main() {} }",
+		  "Z", "Z" },
+		{ "class T { String s = \"\"\"\n \"} public class U {\n\"\"\"; void main() {} }", "T", "T" },
+		{ "@Uses(X.class) public class Solution { int solve() { return 1; } }", "Solution", "Main" },
+		{ "void main() { }", "Main", "Main" },
+		{ "public class \"unfinished\\", "Main", "Main" },
+	};
+
+	for (size_t i = 0; i < COUNT_OF(cases); i++) {
+		AUTO_BUF struct buf code = { 0 };
+		struct source_names names = { 0 };
+
+		buf_puts(&code, cases[i][0]);
+		java_read_names(&code, &names);
+		cr_expect_str_eq(names.stem, cases[i][1], "%s", cases[i][0]);
+		cr_expect_str_eq(names.entry, cases[i][2], "%s", cases[i][0]);
+		free(names.stem);
+		free(names.entry);
+	}
 }

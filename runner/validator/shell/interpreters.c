@@ -76,7 +76,7 @@ static void run_program(const struct call *call, const char *code, const char *l
 static void run_file(const struct call *call, const char *path, const char *language)
 {
 	const char *code = shell_file(call->shell, path, call->input);
-	const struct language *declared = language_of_shebang(code);
+	const struct language *declared = language_if_validated(language_of_shebang(code));
 	struct call running = *call;
 
 	/* A file that some program made is no more suspect than one that was there before. */

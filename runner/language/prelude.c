@@ -1,4 +1,4 @@
-#include "probe/prelude.h"
+#include "language/prelude.h"
 
 #include <stdio.h>
 
@@ -39,15 +39,6 @@ static void call_with_words(const char *nonce, const json_t *settings, const str
 	buf_puts(out, "\nprobe_run \"$@\"\n");
 }
 
-static const struct prelude {
-	const char *language, *file;
-	void (*call)(const char *nonce, const json_t *settings, const struct buf *code, struct buf *out);
-} preludes[] = {
-	{ "python", "python/prelude.py", call_with_json },
-	{ "javascript", "javascript/prelude.js", call_with_json },
-	{ "bash", "bash/prelude.sh", call_with_words },
-};
-
 static int wrap_program(const struct buf *program, const char *nonce, const json_t *settings, struct buf *out,
 			struct error *err)
 {
@@ -68,31 +59,21 @@ static int wrap_program(const struct buf *program, const char *nonce, const json
 	return 0;
 }
 
-static const struct prelude *prelude_of(const struct language *language)
-{
-	for (size_t i = 0; i < COUNT_OF(preludes); i++)
-		if (text_equal(preludes[i].language, language->name))
-			return &preludes[i];
-	return NULL;
-}
-
 int prelude_load(const struct language *language, struct buf *prelude, struct error *err)
 {
-	if (!prelude_of(language))
-		return error_fail(err, "probes cannot be written in %s", language->name);
+	if (!language->prelude)
+		return error_fail(err, "probes cannot be written in %s", language->title);
 
-	AUTO_FREE char *path = paths_bundled(BUNDLE_PAYLOADS, prelude_of(language)->file);
+	AUTO_FREE char *path = paths_bundled(BUNDLE_PAYLOADS, language->prelude);
 	return file_read(path, MIB, prelude, err);
 }
 
-int prelude_wrap(const struct job *payload, const struct buf *prelude, const char *nonce, const json_t *settings,
-		 struct buf *out, struct error *err)
+int prelude_wrap(const struct language *language, const struct buf *prelude, const struct buf *code, const char *nonce,
+		 const json_t *settings, struct buf *out, struct error *err)
 {
-	const struct prelude *kind = payload->compiled ? NULL : prelude_of(payload->language);
-
-	if (!kind)
-		return wrap_program(&payload->code, nonce, settings, out, err);
+	if (language->prelude_style == PRELUDE_BLOCK)
+		return wrap_program(code, nonce, settings, out, err);
 	buf_append(out, prelude->data, prelude->length);
-	kind->call(nonce, settings, &payload->code, out);
+	(language->prelude_style == PRELUDE_JSON ? call_with_json : call_with_words)(nonce, settings, code, out);
 	return 0;
 }
