@@ -28,7 +28,7 @@ core_deps = []
 only_shared = []
 foreach name, package : {
   'jansson': 'jansson', 'yaml': 'yaml-0.1', 'seccomp': 'libseccomp', 'cap': 'libcap', 'nettle': 'nettle',
-  'pcre2-8': 'libpcre2-8', 'utf8proc': '', 'unistring': '',
+  'pcre2-8': 'libpcre2-8', 'utf8proc': '', 'unistring': '', 'http_parser': '',
 }
   static = cc.links('int main(void) { return 0; }', args: '-l:lib@0@.a'.format(name), name: 'static lib' + name)
   core_deps += package == '' ? cc.find_library(name, static: static) : dependency(package, static: static)

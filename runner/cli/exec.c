@@ -6,6 +6,7 @@
 #include "cli/execution.h"
 
 #define EXIT_FAULT 125
+#define MOST_REFUSALS_NAMED 5
 
 static const struct flag flags[] = {
 	{ "code", "CODE", "the program, instead of a file", 'c' },
@@ -68,6 +69,22 @@ static void pass_on_diagnostics(const json_t *result)
 	cli_write(STDERR_FILENO, said.data, said.length);
 }
 
+/* A program seldom says which host it was refused. */
+static void explain_refusals(const json_t *connections)
+{
+	size_t refused = 0;
+
+	for (size_t i = 0; i < json_array_size(connections); i++) {
+		const json_t *connection = json_array_get(connections, i);
+
+		if (!json_get_bool(connection, "allowed", false) && refused++ < MOST_REFUSALS_NAMED)
+			cli_say("refused a connection to %s, port %d", json_get_text(connection, "host", ""),
+				(int)json_get_int(connection, "port", 0));
+	}
+	if (refused > MOST_REFUSALS_NAMED)
+		cli_say("refused %zu more; --json lists them", refused - MOST_REFUSALS_NAMED);
+}
+
 static void explain(const json_t *result, const struct limits *limits)
 {
 	const char *status = json_get_text(result, "status", NULL);
@@ -80,6 +97,7 @@ static void explain(const json_t *result, const struct limits *limits)
 		cli_say("out of memory: the limit is %s", units_size((int64_t)limits->of[LIMIT_MEMORY]).text);
 	else if (text_equal(status, "cpu_limit"))
 		cli_say("used up its %s of processor time", units_duration(limits->of[LIMIT_CPU_TIME]).text);
+	explain_refusals(json_object_get(result, "connections"));
 	if (json_get_bool(result, "truncated", false))
 		cli_say("output beyond %s was dropped", units_size((int64_t)limits->of[LIMIT_OUTPUT]).text);
 }

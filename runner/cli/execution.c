@@ -7,6 +7,7 @@
 #include "base/json.h"
 #include "base/text.h"
 #include "base/units.h"
+#include "sandbox/proxy/proxy.h"
 #include "sandbox/toolchain.h"
 #include "target/config_format.h"
 #include "validator/validator.h"
@@ -20,6 +21,8 @@ const struct flag execution_flags[] = {
 	{ "hide", "PATH", "keep it from reading this path within one of those" },
 	{ "protect", "PATH", "keep it from changing, making or moving this path within a shared one" },
 	{ "network", NULL, "share this machine's network" },
+	{ "allow-host", "NAME[:PORT]", "let it reach this host, through a proxy; *.NAME is all of its subdomains" },
+	{ "deny-host", "NAME[:PORT]", "an exception to those" },
 	{ "require", "cgroup", "fail rather than fall back to rlimits" },
 	{ "compile-limit", "NAME=VALUE", "a limit of the build, such as memory=2G" },
 	{ "target", "NAME|FILE", "run in another sandbox" },
@@ -80,6 +83,16 @@ static int add_protected(struct job *job, const char *path, struct error *err)
 	return sandbox_policy_add_path(&job->policy.protected, path, &job->shown, &job->shared, err);
 }
 
+static int add_allowed_host(struct job *job, const char *rule, struct error *err)
+{
+	return hosts_add(&job->policy.allowed_hosts, rule, err);
+}
+
+static int add_denied_host(struct job *job, const char *rule, struct error *err)
+{
+	return hosts_add(&job->policy.denied_hosts, rule, err);
+}
+
 static int add_requirement(struct job *job, const char *name, struct error *err)
 {
 	job->require_cgroup = text_equal(name, "cgroup");
@@ -121,8 +134,12 @@ static int read_usual_job(const struct args *args, struct job *job, struct error
 	    read_repeated(args, "hide", job, add_hidden, err) < 0 ||
 	    read_repeated(args, "protect", job, add_protected, err) < 0 ||
 	    read_repeated(args, "compile-limit", job, add_compile_limit, err) < 0 ||
+	    read_repeated(args, "allow-host", job, add_allowed_host, err) < 0 ||
+	    read_repeated(args, "deny-host", job, add_denied_host, err) < 0 ||
 	    read_repeated(args, "require", job, add_requirement, err) < 0)
 		return error_result(err);
+	if (job->network && proxy_needed(&job->policy))
+		return error_fail(err, "--network opens every host, so it cannot go with --allow-host or --deny-host");
 	return args_limits(args, &job->limits, err);
 }
 

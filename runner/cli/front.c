@@ -30,7 +30,7 @@ static const struct command *own_command(const char *name)
 /* Another target may need libcurl or a user's home, and the validator a converter for an encoding. */
 static bool needs_no_library(char *const *words)
 {
-	static const char *const flags[] = { "target", "wrap", "validate", "policy", NULL };
+	static const char *const flags[] = { "target", "wrap", "validate", "policy", "allow-host", "deny-host", NULL };
 	__attribute__((cleanup(args_free))) struct args args = { 0 };
 	const struct command *command = own_command(words[0]);
 	struct error ignored;
@@ -40,7 +40,8 @@ static bool needs_no_library(char *const *words)
 	for (const char *const *flag = flags; *flag; flag++)
 		if (args_has(&args, *flag))
 			return false;
-	return true;
+	/* A job that asks for a proxy has us start the whole program, which an earlier job must not have changed. */
+	return command != &command_batch || !args_has(&args, "share");
 }
 
 int main(int argc, char **argv)

@@ -45,6 +45,13 @@ int filter_prepare_handover(struct filter *filter, struct error *err)
 	return take_compiled(filter, fd, fd < 0 ? -errno : filter_policy_export_handover(fd), err);
 }
 
+int filter_prepare_proxy(struct filter *filter, struct error *err)
+{
+	AUTO_CLOSE int fd = memfd_create("filter", MFD_CLOEXEC);
+
+	return take_compiled(filter, fd, fd < 0 ? -errno : filter_policy_export_proxy(fd), err);
+}
+
 int filter_load(const struct filter *filter)
 {
 	return (int)syscall(SYS_seccomp, SECCOMP_SET_MODE_FILTER, 0, &filter->program);

@@ -16,6 +16,9 @@ int filter_prepare(struct filter *filter, defence_set without, struct error *err
 /* The filter that hands the calls that make a name to a broker. */
 int filter_prepare_handover(struct filter *filter, struct error *err);
 
+/* The egress proxy's own. */
+int filter_prepare_proxy(struct filter *filter, struct error *err);
+
 /* Safe after clone. Returns -1 and sets errno. */
 int filter_load(const struct filter *filter);
 

@@ -89,15 +89,10 @@ static const unsigned allowed_ioctls[] = {
 static const struct {
 	unsigned family, type, protocol; /* a type of 0 is any */
 } allowed_sockets[] = {
-	{ AF_UNIX, 0, 0 },
-	{ AF_INET, SOCK_STREAM, 0 },
-	{ AF_INET, SOCK_STREAM, IPPROTO_TCP },
-	{ AF_INET, SOCK_DGRAM, 0 },
-	{ AF_INET, SOCK_DGRAM, IPPROTO_UDP },
-	{ AF_INET6, SOCK_STREAM, 0 },
-	{ AF_INET6, SOCK_STREAM, IPPROTO_TCP },
-	{ AF_INET6, SOCK_DGRAM, 0 },
-	{ AF_INET6, SOCK_DGRAM, IPPROTO_UDP },
+	{ AF_INET, SOCK_STREAM, 0 },	  { AF_INET, SOCK_STREAM, IPPROTO_TCP },
+	{ AF_INET, SOCK_DGRAM, 0 },	  { AF_INET, SOCK_DGRAM, IPPROTO_UDP },
+	{ AF_INET6, SOCK_STREAM, 0 },	  { AF_INET6, SOCK_STREAM, IPPROTO_TCP },
+	{ AF_INET6, SOCK_DGRAM, 0 },	  { AF_INET6, SOCK_DGRAM, IPPROTO_UDP },
 	{ AF_NETLINK, 0, NETLINK_ROUTE },
 };
 
@@ -135,7 +130,7 @@ static void limit_clone(struct builder *builder)
 	ALLOW_IF(builder, clone, HAS_NONE_OF(0, NEW_NAMESPACES));
 }
 
-static void limit_sockets(struct builder *builder)
+static void allow_network_sockets(struct builder *builder)
 {
 	for (size_t i = 0; i < COUNT_OF(allowed_sockets); i++) {
 		const struct scmp_arg_cmp family = LOW_BITS_ARE(0, allowed_sockets[i].family),
@@ -147,6 +142,12 @@ static void limit_sockets(struct builder *builder)
 		else
 			ALLOW_IF(builder, socket, family, protocol);
 	}
+}
+
+static void limit_sockets(struct builder *builder)
+{
+	allow_network_sockets(builder);
+	ALLOW_IF(builder, socket, LOW_BITS_ARE(0, AF_UNIX), LOW_BITS_ARE(2, 0));
 	ALLOW_IF(builder, socketpair, LOW_BITS_ARE(0, AF_UNIX));
 }
 
@@ -230,5 +231,27 @@ int filter_policy_export_handover(int fd)
 	note(&builder, seccomp_rule_add(builder.context, SCMP_ACT_NOTIFY, SCMP_SYS(openat), 1,
 					SCMP_A2(SCMP_CMP_MASKED_EQ, O_CREAT, O_CREAT)));
 	add_calls(&builder, "openat2", SCMP_ACT_ERRNO(ENOSYS)); /* callers fall back to openat */
+	return finish(&builder, fd);
+}
+
+/* Threads, memory, the network and reading the resolver's files. No program, process, signal or Unix socket. */
+int filter_policy_export_proxy(int fd)
+{
+	struct builder builder = { .context = seccomp_init(SCMP_ACT_ERRNO(ENOSYS)) };
+
+	if (!builder.context)
+		return -ENOMEM;
+	add_calls(
+		&builder,
+		"read write writev close lseek fstat newfstatat statx poll ppoll accept4 bind connect shutdown "
+		"getsockname getpeername getsockopt setsockopt sendto recvfrom sendmsg recvmsg sendmmsg brk mmap munmap "
+		"mremap mprotect madvise futex set_robust_list rseq rt_sigaction rt_sigprocmask rt_sigreturn sigaltstack "
+		"restart_syscall clock_gettime clock_nanosleep getrandom getpid gettid uname sched_getaffinity sched_yield "
+		"exit exit_group",
+		SCMP_ACT_ALLOW);
+	allow_network_sockets(&builder);
+	ALLOW_IF(&builder, clone, SCMP_A0(SCMP_CMP_MASKED_EQ, NEW_NAMESPACES | CLONE_THREAD, CLONE_THREAD));
+	ALLOW_IF(&builder, openat, HAS_NONE_OF(2, O_ACCMODE | O_CREAT | O_TRUNC));
+	ALLOW_IF(&builder, ioctl, LOW_BITS_ARE(1, FIONREAD));
 	return finish(&builder, fd);
 }

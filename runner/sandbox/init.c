@@ -18,6 +18,7 @@
 #include "base/process.h"
 #include "base/text.h"
 #include "sandbox/orders.h"
+#include "sandbox/proxy/proxy.h"
 
 #define ALWAYS DEFENCE_COUNT
 
@@ -58,6 +59,17 @@ static int hide_cgroups(struct launch *launch)
 static int raise_loopback(struct launch *launch)
 {
 	return launch->spec->network ? 0 : namespace_raise_loopback();
+}
+
+/* A socket stays in the network where it was made, whoever holds it. */
+static int offer_proxy_socket(struct launch *launch)
+{
+	const struct init_report report = { REPORT_PROXY };
+
+	if (!proxy_needed(&launch->spec->policy))
+		return 0;
+	AUTO_CLOSE int fd = proxy_listen();
+	return fd < 0 ? -1 : message_send(launch->control_fd, &report, sizeof report, fd);
 }
 
 static int set_names(struct launch *launch)
@@ -198,6 +210,7 @@ static const struct step {
 	{ "cgroup_namespace", "make a cgroup namespace", DEFENCE_CGROUP_NAMESPACE, hide_cgroups },
 	{ "groups", "drop supplementary groups", DEFENCE_NO_GROUPS, drop_groups },
 	{ "identity", "change id", ALWAYS, change_id },
+	{ "proxy", "listen for the proxy", ALWAYS, offer_proxy_socket },
 	{ "mounts", "set up", ALWAYS, build_root },
 	{ "code", "hand over the code folder", ALWAYS, offer_code_folder },
 	{ "pivot", "enter the new root", ALWAYS, enter_root },

@@ -38,6 +38,7 @@ struct launch {
 
 enum report_kind {
 	REPORT_FAILED = 1,
+	REPORT_PROXY, /* comes with the socket that the proxy is to serve, if the program has one */
 	REPORT_CODE,  /* comes with a writable view of SANDBOX_CODE, if the program has a channel */
 	REPORT_READY, /* comes with a descriptor of the work directory; from here on the program may have run */
 	REPORT_STARTED,

@@ -2,11 +2,13 @@
 #pragma once
 
 #include "sandbox/init.h"
+#include "sandbox/proxy/proxy.h"
 
 struct sandbox {
 	pid_t init;
 	int control_fd, work_fd, code_fd;
 	struct cgroup cgroup;
+	struct proxy proxy;
 	struct streams streams;
 	struct limits limits;
 	defence_set without;

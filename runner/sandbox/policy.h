@@ -7,7 +7,7 @@
 struct sandbox_policy {
 	/* Absolute host paths. They may be absent or lead through links, and are looked at anew for each sandbox. */
 	struct strv hidden, protected;
-	struct strv allowed_hosts, denied_hosts; /* NAME[:PORT], as hosts_check accepts them */
+	struct strv allowed_hosts, denied_hosts; /* NAME[:PORT], as hosts_add accepts them */
 };
 
 bool sandbox_policy_is_empty(const struct sandbox_policy *policy);

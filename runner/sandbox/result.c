@@ -32,6 +32,13 @@ static const struct field enforcement_fields[] = {
 	{ "stack", FIELD_TEXT },   { "syscalls", FIELD_TEXT }, { "paths", FIELD_TEXT },	 { 0 },
 };
 
+static const struct field connection_fields[] = {
+	{ "host", FIELD_TEXT, "a name or an address" },
+	{ "port", FIELD_INT },
+	{ "allowed", FIELD_BOOL },
+	{ 0 },
+};
+
 const struct field exec_result_fields[] = {
 	{ "status", FIELD_CHOICE, "how the run ended", .choices = status_names },
 	{ "exit_code", FIELD_INT, "null unless the program exited" },
@@ -46,6 +53,8 @@ const struct field exec_result_fields[] = {
 	{ "peak_memory_bytes", FIELD_SIZE, "the most memory in use at once" },
 	{ "disk_bytes", FIELD_SIZE, "bytes in the writable folders at the end" },
 	{ "enforcement", FIELD_MAP, "the mechanism behind each limit", .fields = enforcement_fields },
+	{ "connections", FIELD_LIST, "where it asked the proxy to connect; null if it had none",
+	  .item = &(const struct field){ "connection", FIELD_MAP, .fields = connection_fields } },
 	{ "retries", FIELD_INT, "requests to a provider that were repeated" },
 	{ "error", FIELD_TEXT, "why the sandbox or the program could not start" },
 	{ 0 },
@@ -105,6 +114,19 @@ static json_t *time_to_json(const struct exec_result *result)
 			 "warm_up_ms", json_from_measure(result->warm_up_ms));
 }
 
+static json_t *connections_to_json(const struct exec_result *result)
+{
+	json_t *list = result->proxied ? json_array() : json_null();
+
+	for (size_t i = 0; i < result->connection_count; i++) {
+		const struct connection *connection = &result->connections[i];
+
+		json_array_append_new(list, json_pack("{so si sb}", "host", json_from_text(connection->host), "port",
+						      connection->port, "allowed", connection->allowed));
+	}
+	return list;
+}
+
 json_t *exec_result_to_json(const struct exec_result *result)
 {
 	json_t *object = json_object();
@@ -121,6 +143,7 @@ json_t *exec_result_to_json(const struct exec_result *result)
 	json_object_set_new(object, "peak_memory_bytes", count_or_null(result->peak_memory_bytes));
 	json_object_set_new(object, "disk_bytes", count_or_null(result->disk_bytes));
 	json_object_set_new(object, "enforcement", enforcement_to_json(result));
+	json_object_set_new(object, "connections", connections_to_json(result));
 	json_object_set_new(object, "retries", json_integer(result->retries));
 	json_set_text(object, "error", result->error);
 	return object;
@@ -162,6 +185,9 @@ int exec_result_exit_code(const struct exec_result *result)
 
 void exec_result_free(struct exec_result *result)
 {
+	for (size_t i = 0; i < result->connection_count; i++)
+		free(result->connections[i].host);
+	free(result->connections);
 	buf_free(&result->out);
 	buf_free(&result->err);
 	free(result->error);

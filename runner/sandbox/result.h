@@ -17,6 +17,13 @@ enum exec_status {
 	EXEC_SANDBOX_ERROR,
 };
 
+/* Where the program asked the proxy to connect. */
+struct connection {
+	char *host;
+	unsigned port;
+	bool allowed;
+};
+
 /* A figure that was not measured is negative here, and null in JSON. */
 struct exec_result {
 	enum exec_status status;
@@ -25,6 +32,9 @@ struct exec_result {
 	struct buf out, err;
 	bool truncated;
 	bool cancelled;
+	bool proxied; /* it had a proxy, so `connections` is the whole list */
+	struct connection *connections;
+	size_t connection_count;
 	double create_ms, run_ms, cleanup_ms, cpu_ms;
 	double warm_up_ms; /* a provider's call before its first sandbox; not part of the total */
 	unsigned retries;  /* requests to a provider that were repeated */

@@ -18,10 +18,8 @@ struct layout {
 };
 
 static const char *const shared_settings[] = { "/etc/alternatives", "/etc/ld.so.cache", NULL };
-static const char *const network_settings[] = {
-	"/etc/hosts", "/etc/resolv.conf", "/etc/services", "/etc/ssl/certs", "/etc/pki/tls/certs", "/etc/pki/ca-trust",
-	NULL
-};
+static const char *const network_settings[] = { "/etc/hosts", "/etc/resolv.conf", "/etc/services", NULL };
+static const char *const certificates[] = { "/etc/ssl/certs", "/etc/pki/tls/certs", "/etc/pki/ca-trust", NULL };
 
 static const char *const made_up_settings[][2] = {
 	{ "/etc/passwd", "sandbox:x:1000:1000::" SANDBOX_WORK ":/bin/sh\nnobody:x:65534:65534::/:/bin/false\n" },
@@ -89,6 +87,9 @@ static void add_settings(const struct layout *layout)
 	for (const char *const *path = shared_settings; *path; path++)
 		add_host(layout, *path, layout->read_only);
 	for (const char *const *path = network_settings; layout->spec->network && *path; path++)
+		add_host(layout, *path, layout->read_only);
+	for (const char *const *path = certificates;
+	     (layout->spec->network || layout->spec->policy.allowed_hosts.count) && *path; path++)
 		add_host(layout, *path, layout->read_only);
 }
 

@@ -60,6 +60,13 @@ static void plan_environment(const struct sandbox_spec *spec, struct strv *envir
 	set_variables(environment,
 		      (char *const[]){ search, "HOME=" SANDBOX_WORK, "USER=" SANDBOX_NAME, "LANG=C.UTF-8", NULL });
 	set_variables(environment, spec->env);
+	/* Last, since any other proxy that the caller passes on is out of reach. */
+	if (proxy_needed(&spec->policy)) {
+		AUTO_STRV struct strv settings = { 0 };
+
+		proxy_add_variables(&spec->policy, &settings);
+		set_variables(environment, settings.items);
+	}
 }
 
 static void launch_free(struct launch *launch)
@@ -82,11 +89,21 @@ static int prepare_broker(struct launch *launch, struct error *err)
 	return filter_prepare(&launch->broker_filter, launch->spec->without | needs, err);
 }
 
+static int prepare_proxy(struct sandbox *sandbox, const struct sandbox_spec *spec, struct error *err)
+{
+	if (!proxy_needed(&spec->policy))
+		return 0;
+	if (spec->network)
+		return error_fail(err, "a program that shares the network cannot be held to allowed or denied hosts");
+	return proxy_start(&sandbox->proxy, &spec->policy, spec->without, err);
+}
+
 static int prepare(struct sandbox *sandbox, struct launch *launch, struct error *err)
 {
 	int ends[2];
 
-	if (streams_open(&sandbox->streams, err) < 0 || confine_make_cgroup(sandbox, launch->spec, err) < 0 ||
+	if (prepare_proxy(sandbox, launch->spec, err) < 0 || streams_open(&sandbox->streams, err) < 0 ||
+	    confine_make_cgroup(sandbox, launch->spec, err) < 0 ||
 	    filter_prepare(&launch->filter, sandbox->without, err) < 0)
 		return error_result(err);
 	launch->supervisor_fd = process_watch(getpid());
@@ -138,8 +155,13 @@ static int await_ready(struct sandbox *sandbox, const struct launch *launch, str
 	if (r < 0 && poll(&(struct pollfd){ .fd = sandbox->control_fd, .events = POLLIN }, 1, 0) <= 0)
 		return r;
 	r = message_receive(sandbox->control_fd, &report, sizeof report, &sandbox->work_fd);
-	if (r == 0 && report.kind == REPORT_CODE) {
-		sandbox->code_fd = TAKE_FD(sandbox->work_fd);
+	while (r == 0 && (report.kind == REPORT_CODE || report.kind == REPORT_PROXY)) {
+		AUTO_CLOSE int offered_fd = TAKE_FD(sandbox->work_fd);
+
+		if (report.kind == REPORT_CODE)
+			sandbox->code_fd = TAKE_FD(offered_fd);
+		else if (proxy_attach(&sandbox->proxy, offered_fd, err) < 0)
+			return error_result(err);
 		r = message_receive(sandbox->control_fd, &report, sizeof report, &sandbox->work_fd);
 	}
 	if (r < 0) {
@@ -234,6 +256,7 @@ void sandbox_destroy(struct sandbox *sandbox, struct exec_result *result)
 	fd_close(&sandbox->code_fd);
 	fd_close(&sandbox->control_fd);
 	streams_close(&sandbox->streams);
+	proxy_stop(&sandbox->proxy);
 	if (sandbox->init > 0)
 		process_reap(sandbox->init);
 	cgroup_remove(&sandbox->cgroup);

@@ -187,6 +187,7 @@ static void conclude(const struct watch *watch, const struct init_report *report
 {
 	measure(watch, report, result);
 	confine_describe(watch->sandbox, result);
+	proxy_report(&watch->sandbox->proxy, result);
 	judge(watch, report, result);
 	streams_drain(&watch->sandbox->streams);
 }

@@ -78,6 +78,10 @@ void audit_record(struct audit_log *log, const struct audit_entry *entry)
 			  "signal", json_object_get(result, "signal"), "run_ms",
 			  json_object_get(json_object_get(result, "time"), "run_ms"));
 
+	if (job->policy.allowed_hosts.count > 0)
+		json_object_set_new(line, "allow_hosts", json_from_strv(&job->policy.allowed_hosts));
+	json_object_set_new(line, "connections", json_incref(json_object_get(result, "connections")) ?: json_null());
+
 	AUTO_BUF struct buf text = { 0 };
 	json_append_line(&text, line);
 	pthread_mutex_lock(&log->lock);

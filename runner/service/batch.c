@@ -9,6 +9,7 @@
 #include "base/json.h"
 #include "base/text.h"
 #include "base/units.h"
+#include "sandbox/proxy/proxy.h"
 #include "service/lines.h"
 #include "service/metrics.h"
 
@@ -17,6 +18,7 @@
 const struct field batch_job_fields[] = {
 	FIELDS_FROM(submission_fields),
 	FIELDS_FROM(grading_fields),
+	{ "allow_hosts", FIELD_LIST, "hosts that it may reach, beside those of --allow-host", .item = &field_text },
 	{ "cache", FIELD_BOOL, "false keeps this job out of the cache" },
 	{ 0 },
 };
@@ -122,6 +124,23 @@ static int take_request(struct batch *batch, const json_t *object, json_t *id, s
 	return 0;
 }
 
+static int read_hosts(const struct batch *batch, const json_t *hosts, struct job *job, struct error *err)
+{
+	for (size_t i = 0; i < json_array_size(hosts); i++) {
+		const json_t *host = json_array_get(hosts, i);
+
+		if (strlen(json_string_value(host)) != json_string_length(host))
+			return error_fail(err, "allow_hosts cannot hold a NUL character");
+		if (hosts_add(&job->policy.allowed_hosts, json_string_value(host), err) < 0)
+			return error_wrap(err, "allow_hosts");
+	}
+	if (proxy_needed(&job->policy) && !target_can(batch->options->service.execution.target, CAN_GRANT))
+		return error_fail(err, "allow_hosts applies only to sandproof's own sandbox");
+	if (proxy_needed(&job->policy) && job->network)
+		return error_fail(err, "network opens every host, so it cannot go with allowed or denied hosts");
+	return 0;
+}
+
 static int take_job(struct batch *batch, const json_t *object, json_t *id, double received_ms, struct error *err)
 {
 	const json_t *code = json_object_get(object, "code");
@@ -132,7 +151,8 @@ static int take_job(struct batch *batch, const json_t *object, json_t *id, doubl
 	if (code && !json_is_string(code) && !json_is_null(code))
 		return error_fail(err, "code must be a string");
 	if (schema_read_json(object, batch_job_fields, &normal, err) < 0 ||
-	    submission_from_json(&submission, normal, err) < 0 || tests_from_json(&submission.tests, normal, err) < 0)
+	    submission_from_json(&submission, normal, err) < 0 || tests_from_json(&submission.tests, normal, err) < 0 ||
+	    read_hosts(batch, json_object_get(normal, "allow_hosts"), &submission.job, err) < 0)
 		return error_result(err);
 	if (!json_object_get(normal, "collect"))
 		strv_extend(&submission.collect, strv_array(batch->options->collect));

@@ -15,6 +15,7 @@
 #include "engine/action.h"
 #include "engine/baseline.h"
 #include "engine/catalogue.h"
+#include "sandbox/proxy/rewrite.h"
 #include "service/lines.h"
 #include "target/cloud/e2b_stream.h"
 #include "target/target_file.h"
@@ -259,6 +260,67 @@ static void feed_bash(const char *bytes, size_t length)
 	feed_code("bash", bytes, length);
 }
 
+/* Feeds it in pieces of that size, and returns what the proxy would send on, with the body apart. */
+static enum request_kind rewrite_whole(const char *bytes, size_t length, size_t piece, struct destination *destination,
+				       struct buf *head, struct buf *body)
+{
+	AUTO_REWRITE struct rewrite request;
+	ssize_t taken = 0;
+
+	rewrite_begin(&request, HTTP_REQUEST);
+	for (size_t at = 0; at < length && taken >= 0 && !request.complete; at += (size_t)taken)
+		taken = rewrite_feed(&request, bytes + at, length - at < piece ? length - at : piece);
+
+	enum request_kind kind = request.complete ? rewrite_destination(&request, destination) : REQUEST_UNSUPPORTED;
+	if (kind == REQUEST_PLAIN)
+		rewrite_request_head(&request, "", 0, head);
+	buf_append(body, buf_text(&request.body), request.body.length);
+	return kind;
+}
+
+/* What goes out is one whole request, for the host that was judged, and has the same body. */
+static void feed_request(const char *bytes, size_t length)
+{
+	for (size_t piece = 1; piece <= 4096; piece *= 64) {
+		AUTO_BUF struct buf head = { 0 }, body = { 0 }, second_head = { 0 }, second_body = { 0 }, sent = { 0 };
+		AUTO_REWRITE struct rewrite again;
+		struct destination judged, reached;
+
+		rewrite_begin(&again, HTTP_REQUEST);
+		if (rewrite_whole(bytes, length, piece, &judged, &head, &body) != REQUEST_PLAIN)
+			continue;
+		buf_append(&sent, head.data, head.length);
+		buf_append(&sent, buf_text(&body), body.length);
+		REQUIRE(rewrite_feed(&again, sent.data, sent.length) == (ssize_t)sent.length && again.complete);
+		REQUIRE(rewrite_whole(sent.data, sent.length, SIZE_MAX, &reached, &second_head, &second_body) ==
+			REQUEST_PLAIN);
+
+		AUTO_FREE char *authority = destination_authority(&judged, 80);
+		const char *host = strcasestr(head.data, "\nHost:");
+		REQUIRE(text_equal(judged.host, reached.host) && judged.port == reached.port);
+		REQUIRE(text_equal(again.host.data, authority) && host && !strcasestr(host + 1, "\nHost:"));
+		REQUIRE(strstr(head.data, "\r\n\r\n") == head.data + head.length - 4);
+		REQUIRE(text_equal(buf_text(&body), buf_text(&second_body)));
+	}
+}
+
+static void feed_proxy(const char *bytes, size_t length)
+{
+	AUTO_FREE char *rule = xstrndup(bytes, length);
+	AUTO_REWRITE struct rewrite response;
+	AUTO_STRV struct strv hosts = { 0 };
+	AUTO_BUF struct buf head = { 0 };
+	struct error ignored;
+
+	feed_request(bytes, length);
+	hosts_add(&hosts, rule, &ignored);
+	rewrite_begin(&response, HTTP_RESPONSE);
+	if (rewrite_feed(&response, bytes, length) < 0 || !response.complete)
+		return;
+	rewrite_response_head(&response, &head);
+	REQUIRE(strstr(head.data, "\r\n\r\n") == head.data + head.length - 4);
+}
+
 const struct subject subjects[] = {
 	{ "suite", "fixtures/formats/*/suite.yaml fixtures/starter/suites/*.yaml suites/*/*.yaml", feed_suite },
 	{ "target", "fixtures/formats/*/target.yaml fixtures/starter/target.yaml runner/target/presets/*.yaml",
@@ -270,6 +332,7 @@ const struct subject subjects[] = {
 	{ "lines", "fixtures/fuzz/lines/*", feed_lines },
 	{ "frames", "fixtures/fuzz/frames/*", feed_frames },
 	{ "transcript", "fixtures/fuzz/transcript/*", feed_transcript },
+	{ "proxy", "fixtures/fuzz/proxy/*", feed_proxy },
 	{ "python", "fixtures/fuzz/python/*", feed_python },
 	{ "javascript", "fixtures/fuzz/javascript/*", feed_javascript },
 	{ "bash", "fixtures/fuzz/bash/*", feed_bash },
