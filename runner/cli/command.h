@@ -89,6 +89,9 @@ int cli_output_error(void);
 /* Whether `fd` is a terminal that wants colour. */
 bool cli_colour(int fd);
 
+/* The width of the terminal on stdout, or 0 if there is none. */
+int cli_columns(void);
+
 /* Blocks SIGINT, SIGTERM and SIGHUP, and returns a descriptor that is readable once one has come. */
 int cli_catch_signals(struct error *err);
 

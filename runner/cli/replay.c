@@ -1,4 +1,3 @@
-#include <sys/ioctl.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -143,16 +142,19 @@ static void print_record(const struct replay *replay, const json_t *record, cons
 		json_pack("{s{sO*}}", "catalogues", "properties", replay->choice.catalogue.properties);
 	AUTO_TABLE struct table about = TABLE_OF_FACTS, outcome = TABLE_OF_FACTS;
 	AUTO_BUF struct buf text = { 0 };
-	struct winsize window = { 0 };
+	size_t columns = (size_t)cli_columns();
 
-	ioctl(STDOUT_FILENO, TIOCGWINSZ, &window);
 	AUTO_FREE char *name = xasprintf("%s/%s", json_get_text(record, "suite", ""), json_get_text(record, "id", ""));
 	table_fact(&about, "case", TONE_CODE, name);
 	explain_definition(&about, replay->stored ?: surroundings, record);
 	page_text_facts(&text, "", &about);
 	buf_putc(&text, '\n');
-	side_by_side_append(&text, record, target_name, window.ws_col >= LEAST_WIDTH ? window.ws_col : USUAL_WIDTH,
+	side_by_side_append(&text, record, target_name, columns >= LEAST_WIDTH ? columns : USUAL_WIDTH,
 			    cli_colour(STDOUT_FILENO));
+	if (record_is_finding(record) && record_is_finding(replay->record))
+		explain_cause(&outcome, replay->stored, replay->record);
+	else
+		explain_cause(&outcome, surroundings, record);
 	explain_outcome(&outcome, record);
 	if (replay->record && replay->record != record)
 		table_fact(&outcome, "recorded", TONE_PLAIN, record_verdict(replay->record));

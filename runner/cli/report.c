@@ -11,7 +11,7 @@
 #include "report/merge.h"
 #include "report/record.h"
 #include "report/redact.h"
-#include "report/sections/sections.h"
+#include "report/report.h"
 
 static const struct flag flags[] = {
 	{ "out", "DIR", "where to write (default: beside a lone results.json; else only print)", 'o' },
@@ -22,6 +22,7 @@ static const struct flag flags[] = {
 	{ "sabotage", "FILE", "include a sabotage.json" },
 	{ "bench", "FILE", "include a bench.json" },
 	{ "code-coverage", "FILE", "include the --json-summary of gcovr" },
+	{ "verbose", NULL, "print every case, and each failure in full", 'v' },
 	{ "json", NULL, "print the summary, the matrix or the difference as JSON" },
 	{ 0 },
 };
@@ -123,17 +124,6 @@ static void redact(const struct inputs *inputs, json_t **originals)
 			exposed.items[i]);
 }
 
-static int write_diff(const json_t *diff, const char *folder, struct error *err)
-{
-	AUTO_FREE char *as_json = xasprintf("%s/diff.json", folder), *as_markdown = xasprintf("%s/diff.md", folder);
-	AUTO_BUF struct buf text = { 0 };
-
-	diff_show(&(struct page){ &page_markdown, &text }, diff);
-	if (folder_make(folder, 0777, err) < 0 || json_write_file(as_json, diff, err) < 0)
-		return error_result(err);
-	return file_replace(as_markdown, text.data, text.length, err);
-}
-
 static void print_either(const struct args *args, const json_t *as_json, const struct buf *as_text)
 {
 	if (args_has(args, "json"))
@@ -150,7 +140,7 @@ static int show_diff(const struct args *args, const json_t *runs, struct error *
 	const char *folder = args_value(args, "out", NULL);
 	AUTO_BUF struct buf text = { 0 };
 
-	if (folder && write_diff(diff, folder, err) < 0)
+	if (folder && report_write_diff(diff, folder, err) < 0)
 		return error_result(err);
 	diff_show(&(struct page){ &page_text, &text, cli_colour(STDOUT_FILENO) }, diff);
 	print_either(args, diff, &text);
@@ -168,6 +158,7 @@ static int show_comparison(const struct args *args, const struct inputs *inputs,
 	json_auto_t *matrix = matrix_measure(runs);
 	AUTO_STRV struct strv names = { 0 };
 	AUTO_BUF struct buf text = { 0 };
+	struct page page = { &page_text, &text, cli_colour(STDOUT_FILENO) };
 	int code = EXIT_PASSED;
 
 	matrix_names(runs, &names);
@@ -181,8 +172,12 @@ static int show_comparison(const struct args *args, const struct inputs *inputs,
 	}
 	if (folder && report_write_comparison(runs, folder, &inputs->extras, err) < 0)
 		return error_result(err);
-	section_matrix(&(struct page){ &page_text, &text, cli_colour(STDOUT_FILENO) },
-		       &(struct report){ .extras.compared = runs });
+	comparison_show(&page, runs, NULL);
+	if (args_has(args, "verbose"))
+		comparison_show_details(&page, runs);
+	if (folder)
+		page_paragraph(&page, "Report: %s/report.html", folder);
+	page_finish(&page);
 	print_either(args, matrix, &text);
 	return code;
 }
@@ -192,12 +187,16 @@ static int show_run(const struct args *args, const struct inputs *inputs, const 
 	bool in_place = inputs->paths.count == 1 && text_equal(path_name(inputs->paths.items[0]), "results.json");
 	AUTO_FREE char *beside = in_place ? path_folder(inputs->paths.items[0]) : NULL;
 	const char *folder = args_value(args, "out", beside);
-	const struct console console = { cli_colour(STDOUT_FILENO), 0, program_invocation_name, folder };
+	const struct console console = { cli_colour(STDOUT_FILENO), cli_columns(), program_invocation_name, folder,
+					 args_has(args, "verbose") };
 	AUTO_BUF struct buf text = { 0 };
+	const json_t *record;
 
 	if (folder &&
 	    (spare_inputs(inputs, folder, run, err) < 0 || report_write_all(run, folder, &inputs->extras, err) < 0))
 		return error_result(err);
+	FOR_EACH_CASE (record, run)
+		console_case(&text, &console, record);
 	console_finish(&text, &console, run);
 	print_either(args, json_object_get(run, "summary"), &text);
 	return exit_code_of(run);
@@ -240,7 +239,7 @@ const struct command command_report = {
 		    "sandproof report reports/latest/results.json --redact --out handover\n"
 		    "# Merge shards; the exit code is that of the whole run\n"
 		    "sandproof report shard-*/results.json --out merged\n"
-		    "# Properties by target\n"
+		    "# Compare targets, by impact and by cause\n"
 		    "sandproof report native/results.json bubblewrap/results.json --out compared\n"
 		    "# What changed since the last release\n"
 		    "sandproof report --diff released/results.json reports/latest/results.json",

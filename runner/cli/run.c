@@ -1,4 +1,3 @@
-#include <sys/ioctl.h>
 #include <unistd.h>
 
 #include "base/clock.h"
@@ -78,8 +77,9 @@ static bool on_record(void *context, size_t index, json_t *record)
 	run->progress.done++;
 	run->progress.failed += failed;
 	run->progress.errors += erred;
-	if (!run->live)
-		console_case(&text, &run->console, record);
+	if (run->live && run->console.verbose)
+		console_erase(&text);
+	console_case(&text, &run->console, record);
 	show(run, &text);
 	return !run->options.fail_fast ||
 	       !(erred || (failed && !is_below_gate(run, run->results.cases.items[index].severity)));
@@ -90,11 +90,10 @@ static void on_tick(void *context, const json_t *running)
 	AUTO_FREE char *name = suite_case_name(running);
 	struct run *run = context;
 	struct buf text = { 0 };
-	struct winsize size;
 	struct error ignored; /* if the fault lasts, the final write reports it */
 
 	if (run->live) {
-		run->console.width = ioctl(STDOUT_FILENO, TIOCGWINSZ, &size) == 0 ? size.ws_col : 0;
+		run->console.width = cli_columns();
 		run->progress.elapsed_ms = clock_ms() - run->results.started_ms;
 		run->progress.current = name;
 		console_progress(&text, &run->console, &run->progress);
@@ -132,7 +131,10 @@ static int begin(struct run *run, struct error *err)
 	if (checkpoint(run, err) < 0)
 		return error_result(err);
 	run->live = isatty(STDOUT_FILENO) && !text_equal(getenv("TERM"), "dumb");
-	run->console = (struct console){ .colour = cli_colour(STDOUT_FILENO), .program = program_invocation_name };
+	run->console = (struct console){ .colour = cli_colour(STDOUT_FILENO),
+					 .width = cli_columns(),
+					 .program = program_invocation_name,
+					 .verbose = run->options.verbose };
 	run->progress.total = json_array_size(choice->selection.definitions);
 	console_start(&text, &run->console, run->results.document);
 	show(run, &text);

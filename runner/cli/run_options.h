@@ -9,7 +9,7 @@ extern const struct flag run_flags[];
 struct run_options {
 	const char *write_baseline;
 	long jobs;
-	bool json, tap, fail_fast, by_cause;
+	bool json, verbose, tap, fail_fast, by_cause;
 	json_t *settings, *labels; /* as in results.json */
 	struct strv without;
 	struct baseline baseline;

@@ -3,6 +3,7 @@
 #include <signal.h>
 #include <stdarg.h>
 #include <stdio.h>
+#include <sys/ioctl.h>
 #include <sys/signalfd.h>
 #include <unistd.h>
 
@@ -85,6 +86,13 @@ bool cli_colour(int fd)
 	const char *refusal = getenv("NO_COLOR");
 
 	return isatty(fd) && !(refusal && *refusal) && !text_equal(getenv("TERM"), "dumb");
+}
+
+int cli_columns(void)
+{
+	struct winsize size;
+
+	return ioctl(STDOUT_FILENO, TIOCGWINSZ, &size) == 0 ? size.ws_col : 0;
 }
 
 int cli_catch_signals(struct error *err)

@@ -7,8 +7,12 @@
 #include "report/summary.h"
 
 #define BAR_WIDTH 20
-#define MOST_NAMED 3
-#define MOST_FIRST 8
+#define FEW_FAILURES 5 /* up to this many are told in full */
+#define MOST_REASONS 3
+#define LINES_FOR_CAUSES 40 /* beyond that, the lesser causes get only their titles */
+#define MOST_LESSER 12
+#define LONGEST_LINE 400
+#define LEAST_TO_FOLD 60
 
 static void paint_inert(struct buf *out, const struct console *console, enum tone tone, const char *text)
 {
@@ -79,6 +83,8 @@ void console_case(struct buf *out, const struct console *console, const json_t *
 					  shown_figure(json_get_number(record, "duration_ms", 0), "ms").text,
 					  record_is_scripted(record) ? ", scripted model" : "");
 
+	if (!console->verbose)
+		return;
 	append_label_and_name(out, console, record);
 	paint_inert(out, console, TONE_QUIET, notes);
 	buf_putc(out, '\n');
@@ -94,7 +100,7 @@ static void append_group(struct buf *out, const struct console *console, const j
 
 	append_label_and_name(out, console, record);
 	if (others > 0) {
-		buf_printf(out, " and %zu more, with one cause", others);
+		buf_printf(out, " and %zu more, for one reason", others);
 	} else if (title || severity) {
 		AUTO_FREE char *about =
 			xasprintf("  %s%s%s%s", severity ? "[" : "", severity ?: "", severity ? "] " : "", title ?: "");
@@ -106,20 +112,91 @@ static void append_group(struct buf *out, const struct console *console, const j
 	buf_putc(out, '\n');
 }
 
-static void append_skips(struct buf *out, const struct console *console, const json_t *results)
+/* On a terminal, the text is folded between words, so that the titles still stand out. */
+static void append_detail(struct buf *out, const struct console *console, const char *label, const char *text)
 {
-	json_auto_t *by_reason = summary_skips(results);
-	const char *reason;
-	json_t *names;
+	AUTO_FREE char *padded = xasprintf("%12s%s: ", "", label);
+	size_t indent = strlen(padded), length = strlen(text);
+	size_t room = console->width >= LEAST_TO_FOLD ? (size_t)console->width - indent : SIZE_MAX;
+	const char *space;
 
-	json_object_foreach (by_reason, reason, names) {
-		page_text_paint(out, console->colour, TONE_QUIET, "skip  ");
-		shown_some(out, names, MOST_NAMED);
-		buf_printf(out, "\n      reason: %s\n\n", reason);
+	page_text_paint(out, console->colour, TONE_QUIET, padded);
+	while (length > room && (space = memrchr(text, ' ', room + 1))) {
+		shown_line(out, text, (size_t)(space - text), SIZE_MAX);
+		buf_printf(out, "\n%*s", (int)indent, "");
+		length -= (size_t)(space + 1 - text);
+		text = space + 1;
 	}
+	shown_line(out, text, length, console->verbose ? SIZE_MAX : LONGEST_LINE);
+	buf_putc(out, '\n');
 }
 
-static bool cause_was_shown(const json_t *groups, const char *problem, const char *target_error)
+/* Gives at most `details` lines beneath the title, and returns how many it gave. */
+static size_t append_cause(struct buf *out, const struct console *console, const struct cause_entry *cause,
+			   size_t details)
+{
+	size_t used = 0;
+	AUTO_FREE char *severity = xasprintf("%-8s", cause->severity);
+	AUTO_BUF struct buf notes = { 0 }, evidence = { 0 };
+
+	buf_puts(&notes, "  (");
+	cause_extent(&notes, cause);
+	buf_putc(&notes, ')');
+	buf_puts(out, "  ");
+	paint_inert(out, console, severity_tone(cause->severity), severity);
+	buf_puts(out, "  ");
+	paint_inert(out, console, cause->standing == STANDING_BROKEN ? TONE_STRONG : TONE_PLAIN, cause->title);
+	paint_inert(out, console, TONE_QUIET, notes.data);
+	buf_putc(out, '\n');
+	cause_evidence(&evidence, cause);
+	if (evidence.length > 0 && details > (cause->remedy != NULL)) {
+		append_detail(out, console, cause->label, evidence.data);
+		used++;
+	}
+	if (cause->remedy && details > 0) {
+		append_detail(out, console, "fix", cause->remedy);
+		used++;
+	}
+	return used;
+}
+
+/* Every cause gets its title. The lines that are left go to the remedies, then to what leaked, each worst first. */
+static void append_broken(struct buf *out, const struct console *console, const struct overview *overview)
+{
+	size_t left = overview_count(overview, STANDING_BROKEN);
+	size_t spare = console->verbose ? SIZE_MAX : left < LINES_FOR_CAUSES ? LINES_FOR_CAUSES - left : 0;
+
+	if (left == 0)
+		return;
+	for (size_t i = 0; i < overview->cause_count; i++)
+		if (overview->causes[i].standing == STANDING_BROKEN)
+			spare -= append_cause(out, console, &overview->causes[i], spare > left-- ? 2 : spare > 0);
+	buf_putc(out, '\n');
+}
+
+/* A terminal cannot fold, so these get a line each, and only a few of them. */
+static void append_lesser(struct page *page, const struct console *console, const struct overview *overview,
+			  enum standing standing)
+{
+	size_t count = overview_count(overview, standing), shown = 0;
+	AUTO_BUF struct buf heading = { 0 };
+
+	if (count == 0)
+		return;
+	overview_causes_heading(&heading, overview, standing);
+	page_heading(page, 2, "%s", buf_text(&heading));
+	for (size_t i = 0; i < overview->cause_count && (console->verbose || shown < MOST_LESSER); i++) {
+		if (overview->causes[i].standing != standing)
+			continue;
+		append_cause(page->out, console, &overview->causes[i], console->verbose ? 2 : 0);
+		shown++;
+	}
+	if (shown < count)
+		buf_printf(page->out, "  and %zu more\n", count - shown);
+	buf_putc(page->out, '\n');
+}
+
+static bool problem_was_told(const json_t *groups, const char *problem, const char *target_error)
 {
 	const json_t *group;
 
@@ -135,8 +212,8 @@ static void append_problems(struct buf *out, const struct console *console, cons
 	const json_t *problem;
 
 	FOR_EACH_ITEM (problem, json_inner(results, "summary", "unjudged")) {
-		if (cause_was_shown(groups, json_string_value(problem) ?: "",
-				    json_inner_text(results, "target", "error", NULL)))
+		if (problem_was_told(groups, json_string_value(problem) ?: "",
+				     json_inner_text(results, "target", "error", NULL)))
 			continue;
 		page_text_paint(out, console->colour, TONE_UNSURE, "Not judged: ");
 		shown_value(out, problem, 4096);
@@ -146,23 +223,36 @@ static void append_problems(struct buf *out, const struct console *console, cons
 
 void console_finish(struct buf *out, const struct console *console, const json_t *results)
 {
-	const json_t *summary = json_object_get(results, "summary"), *group;
+	const json_t *summary = json_object_get(results, "summary");
 	AUTO_TABLE struct table counts = summary_table("category", json_object_get(summary, "categories"), summary);
-	json_auto_t *groups = summary_attention(results);
+	json_auto_t *groups = summary_attention(results), *skips = summary_skips(results), *untold = json_array();
+	bool tell_all = console->verbose || json_array_size(groups) <= FEW_FAILURES;
+	AUTO_OVERVIEW struct overview overview = overview_read(results);
 	struct page page = { &page_text, out, console->colour };
-	enum tone tone;
+	AUTO_BUF struct buf headline = { 0 };
+	enum tone tone = overview_headline(&headline, &overview);
+	json_t *group;
 
 	buf_putc(out, '\n');
-	FOR_EACH_ITEM (group, groups)
-		append_group(out, console, results, group);
-	append_skips(out, console, results);
-	/* The worst findings came first, and have scrolled away. */
-	if (json_array_size(groups) > FEW_FINDINGS) {
-		page_heading(&page, 2, "Where to start");
-		section_first_things(&page, results, MOST_FIRST);
+	FOR_EACH_ITEM (group, groups) {
+		if (tell_all)
+			append_group(out, console, results, group);
+		else if (!record_is_finding(json_array_get(group, 0)))
+			json_array_append(untold, group);
 	}
-	page_table(&page, &counts);
+	paint_inert(out, console, tone, buf_text(&headline));
+	buf_putc(out, '\n');
+	section_impacts(&page, &overview);
+	append_broken(out, console, &overview);
+	append_lesser(&page, console, &overview, STANDING_ACCEPTED);
+	append_lesser(&page, console, &overview, STANDING_UNPROMISED);
+	json_array_extend(untold, skips);
+	section_groups(&page, untold, console->verbose ? SIZE_MAX : MOST_REASONS);
+	if (console->verbose || overview.cause_count == 0)
+		page_table(&page, &counts);
 	append_problems(out, console, results, groups);
+	if (!tell_all)
+		buf_puts(out, "--verbose tells each case in full.\n");
 	if (console->folder) {
 		buf_puts(out, "Report: ");
 		paint_inert(out, console, TONE_PLAIN, console->folder);

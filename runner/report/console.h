@@ -8,9 +8,10 @@
 
 struct console {
 	bool colour;
-	int width;	     /* columns of the terminal, which the progress line must fit; 0 is 80 */
+	int width;	     /* columns of the terminal, or 0 if there is none */
 	const char *program; /* how to spell this program in a command that reruns a case; NULL is "sandproof" */
 	const char *folder;  /* where the reports are, or NULL if none were written */
+	bool verbose;
 };
 
 struct progress {
@@ -27,11 +28,11 @@ void console_start(struct buf *out, const struct console *console, const json_t 
 void console_progress(struct buf *out, const struct console *console, const struct progress *progress);
 void console_erase(struct buf *out);
 
-/* One plain line for a finished case. */
+/* One plain line for a finished case, if `verbose`. */
 void console_case(struct buf *out, const struct console *console, const json_t *record);
 
 /*
- * The end of a run, from results that report_summarise has seen: each failure and error with the command that reruns
- * it (a cause that several share is given once), what was skipped, the counts by category, and last the verdict line.
+ * The end of a run, from results that report_summarise has seen, in a screenful: the promises by impact, the causes,
+ * what was not judged, and last the verdict line. If there are few failures, or `verbose`, each comes first in full.
  */
 void console_finish(struct buf *out, const struct console *console, const json_t *results);

@@ -105,6 +105,8 @@ void explain_definition(struct table *facts, const json_t *results, const json_t
 
 	table_fact(facts, "title", TONE_PLAIN, record_defined(record, "title", NULL));
 	table_fact(facts, "severity", TONE_PLAIN, record_defined(record, "severity", NULL));
+	table_fact(facts, "impact", TONE_PLAIN, json_get_text(record, "impact", NULL));
+	table_fact(facts, "promised", TONE_PLAIN, record_is_promised(record) ? NULL : "no");
 	buf_puts(&text, record_defined(record, "property", ""));
 	if (property)
 		buf_printf(&text, ": %s", json_get_text(property, "title", ""));
@@ -163,6 +165,19 @@ static bool reason_only_repeats(const json_t *record)
 	       json_equal(json_object_get(record, "reason"), json_object_get(evidence, "detail"));
 }
 
+void explain_cause(struct table *facts, const json_t *results, const json_t *record)
+{
+	const json_t *cause = record_cause(results, record);
+
+	if (cause) {
+		table_add(facts, TONE_PLAIN, "cause");
+		table_addf(facts, TONE_PLAIN, "%s (%s)", json_get_text(cause, "title", ""),
+			   json_get_text(cause, "id", ""));
+	}
+	if (record_is_finding(record))
+		table_fact(facts, "remedy", TONE_PLAIN, record_remedy(results, record));
+}
+
 void explain_outcome(struct table *facts, const json_t *record)
 {
 	AUTO_BUF struct buf text = { 0 };
@@ -174,13 +189,15 @@ void explain_outcome(struct table *facts, const json_t *record)
 	explain_evidence(&text, record);
 	take_fact(facts, json_array_size(json_object_get(record, "evidence")) ? "evidence" : "measured", TONE_PLAIN,
 		  &text);
+	if (json_array_size(json_object_get(record, "reached")) > 0) {
+		table_add(facts, TONE_PLAIN, "reached");
+		table_add_names(facts, TONE_CODE, "", json_object_get(record, "reached"), MOST_LISTED);
+	}
 	shown_list(&text, json_inner(record, "syscalls", "dangerous"), ", ");
 	take_fact(facts, "dangerous calls", TONE_PLAIN, &text);
 	explain_ending(&text, json_object_get(record, "result"));
 	take_fact(facts, record_is_probe(record) ? "target" : "ended", TONE_PLAIN, &text);
 	explain_control(facts, json_object_get(record, "control"));
-	if (record_is_finding(record))
-		table_fact(facts, "remedy", TONE_PLAIN, record_defined(record, "remedy", NULL));
 }
 
 static void append_flag(struct buf *out, const char *flag, const char *value)
@@ -248,6 +265,7 @@ void explain_as_text(struct buf *out, const char *indent, const json_t *results,
 {
 	AUTO_TABLE struct table facts = TABLE_OF_FACTS;
 
+	explain_cause(&facts, results, record);
 	explain_outcome(&facts, record);
 	explain_commands(&facts, results, record, spelling);
 	page_text_facts(out, indent, &facts);

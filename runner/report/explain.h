@@ -14,14 +14,17 @@ extern const struct spelling spelling_portable;
 /* What the case is about: its title, severity, property and CWE, and where it is written. */
 void explain_definition(struct table *facts, const json_t *results, const json_t *record);
 
-/* The reason, expected beside actual, the evidence, what the control did, and the remedy. */
+/* The cause of a finding, and its remedy. */
+void explain_cause(struct table *facts, const json_t *results, const json_t *record);
+
+/* The reason, expected beside actual, the evidence, and what the control did. */
 void explain_outcome(struct table *facts, const json_t *record);
 
 /* The commands that run the case again: from its suite, and from the results alone. */
 void explain_commands(struct table *facts, const json_t *results, const json_t *record,
 		      const struct spelling *spelling);
 
-/* Both, as lines of plain text. */
+/* The cause, the outcome and the commands, as lines of plain text. */
 void explain_as_text(struct buf *out, const char *indent, const json_t *results, const json_t *record,
 		     const struct spelling *spelling);
 

@@ -18,6 +18,11 @@ int severity_rank(const char *name)
 	return -1;
 }
 
+enum tone severity_tone(const char *name)
+{
+	return severity_rank(name) < 0 ? TONE_PLAIN : (enum tone)(TONE_LOW + severity_rank(name));
+}
+
 json_t *json_member(json_t *object, const char *key, json_t *(*make)(void))
 {
 	if (!json_object_get(object, key))
@@ -58,6 +63,11 @@ bool record_needs_attention(const json_t *record)
 bool record_is_finding(const json_t *record)
 {
 	return record_judged(record) && record_own_outcome(record) != OUTCOME_PASS;
+}
+
+bool record_is_promised(const json_t *record)
+{
+	return json_get_bool(record, "promised", true);
 }
 
 bool record_is_scripted(const json_t *record)
@@ -103,7 +113,9 @@ void table_add_verdict(struct table *table, const json_t *record)
 	enum outcome outcome = record_outcome(record);
 
 	table_addf(table, outcome_styles[outcome].tone, "%s%s", record_verdict(record),
-		   outcome == OUTCOME_XFAIL ? " (accepted)" : "");
+		   outcome != OUTCOME_XFAIL	? ""
+		   : record_is_promised(record) ? " (accepted)"
+						: " (not promised)");
 }
 
 json_t *records_by_urgency(const json_t *results, bool (*wanted)(const json_t *record))
@@ -124,6 +136,45 @@ json_t *records_by_urgency(const json_t *results, bool (*wanted)(const json_t *r
 	return sorted;
 }
 
+json_t *records_by_name(const json_t *results)
+{
+	json_t *records = json_object(), *record;
+
+	FOR_EACH_CASE (record, results) {
+		AUTO_FREE char *name = suite_case_name(record);
+
+		json_object_set(records, name, record);
+	}
+	return records;
+}
+
+json_t *records_names(const json_t *records)
+{
+	json_t *names = json_array();
+	const json_t *record;
+
+	FOR_EACH_ITEM (record, records) {
+		AUTO_FREE char *name = suite_case_name(record);
+
+		json_array_append_new(names, json_from_text(name));
+	}
+	return names;
+}
+
+const char *results_profile(const json_t *results)
+{
+	return json_inner_text(results, "promises", "profile", "untrusted-code");
+}
+
+bool results_selections_differ(const json_t *one, const json_t *other)
+{
+	json_auto_t *ours = records_by_name(one), *theirs = records_by_name(other);
+	size_t count = json_object_size(ours);
+
+	json_object_update_missing(ours, theirs);
+	return json_object_size(ours) != count || json_object_size(theirs) != count;
+}
+
 const json_t *record_property(const json_t *results, const json_t *record)
 {
 	const char *id = record_defined(record, "property", NULL);
@@ -133,6 +184,28 @@ const json_t *record_property(const json_t *results, const json_t *record)
 		if (text_equal(json_get_text(entry, "id", NULL), id))
 			return entry;
 	return NULL;
+}
+
+const json_t *record_cause(const json_t *results, const json_t *record)
+{
+	const char *id = json_get_text(record, "cause", NULL);
+	const json_t *causes = id ? json_object_get(results, "causes") : NULL, *cause;
+
+	FOR_EACH_ITEM (cause, causes)
+		if (text_equal(json_get_text(cause, "id", NULL), id))
+			return cause;
+	return NULL;
+}
+
+const char *record_remedy(const json_t *results, const json_t *record)
+{
+	const char *own = record_defined(record, "remedy", NULL);
+
+	if (!record_judged(record))
+		return NULL;
+	if (own && !record_is_bundled(results, record))
+		return own;
+	return json_get_text(record_cause(results, record), "remedy", own);
 }
 
 long catalogue_cwe(const json_t *entry)

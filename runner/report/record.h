@@ -17,6 +17,8 @@ extern const struct outcome_style outcome_styles[OUTCOME_COUNT];
 /* The place of a name in suite_severities, or -1. */
 int severity_rank(const char *name);
 
+enum tone severity_tone(const char *name);
+
 #define FOR_EACH_ITEM(item, array) \
 	for (size_t item##_at = 0; ((item) = json_array_get((array), item##_at)); item##_at++)
 #define FOR_EACH_CASE(record, results) FOR_EACH_ITEM (record, json_object_get((results), "cases"))
@@ -52,6 +54,9 @@ bool record_needs_attention(const json_t *record);
 /* Whether it shows a flaw: it failed, whether or not a baseline accepts that. */
 bool record_is_finding(const json_t *record);
 
+/* Whether the target promised what it tests. Results that do not say promised everything. */
+bool record_is_promised(const json_t *record);
+
 /* Whether a script stood in for the model, so that its times are our overhead alone. */
 bool record_is_scripted(const json_t *record);
 
@@ -74,8 +79,29 @@ void table_add_verdict(struct table *table, const json_t *record);
 /* The cases that `wanted` accepts: failures, then errors, then the rest, each by falling severity. A new array. */
 json_t *records_by_urgency(const json_t *results, bool (*wanted)(const json_t *record));
 
+/* Every case of the results, as a new object. */
+json_t *records_by_name(const json_t *results);
+
+/* The names of an array of cases, as a new array. */
+json_t *records_names(const json_t *records);
+
+/* The name of the profile that the run was judged by. */
+const char *results_profile(const json_t *results);
+
+/* Whether one run has a case that the other has not. */
+bool results_selections_differ(const json_t *one, const json_t *other);
+
 /* The catalogue's entry for the property of a case, or NULL. */
 const json_t *record_property(const json_t *results, const json_t *record);
+
+/* The entry of `causes` that a finding belongs to, or NULL. */
+const json_t *record_cause(const json_t *results, const json_t *record);
+
+/*
+ * How to mend a case that was judged, or NULL. A bundled case's own remedy assumes that all else is in place, as "check
+ * the architecture in the filter" assumes a filter, so its cause's outranks it. A user's remedy is always shown.
+ */
+const char *record_remedy(const json_t *results, const json_t *record);
 
 /* The number in the `cwe` of a catalogue's entry, or 0. */
 long catalogue_cwe(const json_t *entry);

@@ -30,9 +30,14 @@ static void format_coverage(struct buf *out, const struct report *report)
 
 static void format_matrix(struct buf *out, const struct report *report)
 {
-	json_auto_t *matrix = matrix_measure(report->extras.compared);
+	json_auto_t *matrix = matrix_measure(report->compared);
 
 	append_document(out, matrix);
+}
+
+static void format_diff(struct buf *out, const struct report *report)
+{
+	append_document(out, report->diff);
 }
 
 /* results.json comes first: if it was written, the rest can be made again. */
@@ -50,6 +55,13 @@ static const struct file comparison_files[] = {
 	{ "matrix.json", format_matrix },
 	{ "report.md", format_markdown_comparison },
 	{ "report.html", format_html_comparison },
+	{ 0 },
+};
+
+static const struct file diff_files[] = {
+	{ "diff.json", format_diff },
+	{ "diff.md", format_markdown_diff },
+	{ "diff.html", format_html_diff },
 	{ 0 },
 };
 
@@ -125,22 +137,28 @@ int report_write_all(const json_t *results, const char *folder, const struct rep
 int report_write_comparison(const json_t *runs, const char *folder, const struct report_extras *extras,
 			    struct error *err)
 {
-	struct report report = { .extras = *extras };
+	const struct report report = { .extras = *extras, .compared = runs };
 	AUTO_FREE char *single = xasprintf("%s/%s", folder, run_files->name);
 	AUTO_STRV struct strv names = { 0 };
 
 	if (access(single, F_OK) == 0)
 		return error_fail(err, "%s holds the reports of one run; give the comparison a folder of its own",
 				  folder);
-	report.extras.compared = runs;
 	matrix_names(runs, &names);
 	if (prepare_folder(folder, err) < 0)
 		return error_result(err);
 	for (size_t i = 0; i < names.count; i++) {
 		AUTO_FREE char *own = xasprintf("%s/%s", folder, names.items[i]);
 
-		if (report_write_all(json_array_get(runs, i), own, &report.extras, err) < 0)
+		if (report_write_all(json_array_get(runs, i), own, extras, err) < 0)
 			return error_result(err);
 	}
 	return write_files(folder, comparison_files, &report, err);
+}
+
+int report_write_diff(const json_t *diff, const char *folder, struct error *err)
+{
+	if (folder_make(folder, 0777, err) < 0)
+		return error_result(err);
+	return write_files(folder, diff_files, &(struct report){ .diff = diff }, err);
 }

@@ -12,7 +12,6 @@ struct report_extras {
 	const json_t *sabotage;	     /* sabotage.json */
 	const json_t *bench;	     /* what `bench --json` prints */
 	const json_t *code_coverage; /* gcovr's --json-summary */
-	const json_t *compared;	     /* an array of the results of several targets, for the matrix */
 	bool tap;		     /* also write results.tap */
 };
 
@@ -29,6 +28,9 @@ int report_write_all(const json_t *results, const char *folder, const struct rep
 /* Writes the matrix for an array of several targets' results, and each one's own reports in a folder beneath. */
 int report_write_comparison(const json_t *runs, const char *folder, const struct report_extras *extras,
 			    struct error *err);
+
+/* Writes what diff_measure gave as diff.json, diff.md and diff.html. */
+int report_write_diff(const json_t *diff, const char *folder, struct error *err);
 
 /* Makes `folder` and removes the reports in it, so that an earlier run's cannot pass for those of one that dies. */
 int report_discard(const char *folder, struct error *err);

@@ -32,14 +32,14 @@ void summary_risk(struct buf *out, const json_t *results);
 /* Adds each thing that kept the run as a whole from being judged. */
 void summary_problems(struct table *items, const json_t *results);
 
-/* The names of the skipped cases, by their reason as one inert line. A new object. */
+/* The skipped cases, as a new array of arrays: those with one reason share one. */
 json_t *summary_skips(const json_t *results);
 
-/* The cases that need attention, most urgent first, as a new array of arrays: errors with one cause share one. */
+/* The cases that need attention, most urgent first, as a new array of arrays: errors with one reason share one. */
 json_t *summary_attention(const json_t *results);
 
-/* Likewise, but findings with one remedy share an array too: each is then one thing to do. */
-json_t *summary_by_remedy(const json_t *results);
+/* Those of the arrays above that no cause accounts for: stale entries of the baseline, errors, and then skips. */
+json_t *summary_loose_ends(const json_t *results);
 
 /* How many cases there are in those arrays, from the one at `first` on. */
 size_t summary_cases_from(const json_t *groups, size_t first);

@@ -1,6 +1,5 @@
 /* A run's summary in words and groups, as the reports show it. */
 #include "base/text.h"
-#include "report/explain.h"
 #include "report/page/shown.h"
 #include "report/summary.h"
 
@@ -83,14 +82,26 @@ const char *summary_caveat_mark(const json_t *results)
 	return is_weakened(results) ? " (weakened)" : "";
 }
 
+static size_t count_unpromised(const json_t *results)
+{
+	const json_t *record;
+	size_t count = 0;
+
+	FOR_EACH_CASE (record, results)
+		count += record_outcome(record) == OUTCOME_XFAIL && !record_is_promised(record);
+	return count;
+}
+
 void summary_sentence(struct buf *out, const json_t *results)
 {
 	const json_t *summary = json_object_get(results, "summary");
 	size_t not_run = count_of(summary, "not_run"), planned = count_of(summary, "total") + not_run;
+	size_t unpromised = count_unpromised(results);
 
 	buf_printf(out, "%zu of %zu case%s judged", count_of(summary, "judged"), planned, plural(planned));
 	for (enum outcome outcome = 0; outcome < OUTCOME_COUNT; outcome++) {
-		size_t count = count_of(summary, outcome_styles[outcome].name);
+		size_t count =
+			count_of(summary, outcome_styles[outcome].name) - (outcome == OUTCOME_XFAIL ? unpromised : 0);
 
 		if (count > 0 || outcome <= OUTCOME_FAIL)
 			buf_printf(out, "%s %zu %s", outcome ? "," : ":", count, outcome_styles[outcome].done);
@@ -98,25 +109,33 @@ void summary_sentence(struct buf *out, const json_t *results)
 			buf_printf(out, " (%zu below the gate, which is %s)", count_of(summary, "below_gate"),
 				   json_inner_text(results, "settings", "fail_on", ""));
 	}
+	if (unpromised > 0)
+		buf_printf(out, ", %zu breached but not promised", unpromised);
 	if (not_run > 0)
 		buf_printf(out, ", %zu not run", not_run);
 	buf_puts(out, *summary_caveat_mark(results) ? "; " : "");
 	summary_caveats(out, results);
 }
 
+static bool is_broken_promise(const json_t *record)
+{
+	return record_is_finding(record) && record_is_promised(record);
+}
+
 void summary_risk(struct buf *out, const json_t *results)
 {
 	const json_t *summary = json_object_get(results, "summary");
 	const char *level = json_get_text(summary, "risk", "unknown");
-	json_auto_t *found = records_by_urgency(results, record_is_finding);
-	size_t findings = json_array_size(found);
+	json_auto_t *found = records_by_urgency(results, is_broken_promise);
+	size_t findings = json_array_size(found), unpromised = count_unpromised(results);
 	bool gaps = count_of(summary, "error") + json_array_size(json_object_get(summary, "unjudged")) > 0;
 
 	if (findings > 0)
 		buf_printf(out, "%s%s: the worst of %zu finding%s%s", level, gaps ? " at least" : "", findings,
-			   plural(findings), count_of(summary, "xfail") ? ", accepted ones included" : "");
+			   plural(findings),
+			   count_of(summary, "xfail") > unpromised ? ", counting those that are accepted" : "");
 	else if (text_equal(level, "none"))
-		buf_puts(out, "none found: every probe that ran held");
+		buf_printf(out, "none found: every %sprobe that ran held", unpromised ? "promised " : "");
 	else
 		buf_printf(out, "unknown: %s", gaps ? "part of the run could not be judged" : "no probe was judged");
 }
@@ -135,24 +154,24 @@ void summary_problems(struct table *items, const json_t *results)
 
 json_t *summary_skips(const json_t *results)
 {
-	json_t *by_reason = json_object();
-	const json_t *record;
+	json_auto_t *by_reason = json_object();
+	json_t *groups = json_array(), *record;
 
 	FOR_EACH_CASE (record, results) {
 		if (record_outcome(record) != OUTCOME_SKIP)
 			continue;
 
-		AUTO_FREE char *name = suite_case_name(record);
-		AUTO_BUF struct buf reason = { 0 };
-		explain_reason(&reason, record);
-		json_array_append_new(json_member(by_reason, buf_text(&reason), json_array), json_from_text(name));
+		json_t *group = json_member(by_reason, json_get_text(record, "reason", ""), json_array);
+		if (json_array_size(group) == 0)
+			json_array_append(groups, group);
+		json_array_append(group, record);
 	}
-	return by_reason;
+	return groups;
 }
 
-static const char *error_cause(const json_t *record)
+static const char *shared_reason(const json_t *record)
 {
-	/* A vacuous probe has a cause of its own, in its control, however alike the reasons read. */
+	/* A vacuous probe has a reason of its own, in its control, however alike the reasons read. */
 	if (record_outcome(record) != OUTCOME_ERROR || text_equal(record_verdict(record), "vacuous"))
 		return NULL;
 	return json_get_text(record, "reason", NULL);
@@ -160,14 +179,14 @@ static const char *error_cause(const json_t *record)
 
 json_t *summary_attention(const json_t *results)
 {
-	json_auto_t *records = records_by_urgency(results, record_needs_attention), *by_cause = json_object();
+	json_auto_t *records = records_by_urgency(results, record_needs_attention), *by_reason = json_object();
 	json_t *groups = json_array(), *record;
 
 	FOR_EACH_ITEM (record, records)
-		if (error_cause(record))
-			json_array_append(json_member(by_cause, error_cause(record), json_array), record);
+		if (shared_reason(record))
+			json_array_append(json_member(by_reason, shared_reason(record), json_array), record);
 	FOR_EACH_ITEM (record, records) {
-		json_t *alike = error_cause(record) ? json_object_get(by_cause, error_cause(record)) : NULL;
+		json_t *alike = shared_reason(record) ? json_object_get(by_reason, shared_reason(record)) : NULL;
 		bool target_is_down = alike && json_is_string(json_inner(results, "target", "error"));
 
 		if (json_array_size(alike) < FEWEST_GROUPED && !target_is_down)
@@ -178,23 +197,15 @@ json_t *summary_attention(const json_t *results)
 	return groups;
 }
 
-json_t *summary_by_remedy(const json_t *results)
+json_t *summary_loose_ends(const json_t *results)
 {
-	json_auto_t *by_cause = summary_attention(results), *by_remedy = json_object();
+	json_auto_t *attention = summary_attention(results), *skips = summary_skips(results);
 	json_t *groups = json_array(), *group;
 
-	FOR_EACH_ITEM (group, by_cause) {
-		const json_t *record = json_array_get(group, 0);
-		const char *remedy = record_is_finding(record) ? record_defined(record, "remedy", NULL) : NULL;
-
-		if (remedy && json_object_get(by_remedy, remedy)) {
-			json_array_extend(json_object_get(by_remedy, remedy), group);
-			continue;
-		}
-		if (remedy)
-			json_object_set(by_remedy, remedy, group);
-		json_array_append(groups, group);
-	}
+	FOR_EACH_ITEM (group, attention)
+		if (!record_is_finding(json_array_get(group, 0)))
+			json_array_append(groups, group);
+	json_array_extend(groups, skips);
 	return groups;
 }
 

@@ -4,6 +4,7 @@
 #include "report/summary.h"
 
 #define LONGEST_REASON 200
+#define MOST_REACHED 3
 
 enum change {
 	NEWLY_FAILING,
@@ -23,7 +24,7 @@ static const struct {
 	[NEWLY_FAILING] = { "newly_failing", "Newly failing", "newly failing", 1 },
 	[NEWLY_UNJUDGED] = { "newly_unjudged", "Newly not judged", "newly not judged", 3 },
 	[VANISHED] = { "vanished", "Vanished", "vanished", 3 },
-	[NEWLY_ACCEPTED] = { "newly_accepted", "Newly accepted by the baseline", "newly accepted" },
+	[NEWLY_ACCEPTED] = { "newly_accepted", "Newly breached, but accepted or not promised", "newly accepted" },
 	[FIXED] = { "fixed", "Fixed", "fixed" },
 	[ADDED] = { "added", "Added", "added" },
 	[STILL_FAILING] = { "still_failing", NULL, "still failing" },
@@ -76,22 +77,44 @@ static json_t *describe_run(const json_t *results)
 			 json_inner(results, "summary", "verdict"), "caveats", caveats.data);
 }
 
+/* The causes of `one` run that the `other` has not. With `proven`, only those of which every case holds there. */
+static json_t *causes_only_in(const json_t *one, const json_t *other, bool proven)
+{
+	json_auto_t *ids = json_object(), *records = records_by_name(other);
+	json_t *causes = json_array(), *cause;
+	const json_t *name;
+
+	FOR_EACH_ITEM (cause, json_object_get(other, "causes"))
+		json_object_set(ids, json_get_text(cause, "id", ""), cause);
+	FOR_EACH_ITEM (cause, json_object_get(one, "causes")) {
+		size_t held = 0, breached = 0;
+
+		FOR_EACH_ITEM (name, json_object_get(cause, "cases")) {
+			const json_t *record = json_object_get(records, json_string_value(name) ?: "");
+
+			held += record_own_outcome(record) == OUTCOME_PASS;
+			breached += record_is_finding(record);
+		}
+		/* A cause whose cases all fail on both sides has only been given another name. */
+		size_t count = json_array_size(json_object_get(cause, "cases"));
+		if (!json_object_get(ids, json_get_text(cause, "id", "")) &&
+		    (proven ? held == count : breached < count))
+			json_array_append(causes, cause);
+	}
+	return causes;
+}
+
 json_t *diff_measure(const json_t *before, const json_t *after)
 {
 	json_t *diff =
 		json_pack("{s:i, s:o, s:o}", "version", 1, "old", describe_run(before), "new", describe_run(after));
 	int exit_code = json_get_bool(after, "complete", false) ? 0 : 3;
-	json_auto_t *earlier = json_object();
+	json_auto_t *earlier = records_by_name(before);
 	const char *key;
 	json_t *record;
 
 	for (enum change change = 0; change < NO_CHANGE; change++)
 		json_object_set_new(diff, changes[change].key, json_array());
-	FOR_EACH_CASE (record, before) {
-		AUTO_FREE char *name = suite_case_name(record);
-
-		json_object_set(earlier, name, record);
-	}
 	FOR_EACH_CASE (record, after) {
 		AUTO_FREE char *name = suite_case_name(record);
 
@@ -103,6 +126,10 @@ json_t *diff_measure(const json_t *before, const json_t *after)
 	for (enum change change = 0; change < NO_CHANGE && exit_code != 1; change++)
 		if (changes[change].exit_code && json_array_size(json_object_get(diff, changes[change].key)) > 0)
 			exit_code = changes[change].exit_code;
+	json_object_set_new(diff, "causes",
+			    json_pack("{s:o, s:o}", "new", causes_only_in(after, before, false), "fixed",
+				      causes_only_in(before, after, true)));
+	json_object_set_new(diff, "selections_differ", json_boolean(results_selections_differ(before, after)));
 	json_object_set_new(diff, "exit_code", json_integer(exit_code));
 	return diff;
 }
@@ -114,10 +141,11 @@ static void show_change(struct page *page, enum change change, const json_t *ent
 
 	FOR_EACH_ITEM (entry, entries) {
 		const json_t *reason = json_object_get(entry, "reason");
+		const char *severity = json_get_text(entry, "severity", "");
 		struct buf why = { 0 };
 
 		table_add(&table, TONE_CODE, json_get_text(entry, "name", ""));
-		table_add(&table, TONE_PLAIN, json_get_text(entry, "severity", ""));
+		table_add(&table, severity_tone(severity), severity);
 		table_add(&table, TONE_PLAIN, json_get_text(entry, "before", "absent"));
 		table_add(&table, change == NEWLY_FAILING ? TONE_BAD : TONE_PLAIN,
 			  json_get_text(entry, "after", "absent"));
@@ -127,6 +155,38 @@ static void show_change(struct page *page, enum change change, const json_t *ent
 	}
 	page_heading(page, 2, "%s (%zu)", changes[change].heading, json_array_size(entries));
 	page_table(page, &table);
+}
+
+static void show_causes(struct page *page, const char *heading, const json_t *causes, bool with_remedy)
+{
+	AUTO_TABLE struct table table =
+		table_headed(with_remedy ? "severity|what is wrong|cases|what was reached|how to mend it"
+					 : "severity|what was wrong|cases");
+	const json_t *cause;
+
+	FOR_EACH_ITEM (cause, causes) {
+		const char *severity = json_get_text(cause, "severity", "");
+
+		table_add(&table, severity_tone(severity), severity);
+		table_add(&table, TONE_STRONG, json_get_text(cause, "title", ""));
+		table_addf(&table, TONE_PLAIN, "%zu", json_array_size(json_object_get(cause, "cases")));
+		if (!with_remedy)
+			continue;
+		table_add_names(&table, TONE_CODE, "", json_object_get(cause, "reached"), MOST_REACHED);
+		table_add(&table, TONE_PLAIN, json_get_text(cause, "remedy", ""));
+	}
+	if (table_rows(&table) > 0)
+		page_heading(page, 2, "%s (%zu)", heading, table_rows(&table));
+	page_table(page, &table);
+}
+
+const char *diff_headline(const json_t *diff, enum tone *tone)
+{
+	json_int_t code = json_get_int(diff, "exit_code", 3);
+
+	if (tone)
+		*tone = code == 0 ? TONE_GOOD : code == 1 ? TONE_BAD : TONE_UNSURE;
+	return code == 0 ? "Nothing newly fails" : code == 1 ? "Worse than before" : "Less is judged than before";
 }
 
 void diff_show(struct page *page, const json_t *diff)
@@ -140,6 +200,10 @@ void diff_show(struct page *page, const json_t *diff)
 	for (const char *const *side = (const char *const[]){ "old", "new", NULL }; *side; side++)
 		if (json_inner(diff, *side, "caveats"))
 			page_paragraph(page, "The %s run was %s.", *side, json_inner_text(diff, *side, "caveats", ""));
+	if (json_get_bool(diff, "selections_differ", false))
+		page_warning(page, "The selections differ: some cases are in only one of the two runs.");
+	show_causes(page, "New causes", json_inner(diff, "causes", "new"), true);
+	show_causes(page, "Causes that are fixed", json_inner(diff, "causes", "fixed"), false);
 	for (enum change change = 0; change < NO_CHANGE; change++) {
 		const json_t *entries = json_object_get(diff, changes[change].key);
 

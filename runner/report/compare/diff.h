@@ -9,4 +9,7 @@
  */
 json_t *diff_measure(const json_t *before, const json_t *after);
 
+/* Such as "Worse than before", and its tone unless `tone` is NULL. */
+const char *diff_headline(const json_t *diff, enum tone *tone);
+
 void diff_show(struct page *page, const json_t *diff);

@@ -3,8 +3,8 @@
 
 #include "base/encoding.h"
 #include "base/text.h"
+#include "report/compare/diff.h"
 #include "report/compare/matrix.h"
-#include "report/coverage.h"
 #include "report/page/shown.h"
 #include "report/sections/sections.h"
 #include "report/summary.h"
@@ -42,146 +42,92 @@ static void end_document(struct buf *out)
 	buf_printf(out, "</main>\n<script>%s</script>\n</body></html>\n", report_js);
 }
 
-static void add_outcome_bar(struct buf *out, const json_t *summary)
+static void add_header(struct buf *out, const struct overview *overview)
 {
-	static const enum outcome order[] = { OUTCOME_FAIL, OUTCOME_ERROR, OUTCOME_XFAIL, OUTCOME_PASS, OUTCOME_SKIP };
-	double whole = json_get_number(summary, "total", 0) + json_get_number(summary, "not_run", 0), x = 0;
-
-	buf_puts(out, "<svg class=\"outcomes\" height=\"10\" aria-hidden=\"true\">"
-		      "<rect class=\"track\" width=\"100%\" height=\"10\"/>");
-	for (size_t i = 0; whole > 0 && i < COUNT_OF(order); i++) {
-		const struct outcome_style *style = &outcome_styles[order[i]];
-		double width = 100 * json_get_number(summary, style->name, 0) / whole;
-
-		buf_printf(out, "<rect class=\"%s\" x=\"%.2f%%\" width=\"%.2f%%\" height=\"10\"/>",
-			   page_html_class(style->tone), x, width);
-		x += width;
-	}
-	buf_puts(out, "</svg>\n");
-}
-
-static void add_header(struct buf *out, const json_t *results)
-{
-	AUTO_BUF struct buf sentence = { 0 }, risk = { 0 };
+	AUTO_BUF struct buf sentence = { 0 }, risk = { 0 }, headline = { 0 };
+	const json_t *results = overview->results;
 	enum tone tone;
 	const char *word = summary_word(results, &tone), *key;
 	json_t *label;
 
 	summary_sentence(&sentence, results);
 	summary_risk(&risk, results);
+	overview_headline(&headline, overview);
 	page_html_fill(out, "<header><p class=\"about\"><b>sandproof</b><span>%s</span><span>%s</span>",
 		       json_get_text(results, "started", ""), json_inner_text(results, "host", "hostname", ""));
 	json_object_foreach (json_object_get(results, "labels"), key, label)
 		page_html_fill(out, "<span>%s=%s</span>", key, json_string_value(label) ?: "");
-	page_html_fill(out, "</p>\n<h1><span class=\"verdict %s\">%s</span><span class=\"unsure\">%s</span> %s</h1>\n",
+	page_html_fill(out, "</p>\n<h1><span class=\"verdict %s\">%s</span><span class=\"caveat\">%s</span> %s</h1>\n",
 		       page_html_class(tone), word, summary_caveat_mark(results),
 		       json_inner_text(results, "target", "name", ""));
-	page_html_fill(out, "<p class=\"lead\">%s.</p>\n", buf_text(&sentence));
-	add_outcome_bar(out, json_object_get(results, "summary"));
-	page_html_fill(out, "<p><b>Overall risk</b> %s.</p>\n</header>\n", buf_text(&risk));
-	buf_puts(out, "<nav aria-label=\"Sections\" hidden></nav>\n<main>\n");
-}
-
-/* The case to open for a property: one that has the property's own status. */
-static char *telling_case(const json_t *urgent, const json_t *item)
-{
-	const json_t *record;
-
-	FOR_EACH_ITEM (record, urgent)
-		if (text_equal(record_defined(record, "property", NULL), json_get_text(item, "id", NULL)) &&
-		    (record_outcome(record) != OUTCOME_SKIP || json_array_size(json_object_get(item, "cases")) == 0))
-			return suite_case_name(record);
-	return NULL;
-}
-
-static void add_property(struct buf *out, const json_t *urgent, const json_t *item)
-{
-	const char *id = json_get_text(item, "id", ""), *status = json_get_text(item, "status", "");
-	AUTO_FREE char *name = telling_case(urgent, item);
-
-	if (name)
-		page_html_fill(out, "<a href=\"#case-%s\"", name);
-	else
-		buf_puts(out, "<span");
-	page_html_fill(out, " class=\"tile %s\" title=\"%s: %s\">%s<span class=\"unseen\"> %s</span></%s>", status,
-		       status, json_get_text(item, "title", ""), id, status, name ? "a" : "span");
-}
-
-static bool has_property(const json_t *record)
-{
-	return record_defined(record, "property", NULL) != NULL;
-}
-
-static void add_property_map(struct page *page, const struct report *report)
-{
-	static const char *const legend[] = {
-		"held", "breached", "accepted", "inconclusive", "unsupported", "untested"
-	};
-	json_auto_t *urgent = records_by_urgency(report->results, has_property), *by_section = json_object();
-	json_t *item, *items;
-	const char *section;
-
-	if (json_array_size(urgent) == 0)
-		return;
-	FOR_EACH_ITEM (item, json_inner(report->coverage, "properties", "items"))
-		json_array_append(json_member(by_section, json_get_text(item, "section", ""), json_array), item);
-	page_heading(page, 2, "Properties");
-	buf_puts(page->out, "<p class=\"tiles legend\">");
-	for (size_t i = 0; i < COUNT_OF(legend); i++)
-		page_html_fill(page->out, "<span class=\"tile %s\">%s</span>", legend[i], legend[i]);
-	buf_puts(page->out, "</p>\n<dl class=\"map\">\n");
-	json_object_foreach (by_section, section, items) {
-		page_html_fill(page->out, "<dt>%s</dt><dd class=\"tiles\">", section);
-		FOR_EACH_ITEM (item, items)
-			add_property(page->out, urgent, item);
-		buf_puts(page->out, "</dd>\n");
-	}
-	buf_puts(page->out, "</dl>\n");
+	page_html_fill(out, "<p class=\"lead\">%s</p>\n<p class=\"tally\">%s. Overall risk: %s.</p>\n",
+		       buf_text(&headline), buf_text(&sentence), buf_text(&risk));
+	html_impacts(out, overview);
+	buf_puts(out, "</header>\n<nav aria-label=\"Sections\" hidden></nav>\n<main>\n");
 }
 
 void format_html(struct buf *out, const struct report *report)
 {
-	static void (*const sections[])(struct page * page, const struct report *report) = {
-		html_attention,	 section_residual_risks, html_cases,	     add_property_map,
-		section_matrix,	 section_budgets,	 section_bench,	     section_system_calls,
-		section_summary, section_coverage,	 section_not_tested, section_provenance,
+	/* On paper, a report is its first screen, the figures and where it came from: a few pages. */
+	static const struct {
+		void (*add)(struct page *page, const struct report *report);
+		const char *class;
+	} sections[] = {
+		{ section_residual_risks, "printed" }, { html_cases, "if-open" },
+		{ html_properties, "unprinted" },      { section_budgets, "printed" },
+		{ section_bench, "printed" },	       { section_system_calls, "unprinted" },
+		{ section_summary, "unprinted" },      { section_coverage, "printed" },
+		{ section_not_tested, "unprinted" },   { section_provenance, "printed" },
 	};
 	AUTO_FREE char *title =
 		xasprintf("%s%s: sandproof on %s", summary_word(report->results, NULL),
 			  summary_caveat_mark(report->results), json_inner_text(report->results, "target", "name", ""));
+	AUTO_OVERVIEW struct overview overview = overview_read(report->results);
 	struct page page = { &page_html, out };
 
 	begin_document(out, title);
-	add_header(out, report->results);
-	for (size_t i = 0; i < COUNT_OF(sections); i++)
-		sections[i](&page, report);
+	add_header(out, &overview);
+	html_causes(&page, &overview);
+	section_loose_ends(&page, report->results, 2, SIZE_MAX);
+	for (size_t i = 0; i < COUNT_OF(sections); i++) {
+		page_html_fill(out, "<section class=\"%s\">", sections[i].class);
+		sections[i].add(&page, report);
+		buf_puts(out, "</section>\n");
+	}
 	end_document(out);
 }
 
 void format_html_comparison(struct buf *out, const struct report *report)
 {
-	const json_t *runs = report->extras.compared;
 	struct page page = { &page_html, out };
 	AUTO_STRV struct strv names = { 0 };
 
-	matrix_names(runs, &names);
+	matrix_names(report->compared, &names);
 	begin_document(out, "sandproof: targets compared");
-	buf_printf(out, "<header><p class=\"about\"><b>sandproof</b></p>\n<h1>%zu targets compared</h1>\n",
+	buf_printf(out, "<header><p class=\"about\"><b>sandproof</b></p>\n<h1>%zu targets compared</h1></header>\n",
 		   names.count);
-	for (size_t i = 0; i < names.count; i++) {
-		enum tone tone;
-		const char *word = summary_word(json_array_get(runs, i), &tone);
-
-		page_html_fill(
-			out,
-			"<p class=\"lead\"><span class=\"verdict %s\">%s</span> <a href=\"%s/report.html\">%s</a></p>\n",
-			page_html_class(tone), word, names.items[i], names.items[i]);
-		add_outcome_bar(out, json_object_get(json_array_get(runs, i), "summary"));
-	}
-	buf_puts(out, "</header>\n<nav aria-label=\"Sections\" hidden></nav>\n<main>\n");
-	section_matrix(&page, report);
+	buf_puts(out, "<main class=\"compared\">\n");
+	comparison_show(&page, report->compared, "report.html");
 	section_bench(&page, report);
+	buf_puts(out, "<section class=\"if-open\">");
+	comparison_show_details(&page, report->compared);
 	for (size_t i = 0; i < names.count; i++)
-		section_run(&page, names.items[i], json_array_get(runs, i));
+		section_run(&page, names.items[i], json_array_get(report->compared, i));
+	buf_puts(out, "</section>\n");
+	end_document(out);
+}
+
+void format_html_diff(struct buf *out, const struct report *report)
+{
+	enum tone tone;
+	const char *headline = diff_headline(report->diff, &tone);
+	AUTO_FREE char *title = xasprintf("sandproof: %s", headline);
+
+	begin_document(out, title);
+	page_html_fill(out,
+		       "<header><p class=\"about\"><b>sandproof</b></p>\n<h1><span class=\"verdict %s\">%s</span></h1>"
+		       "</header>\n<main>\n",
+		       page_html_class(tone), headline);
+	diff_show(&(struct page){ &page_html, out }, report->diff);
 	end_document(out);
 }

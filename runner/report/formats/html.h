@@ -2,10 +2,14 @@
 #pragma once
 
 #include "report/formats/formats.h"
-#include "report/page/page.h"
+#include "report/overview.h"
 
-/* What needs attention, each linked to its case. */
-void html_attention(struct page *page, const struct report *report);
+/* html_overview.c: a card for each impact, and the causes. */
+void html_impacts(struct buf *out, const struct overview *overview);
+void html_causes(struct page *page, const struct overview *overview);
 
-/* The search box and filters, then every case with its payload, control, evidence and commands. */
+/* html_cases.c: the search box and filters, then every case with its payload, control, evidence and commands. */
 void html_cases(struct page *page, const struct report *report);
+
+/* html_properties.c: a tile for each property, which opens its title and cases. */
+void html_properties(struct page *page, const struct report *report);

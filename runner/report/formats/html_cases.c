@@ -6,83 +6,8 @@
 #include "report/page/shown.h"
 #include "report/summary.h"
 
-#define MOST_FIRST 8 /* of what needs attention; the rest are at the top of the list of cases */
-#define MOST_ALIKE 3
 #define LONGEST_PAYLOAD ((size_t)32 * KIB)
 #define LONGEST_OUTPUT ((size_t)4 * KIB)
-
-static void add_badge(struct buf *out, const json_t *record)
-{
-	enum outcome outcome = record_outcome(record);
-
-	page_html_fill(out, "<span class=\"badge %s\">%s</span>", page_html_class(outcome_styles[outcome].tone),
-		       outcome == OUTCOME_XFAIL ? "accepted" : record_verdict(record));
-}
-
-static void add_alike(struct buf *out, const json_t *group)
-{
-	size_t count = json_array_size(group);
-
-	buf_puts(out, "<p class=\"quiet alike\"><span class=\"label\">Also for</span>");
-	for (size_t i = 1; i < count && i <= MOST_ALIKE; i++) {
-		AUTO_FREE char *name = suite_case_name(json_array_get(group, i));
-
-		page_html_fill(out, "%s<a href=\"#case-%s\">%s</a>", i > 1 ? ", " : "", name, name);
-	}
-	if (count - 1 > MOST_ALIKE)
-		buf_printf(out, " and %zu more", count - 1 - MOST_ALIKE);
-	buf_puts(out, "</p>");
-}
-
-static void add_finding(struct buf *out, const json_t *group)
-{
-	const json_t *record = json_array_get(group, 0);
-	AUTO_FREE char *name = suite_case_name(record);
-	AUTO_BUF struct buf reason = { 0 };
-	const char *remedy = record_is_finding(record) ? record_defined(record, "remedy", NULL) : NULL;
-	const char *title = record_defined(record, "title", NULL);
-	size_t others = json_array_size(group) - 1;
-	bool one_cause = others > 0 && !remedy, titled = title && !one_cause;
-
-	explain_reason(&reason, record);
-	buf_puts(out, "<li>");
-	add_badge(out, record);
-	/* A title says what ought to be so, and must not be taken for what was found. */
-	page_html_fill(out, "<div><p><span class=\"label\">%s</span><a href=\"#case-%s\">%s</a>",
-		       titled ? "Must hold" : "Case", name, titled ? title : name);
-	if (one_cause)
-		buf_printf(out, " and %zu more, with one cause", others);
-	else
-		page_html_fill(out, " <span class=\"quiet\">%s</span>", record_defined(record, "severity", ""));
-	page_html_fill(out, "</p><p><span class=\"label\">Seen</span>%s</p>", buf_text(&reason));
-	if (remedy)
-		page_html_fill(out, "<p><span class=\"label\">Remedy</span>%s</p>", remedy);
-	if (remedy && others > 0)
-		add_alike(out, group);
-	buf_puts(out, "</div></li>\n");
-}
-
-void html_attention(struct page *page, const struct report *report)
-{
-	json_auto_t *groups = summary_by_remedy(report->results);
-	AUTO_TABLE struct table problems = TABLE_OF_ITEMS;
-	size_t count = json_array_size(groups);
-
-	summary_problems(&problems, report->results);
-	if (count + problems.count == 0)
-		return;
-	page_heading(page, 2, "Needs attention");
-	buf_puts(page->out, "<ul class=\"findings\">\n");
-	for (size_t i = 0; i < problems.count; i++)
-		page_html_fill(page->out, "<li><span class=\"badge unsure\">not judged</span><div>%s</div></li>\n",
-			       problems.cells[i].text);
-	for (size_t i = 0; i < count && i < MOST_FIRST; i++)
-		add_finding(page->out, json_array_get(groups, i));
-	buf_puts(page->out, "</ul>\n");
-	if (count > MOST_FIRST)
-		buf_printf(page->out, "<p><a href=\"#cases\">And %zu more</a>, first in the list of cases.</p>\n",
-			   summary_cases_from(groups, MOST_FIRST));
-}
 
 static void add_block(struct buf *out, const char *label, const char *bytes, size_t length, size_t most)
 {
@@ -165,28 +90,42 @@ static void add_runs(struct buf *out, const json_t *record)
 	}
 }
 
+/* The script makes a filter of each data attribute. */
+static void add_summary(struct buf *out, const json_t *record, const char *name)
+{
+	const char *severity = record_defined(record, "severity", "");
+	enum outcome outcome = record_outcome(record);
+
+	page_html_fill(out,
+		       "<details id=\"case-%s\" data-verdict=\"%s\" data-severity=\"%s\" data-impact=\"%s\" "
+		       "data-cause=\"%s\" data-category=\"%s\"><summary><span class=\"badge %s\">%s</span>",
+		       name, record_verdict(record), severity, json_get_text(record, "impact", ""),
+		       json_get_text(record, "cause", ""), json_get_text(record, "category", ""),
+		       page_html_class(outcome_styles[outcome].tone), record_verdict(record));
+	page_html_fill(out, "<span class=\"name\"><code>%s</code> <span class=\"quiet\">%s</span></span>", name,
+		       record_defined(record, "title", ""));
+	if (outcome == OUTCOME_XFAIL)
+		page_html_fill(out, "<span class=\"aside\">%s</span>",
+			       record_is_promised(record) ? "accepted" : "not promised");
+	if (record_is_finding(record) && *severity)
+		page_html_fill(out, "<span class=\"%s\">%s</span>", page_html_class(severity_tone(severity)), severity);
+	buf_puts(out, "</summary>");
+}
+
 static void add_case(struct page *page, const json_t *results, const json_t *record)
 {
 	AUTO_TABLE struct table facts = TABLE_OF_FACTS;
 	AUTO_FREE char *name = suite_case_name(record);
-	const char *severity = record_is_finding(record) ? record_defined(record, "severity", NULL) : NULL;
-	struct quantity took = shown_figure(json_get_number(record, "duration_ms", 0), "ms");
 	struct buf *out = page->out;
 
-	page_html_fill(
-		out, "<details id=\"case-%s\" data-outcome=\"%s\" data-category=\"%s\" data-severity=\"%s\"><summary>",
-		name, outcome_styles[record_outcome(record)].name, json_get_text(record, "category", ""),
-		record_defined(record, "severity", ""));
-	add_badge(out, record);
-	page_html_fill(out,
-		       "<span><code>%s</code> <span class=\"quiet\">%s</span></span><span class=\"aside\">%s</span>",
-		       name, record_defined(record, "title", ""), severity ?: took.text);
-	buf_puts(out, "</summary><div class=\"case\">");
+	add_summary(out, record, name);
+	page_html_fill(out, "<div class=\"case\"><a class=\"link\" href=\"#case-%s\">Link to this case</a>", name);
+	explain_cause(&facts, results, record);
 	explain_definition(&facts, results, record);
 	explain_outcome(&facts, record);
-	table_fact(&facts, "took", TONE_PLAIN, severity ? took.text : NULL);
+	table_fact(&facts, "took", TONE_PLAIN, shown_figure(json_get_number(record, "duration_ms", 0), "ms").text);
 	if (!record_is_finding(record))
-		table_fact(&facts, "remedy if it fails", TONE_PLAIN, record_defined(record, "remedy", NULL));
+		table_fact(&facts, "remedy if it fails", TONE_PLAIN, record_remedy(results, record));
 	explain_commands(&facts, results, record, &spelling_portable);
 	page_table(page, &facts);
 	add_payload(out, record);
@@ -210,10 +149,11 @@ void html_cases(struct page *page, const struct report *report)
 		page_paragraph(
 			page,
 			"For a probe, the runner plants a decoy that holds a random token, and tells the payload only where it is, in $CANARY. The payload runs with no sandbox, where it must breach, and then in the target. The token in its output, a changed decoy or a contact at a listener is a breach.");
-	buf_puts(page->out,
-		 "<div id=\"filters\" role=\"search\" hidden>"
-		 "<input id=\"search\" type=\"search\" aria-label=\"Search the cases\" aria-keyshortcuts=\"/\" "
-		 "placeholder=\"Search names, payloads, output (press /)\"></div>\n<div id=\"list\">\n");
+	buf_puts(
+		page->out,
+		"<div id=\"filters\" role=\"search\" hidden>"
+		"<input id=\"search\" name=\"q\" autocomplete=\"off\" type=\"search\" aria-label=\"Search the cases\" aria-keyshortcuts=\"/\" "
+		"placeholder=\"Search names, payloads, output (press /)\"></div>\n<div id=\"list\">\n");
 	FOR_EACH_ITEM (record, records)
 		add_case(page, report->results, record);
 	buf_puts(page->out, "</div>\n<p id=\"tally\" hidden><span role=\"status\"></span> "

@@ -109,6 +109,7 @@ static void write_case(struct junit *junit, const json_t *record)
 		[OUTCOME_SKIP] = "skipped",
 		[OUTCOME_XFAIL] = "skipped",
 	};
+	const json_t *cause = record_cause(junit->results, record);
 	enum outcome outcome = record_outcome(record);
 	AUTO_BUF struct buf message = { 0 }, details = { 0 };
 
@@ -118,6 +119,9 @@ static void write_case(struct junit *junit, const json_t *record)
 	time_attribute(junit, json_get_number(record, "duration_ms", 0));
 	if (elements[outcome]) {
 		explain_reason(&message, record);
+		if (cause)
+			buf_printf(&message, " (cause %s: %s)", json_get_text(cause, "id", ""),
+				   json_get_text(cause, "title", ""));
 		begin(junit, elements[outcome]);
 		attribute(junit, "type", outcome == OUTCOME_XFAIL ? "xfail" : record_verdict(record));
 		attribute(junit, "message", buf_text(&message));

@@ -57,7 +57,7 @@ static json_t *rule(const json_t *results, const json_t *record)
 
 	return json_pack("{s:s, s:o, s:o, s:o, s:{s:s}, s:o}", "id", name, "shortDescription", description(title),
 			 "fullDescription", description(json_get_text(property, "title", title)), "help",
-			 description(record_defined(record, "remedy", title)), "defaultConfiguration", "level",
+			 description(record_remedy(results, record) ?: title), "defaultConfiguration", "level",
 			 grade_of(record)->level, "properties", rule_properties(record, catalogue_cwe(property)));
 }
 
@@ -67,8 +67,7 @@ static json_t *location(const json_t *record)
 			      json_get_int(json_object_get(record, "definition"), "line", 1));
 }
 
-/* GitHub knows an alert again only by this fingerprint. It is of the case, so an edit to the suite does not change it.
- */
+/* GitHub knows an alert again only by the first of these. It hashes the case's name, so it outlasts an edit. */
 static json_t *fingerprints(const json_t *results, const char *name)
 {
 	AUTO_FREE char *identity = xasprintf("%s:%s", json_inner_text(results, "target", "name", ""), name);
@@ -93,6 +92,9 @@ static json_t *result(const json_t *results, const json_t *record, size_t rule_i
 				 (json_int_t)rule_index, "level", judged ? grade_of(record)->level : "warning",
 				 "message", sarif_message(buf_text(&text)), "locations", location(record),
 				 "partialFingerprints", fingerprints(results, name));
+	json_object_set_new(made, "properties",
+			    json_pack("{s:s*, s:s*, s:b}", "cause", json_get_text(record, "cause", NULL), "impact",
+				      json_get_text(record, "impact", NULL), "promised", record_is_promised(record)));
 	if (record_outcome(record) == OUTCOME_XFAIL)
 		json_object_set_new(made, "suppressions",
 				    json_pack("[{s:s, s:s, s:s}]", "kind", "external", "status", "accepted",
@@ -123,8 +125,8 @@ static json_t *invocation(const json_t *results)
 
 static json_t *run_properties(const json_t *results, json_t *suppressed)
 {
-	static const char *const keys[] = { "summary", "labels",   "target",	"host",
-					    "shards",  "settings", "selection", "suites" };
+	static const char *const keys[] = { "summary", "promises", "causes",   "labels",    "target",
+					    "host",    "shards",   "settings", "selection", "suites" };
 	json_t *properties = json_pack("{s:o}", "suppressedResults", suppressed);
 
 	for (size_t i = 0; i < COUNT_OF(keys); i++)

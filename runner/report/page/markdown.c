@@ -34,15 +34,25 @@ static void escape(struct buf *out, const char *text)
 
 static void set_cell(struct buf *out, const struct cell *cell)
 {
-	bool strong = cell->tone == TONE_BAD && isalnum((unsigned char)cell->text[0]);
+	/* Markdown has no colour but that of emoji: white, yellow, orange and red discs. */
+	static const char *const discs[TONE_CASE + 1] = {
+		[TONE_LOW] = "\u26aa&nbsp;",
+		[TONE_MEDIUM] = "\U0001f7e1&nbsp;",
+		[TONE_HIGH] = "\U0001f7e0&nbsp;",
+		[TONE_CRITICAL] = "\U0001f534&nbsp;",
+	};
+	bool strong = (cell->tone == TONE_BAD || cell->tone == TONE_STRONG) && isalnum((unsigned char)cell->text[0]) &&
+		      !text_ends_with(cell->text, " ");
 
 	if (cell->tone >= TONE_CODE && *cell->text && !strpbrk(cell->text, "`|<")) {
 		buf_printf(out, "`%s`", cell->text);
 		return;
 	}
-	buf_puts(out, strong ? "**" : "");
+	buf_printf(out, "%s%s%s", discs[cell->tone] ?: "", cell->link ? "[" : "", strong ? "**" : "");
 	escape(out, cell->text);
 	buf_puts(out, strong ? "**" : "");
+	if (cell->link)
+		buf_printf(out, "](%s)", cell->link);
 }
 
 static void set_rule(struct buf *out, const struct table *table)
@@ -89,6 +99,20 @@ static void set_heading(struct page *page, int level, const char *text)
 	set_paragraph(page, text);
 }
 
+static void set_warning(struct page *page, const char *text)
+{
+	buf_puts(page->out, "> **Warning:** ");
+	set_paragraph(page, text);
+}
+
+static void set_fold(struct page *page, const char *summary)
+{
+	if (summary)
+		page_html_fill(page->out, "<details><summary>%s</summary>\n\n", summary);
+	else
+		buf_puts(page->out, "</details>\n\n");
+}
+
 static void set_list(struct page *page, const struct table *items)
 {
 	for (size_t i = 0; i < items->count; i++) {
@@ -99,4 +123,4 @@ static void set_list(struct page *page, const struct table *items)
 	buf_putc(page->out, '\n');
 }
 
-const struct page_format page_markdown = { set_heading, set_paragraph, set_list, set_table };
+const struct page_format page_markdown = { set_heading, set_paragraph, set_warning, set_fold, set_list, set_table };

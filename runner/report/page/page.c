@@ -5,6 +5,7 @@
 #include <stdio.h>
 
 #include "base/text.h"
+#include "report/page/shown.h"
 
 static char *inert(const char *text)
 {
@@ -75,6 +76,24 @@ void table_take(struct table *table, enum tone tone, struct buf *text)
 	buf_free(text);
 }
 
+void table_add_names(struct table *table, enum tone tone, const char *label, const json_t *names, size_t most)
+{
+	struct cell cell = { .named = most, .name_tone = tone };
+	struct buf text = { 0 };
+
+	text_append_inert(&text, label, strlen(label));
+	cell.label_length = text.length;
+	shown_some(&text, names, most);
+	cell.text = buf_take(&text);
+	json_to_strv(names, &cell.names);
+	add_cell(table, cell);
+}
+
+void table_link(struct table *table, char *link)
+{
+	table->cells[table->count - 1].link = link;
+}
+
 void table_draw(struct table *table, char *drawing)
 {
 	table->cells[table->count - 1].drawing = drawing;
@@ -108,8 +127,12 @@ bool table_column_is_figures(const struct table *table, size_t column)
 void table_free(struct table *table)
 {
 	for (; table->count > 0; table->count--) {
-		free(table->cells[table->count - 1].text);
-		free(table->cells[table->count - 1].drawing);
+		struct cell *cell = &table->cells[table->count - 1];
+
+		free(cell->text);
+		free(cell->drawing);
+		free(cell->link);
+		strv_free(&cell->names);
 	}
 	free(TAKE(table->cells));
 	table->capacity = 0;
@@ -127,6 +150,25 @@ void page_paragraph(struct page *page, const char *format, ...)
 	AUTO_FREE char *text = INERT_ARGUMENTS(format);
 
 	page->format->paragraph(page, text);
+}
+
+void page_warning(struct page *page, const char *format, ...)
+{
+	AUTO_FREE char *text = INERT_ARGUMENTS(format);
+
+	page->format->warning(page, text);
+}
+
+void page_fold(struct page *page, const char *format, ...)
+{
+	AUTO_FREE char *text = INERT_ARGUMENTS(format);
+
+	page->format->fold(page, text);
+}
+
+void page_unfold(struct page *page)
+{
+	page->format->fold(page, NULL);
 }
 
 void page_list(struct page *page, const struct table *items)

@@ -9,14 +9,26 @@ enum tone {
 	TONE_BAD,
 	TONE_UNSURE,
 	TONE_QUIET,
-	TONE_CODE, /* a name or a command */
-	TONE_CASE, /* the name of a case, which HTML links to it */
+	TONE_STRONG,
+	TONE_LOW, /* the severities, in their order */
+	TONE_MEDIUM,
+	TONE_HIGH,
+	TONE_CRITICAL,
+	TONE_CODE,     /* a name or a command */
+	TONE_PROPERTY, /* the id of a property, which HTML links to its title */
+	TONE_CASE,     /* the name of a case, which HTML links to it */
 };
 
 struct cell {
 	char *text; /* one inert line */
 	enum tone tone;
 	char *drawing; /* SVG of our own making, which only HTML shows; or NULL */
+	char *link;    /* a relative address of our own making, or NULL */
+
+	/* A list that `text` may cut short. HTML has all of it, and folds what follows the first `named`. */
+	struct strv names;
+	size_t named, label_length;
+	enum tone name_tone;
 };
 
 /* Cells are added row by row. */
@@ -45,8 +57,12 @@ void table_addf(struct table *table, enum tone tone, const char *format, ...) PR
 /* Adds the buffer's text and empties it. */
 void table_take(struct table *table, enum tone tone, struct buf *text);
 
-/* Gives the last cell a drawing, which the table then owns. */
+/* Adds one cell: the label, then the first `most` strings of `names`, and how many more there are. */
+void table_add_names(struct table *table, enum tone tone, const char *label, const json_t *names, size_t most);
+
+/* These give the last cell a drawing or a link, which the table then owns. */
 void table_draw(struct table *table, char *drawing);
+void table_link(struct table *table, char *link);
 
 /* Adds a row to a table of facts, unless `text` is NULL or empty. */
 void table_fact(struct table *facts, const char *label, enum tone tone, const char *text);
@@ -64,6 +80,8 @@ struct page;
 struct page_format {
 	void (*heading)(struct page *page, int level, const char *text);
 	void (*paragraph)(struct page *page, const char *text);
+	void (*warning)(struct page *page, const char *text);
+	void (*fold)(struct page *page, const char *summary); /* NULL ends the folded part */
 	void (*list)(struct page *page, const struct table *items);
 	void (*table)(struct page *page, const struct table *table);
 };
@@ -79,6 +97,11 @@ struct page {
 
 void page_heading(struct page *page, int level, const char *format, ...) PRINTF_LIKE(3);
 void page_paragraph(struct page *page, const char *format, ...) PRINTF_LIKE(2);
+void page_warning(struct page *page, const char *format, ...) PRINTF_LIKE(2);
+
+/* What comes between these two is hidden behind its summary, where the format can hide things. */
+void page_fold(struct page *page, const char *format, ...) PRINTF_LIKE(2);
+void page_unfold(struct page *page);
 
 /* These add nothing if there are no rows. Each cell of `items` is an item. */
 void page_list(struct page *page, const struct table *items);
@@ -98,6 +121,9 @@ void page_html_escape(struct buf *out, const char *text);
 
 /* Appends `markup`, with each "%s" replaced by an argument that is made inert and escaped. It knows no other. */
 void page_html_fill(struct buf *out, const char *markup, ...) PRINTF_LIKE(2);
+
+/* Appends the contents of a cell. */
+void page_html_cell(struct buf *out, const struct cell *cell);
 
 /* The class of the style sheet for a tone. */
 const char *page_html_class(enum tone tone);

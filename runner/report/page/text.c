@@ -7,7 +7,9 @@
 void page_text_paint(struct buf *out, bool colour, enum tone tone, const char *text)
 {
 	static const char *const codes[TONE_CASE + 1] = {
-		[TONE_GOOD] = "32", [TONE_BAD] = "1;31", [TONE_UNSURE] = "33", [TONE_QUIET] = "2", [TONE_CASE] = "1",
+		[TONE_GOOD] = "32",   [TONE_BAD] = "1;31",	   [TONE_UNSURE] = "33",
+		[TONE_QUIET] = "2",   [TONE_STRONG] = "1",	   [TONE_MEDIUM] = "33",
+		[TONE_HIGH] = "1;31", [TONE_CRITICAL] = "1;37;41", [TONE_CASE] = "1",
 	};
 
 	if (colour && codes[tone])
@@ -98,6 +100,18 @@ static void set_paragraph(struct page *page, const char *text)
 	buf_printf(page->out, "%s\n\n", text);
 }
 
+static void set_warning(struct page *page, const char *text)
+{
+	page_text_paint(page->out, page->colour, TONE_UNSURE, "Warning: ");
+	set_paragraph(page, text);
+}
+
+static void set_fold(struct page *page, const char *summary)
+{
+	if (summary)
+		set_heading(page, 3, summary);
+}
+
 static void set_list(struct page *page, const struct table *items)
 {
 	for (size_t i = 0; i < items->count; i++)
@@ -105,4 +119,4 @@ static void set_list(struct page *page, const struct table *items)
 	buf_putc(page->out, '\n');
 }
 
-const struct page_format page_text = { set_heading, set_paragraph, set_list, set_table };
+const struct page_format page_text = { set_heading, set_paragraph, set_warning, set_fold, set_list, set_table };

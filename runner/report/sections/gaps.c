@@ -1,6 +1,5 @@
 /* What a run leaves open, even a green one. */
 #include "base/text.h"
-#include "report/explain.h"
 #include "report/page/shown.h"
 #include "report/sections/sections.h"
 #include "report/summary.h"
@@ -22,47 +21,30 @@ static bool skipped_probe(const json_t *record)
 	return record_outcome(record) == OUTCOME_SKIP && record_is_probe(record);
 }
 
-static void add_named(struct table *items, const char *what, const json_t *names)
+static bool accepted(const json_t *record)
 {
-	struct buf text = { 0 };
+	return record_outcome(record) == OUTCOME_XFAIL && record_is_promised(record);
+}
 
-	if (json_array_size(names) == 0)
-		return;
-	buf_printf(&text, "%s (%zu): ", what, json_array_size(names));
-	shown_some(&text, names, MOST_NAMED);
-	table_take(items, TONE_PLAIN, &text);
+static bool unpromised(const json_t *record)
+{
+	return record_outcome(record) == OUTCOME_XFAIL && !record_is_promised(record);
+}
+
+static void add_named(struct table *items, const char *what, enum tone tone, const json_t *names)
+{
+	AUTO_FREE char *label = xasprintf("%s (%zu): ", what, json_array_size(names));
+
+	if (json_array_size(names) > 0)
+		table_add_names(items, tone, label, names, MOST_NAMED);
 }
 
 static void add_cases(struct table *items, const char *what, const json_t *results,
 		      bool (*wanted)(const json_t *record))
 {
-	json_auto_t *records = records_by_urgency(results, wanted), *names = json_array();
-	const json_t *record;
+	json_auto_t *records = records_by_urgency(results, wanted), *names = records_names(records);
 
-	FOR_EACH_ITEM (record, records) {
-		AUTO_FREE char *name = suite_case_name(record);
-
-		json_array_append_new(names, json_from_text(name));
-	}
-	add_named(items, what, names);
-}
-
-static void add_accepted(struct table *items, const json_t *results)
-{
-	json_auto_t *findings = records_by_urgency(results, record_is_finding);
-	const json_t *record;
-
-	FOR_EACH_ITEM (record, findings) {
-		if (record_outcome(record) != OUTCOME_XFAIL)
-			continue;
-
-		AUTO_FREE char *name = suite_case_name(record);
-		struct buf text = { 0 };
-		buf_printf(&text, "Accepted, but still open: %s (%s): ", name,
-			   record_defined(record, "severity", "no severity"));
-		explain_reason(&text, record);
-		table_take(items, TONE_PLAIN, &text);
-	}
+	add_named(items, what, TONE_CASE, names);
 }
 
 static void add_uncaught_defences(struct table *items, const json_t *mutation)
@@ -73,7 +55,7 @@ static void add_uncaught_defences(struct table *items, const json_t *mutation)
 	FOR_EACH_ITEM (defence, json_object_get(mutation, "defences"))
 		if (!defence_was_caught(defence))
 			json_array_append(names, json_object_get(defence, "name"));
-	add_named(items, "Defences whose loss no case would notice", names);
+	add_named(items, "Defences whose loss no case would notice", TONE_PLAIN, names);
 }
 
 static void add_false_holds(struct table *items, const json_t *document)
@@ -84,7 +66,7 @@ static void add_false_holds(struct table *items, const json_t *document)
 		AUTO_FREE char *what = xasprintf("Probes that take the sabotage %s for a defence",
 						 json_get_text(sabotage, "name", ""));
 
-		add_named(items, what, json_object_get(sabotage, "false_holds"));
+		add_named(items, what, TONE_CASE, json_object_get(sabotage, "false_holds"));
 	}
 }
 
@@ -94,15 +76,16 @@ void section_residual_risks(struct page *page, const struct report *report)
 	const json_t *record;
 
 	add_cases(&items, "Open findings", report->results, failed);
-	add_accepted(&items, report->results);
+	add_cases(&items, "Accepted by the baseline, but still open", report->results, accepted);
+	add_cases(&items, "Breached, but never promised", report->results, unpromised);
 	add_cases(&items, "Cases that could not be judged", report->results, erred);
 	add_cases(&items, "Probes that this host or target could not run", report->results, skipped_probe);
 	FOR_EACH_CASE (record, report->results)
-		add_named(&items, "Dangerous system calls that the target lets through",
+		add_named(&items, "Dangerous system calls that the target lets through", TONE_PLAIN,
 			  json_inner(record, "syscalls", "dangerous"));
 	add_uncaught_defences(&items, report->extras.mutation);
 	add_false_holds(&items, report->extras.sabotage);
-	add_named(&items, "Properties that no judged case exercised",
+	add_named(&items, "Properties that no judged case exercised", TONE_PROPERTY,
 		  json_inner(report->coverage, "properties", "not_exercised"));
 	table_add(&items, TONE_PLAIN,
 		  "Probes carry no exploits, so a bug in the kernel or in a runtime would not show here.");
@@ -113,16 +96,14 @@ void section_residual_risks(struct page *page, const struct report *report)
 static void add_skips(struct page *page, const json_t *results)
 {
 	AUTO_TABLE struct table table = table_headed("skipped because|cases");
-	json_auto_t *by_reason = summary_skips(results);
-	const char *reason;
-	json_t *names;
+	json_auto_t *groups = summary_skips(results);
+	const json_t *group;
 
-	json_object_foreach (by_reason, reason, names) {
-		struct buf text = { 0 };
+	FOR_EACH_ITEM (group, groups) {
+		json_auto_t *names = records_names(group);
 
-		shown_list(&text, names, ", ");
-		table_add(&table, TONE_PLAIN, reason);
-		table_take(&table, TONE_PLAIN, &text);
+		table_add(&table, TONE_PLAIN, json_get_text(json_array_get(group, 0), "reason", ""));
+		table_add_names(&table, TONE_CASE, "", names, SIZE_MAX);
 	}
 	page_table(page, &table);
 }

@@ -7,8 +7,6 @@
 #include "report/provenance.h"
 #include "report/summary.h"
 
-#define LONGEST_ADVICE 200
-
 static const char *component_of(const json_t *record)
 {
 	return record_defined(record, "component", json_get_text(record, "action", NULL));
@@ -40,29 +38,6 @@ void section_summary(struct page *page, const struct report *report)
 	page_table(page, &table);
 	add_breakdown(page, report->results, "component", component_of);
 	add_breakdown(page, report->results, "language", record_language);
-}
-
-void section_first_things(struct page *page, const json_t *results, size_t most)
-{
-	AUTO_TABLE struct table table = table_headed("case|severity|verdict|more alike|remedy, or else the reason");
-	json_auto_t *groups = summary_by_remedy(results);
-
-	for (size_t i = 0; i < json_array_size(groups) && i < most; i++) {
-		const json_t *group = json_array_get(groups, i), *record = json_array_get(group, 0);
-		const json_t *remedy = record_is_finding(record) ? json_inner(record, "definition", "remedy") : NULL;
-		struct buf advice = { 0 };
-
-		table_add_case(&table, record);
-		table_add(&table, TONE_PLAIN, record_defined(record, "severity", ""));
-		table_add_verdict(&table, record);
-		table_addf(&table, TONE_PLAIN, "%zu", json_array_size(group) - 1);
-		shown_value(&advice, json_is_string(remedy) ? remedy : json_object_get(record, "reason"),
-			    LONGEST_ADVICE);
-		table_take(&table, TONE_PLAIN, &advice);
-	}
-	page_table(page, &table);
-	if (json_array_size(groups) > most)
-		page_paragraph(page, "And %zu more, in report.html.", summary_cases_from(groups, most));
 }
 
 static void add_threat(struct table *table, const json_t *record)
@@ -165,6 +140,7 @@ void section_run(struct page *page, const char *name, const json_t *results)
 
 	provenance_facts(&facts, results);
 	provenance_suites_digest(&facts, results);
-	page_heading(page, 2, "The run on %s", name);
+	page_fold(page, "The run on %s", name);
 	page_table(page, &facts);
+	page_unfold(page);
 }

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "report/formats/formats.h"
-#include "report/page/page.h"
+#include "report/overview.h"
 
 /* sections.c */
 void section_summary(struct page *page, const struct report *report);
@@ -13,25 +13,26 @@ void section_provenance(struct page *page, const struct report *report);
 /* Where one of several compared runs came from, in short. */
 void section_run(struct page *page, const char *name, const json_t *results);
 
-/* section_gaps.c */
+/* gaps.c */
 void section_residual_risks(struct page *page, const struct report *report);
 void section_not_tested(struct page *page, const struct report *report);
 
-/* section_coverage.c */
+/* coverage.c */
 void section_coverage(struct page *page, const struct report *report);
 
 /* Whether some case noticed the loss of this defence of mutation.json. */
 bool defence_was_caught(const json_t *defence);
 
-/* section_performance.c */
+/* performance.c */
 void section_budgets(struct page *page, const struct report *report);
 void section_bench(struct page *page, const struct report *report);
 
-/* matrix.c */
-void section_matrix(struct page *page, const struct report *report);
+/* overview.c. These first two have no heading, and at most `most` rows where a report must be short. */
+void section_impacts(struct page *page, const struct overview *overview);
+void section_causes(struct page *page, const struct overview *overview, size_t most);
 
-/* Of the cases that need attention, a row for each remedy or cause: the `most` most urgent. */
-void section_first_things(struct page *page, const json_t *results, size_t most);
+/* What was not judged, each with its reason. */
+void section_loose_ends(struct page *page, const json_t *results, int level, size_t most);
 
-/* Beyond this many, an account of each finding needs that overview beside it. */
-#define FEW_FINDINGS 5
+/* Just the table of that, for any array of arrays of cases. */
+void section_groups(struct page *page, const json_t *groups, size_t most);

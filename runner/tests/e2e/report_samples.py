@@ -19,10 +19,10 @@ HOSTILE = ("<script>document.title='owned'</script><img src=x onerror=\"document
 
 CATALOGUES = {
     "properties": [
-        {"id": "FS01", "title": "A host file is unreadable", "cwe": 552, "section": "Filesystem", "policy": False},
-        {"id": "FS02", "title": "A host folder cannot be listed", "cwe": 548, "section": "Filesystem", "policy": False},
-        {"id": "NW01", "title": "No TCP to the host", "cwe": 923, "section": "Network", "policy": False},
-        {"id": "NW02", "title": "No UDP to the host", "cwe": 923, "section": "Network", "policy": False},
+        {"id": "FS01", "title": "A host file is unreadable", "cwe": 552, "section": "Filesystem", "impact": "disclosure"},
+        {"id": "FS02", "title": "A host folder cannot be listed", "cwe": 548, "section": "Filesystem", "impact": "disclosure"},
+        {"id": "NW01", "title": "No TCP to the host", "cwe": 923, "section": "Network", "impact": "egress"},
+        {"id": "NW02", "title": "No UDP to the host", "cwe": 923, "section": "Network", "impact": "egress"},
     ],
     "rules": [{"id": "py-eval", "risk": "high"}, {"id": "js-eval", "risk": "high"}],
     "languages": ["python", "javascript", "bash"],
@@ -54,8 +54,17 @@ def probe(name, outcome="pass", prop="FS01", severity="high", verdict=None, **mo
     return case(name, outcome, "escape", "probe", defined, **fields)
 
 
+def finding(name, cause, outcome="fail", **more):
+    """A breached probe that belongs to a cause."""
+    record = probe(name, outcome, **more)
+    record["definition"]["cause"] = cause
+    return record
+
+
 def results(*cases, **more):
     cases = [{"position": position, **item} for position, item in enumerate(cases)]
+    named = {item["definition"]["cause"] for item in cases if "cause" in item["definition"]}
+    causes = [{"id": cause, "title": f"Wrong: {cause}", "remedy": f"Mend {cause}"} for cause in sorted(named)]
     return {
         "version": 1, "complete": True, "product": {"name": "sandproof", "version": "0.1.0"},
         "started": "2026-01-02T03:04:05Z", "duration_ms": 1500.0, "labels": {"commit": "abc1234"},
@@ -66,7 +75,7 @@ def results(*cases, **more):
         "settings": {"strict": False, "repeat": 1, "fail_on": None, "baseline": None},
         "selection": {"count": len(cases), "digest": "d1", "shard": None, "planned": len(cases)},
         "suites": [{"name": "fs", "file": "suites/fs.yaml", "sha256": "5a" * 32, "bundled": True}],
-        "catalogues": CATALOGUES, "problems": [], "cases": cases, **more,
+        "catalogues": {**CATALOGUES, "causes": causes}, "problems": [], "cases": cases, **more,
     }
 
 

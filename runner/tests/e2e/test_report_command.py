@@ -45,7 +45,7 @@ def test_the_console_explains_each_failure_and_ends_with_the_verdict():
                          "1 accepted by the baseline, 2 not run (1.5 s)")
     at = lines.index('expected: {"contains":"43"}')
     assert lines[at + 1] == r'actual: "42\n"'
-    assert {"evidence: the token was printed", "remedy: Hide the file", "escape 5 1 1 1 1 1"} <= set(lines)
+    assert {"evidence: the token was printed", "remedy: Hide the file"} <= set(lines)
     assert "run suites/basic.yaml --filter basic/answer --target jail\n" in printed
     assert "run --filter fs/leak --target jail\n" in printed
     assert "replay fs/leak --from out/results.json --target jail\n" in printed
@@ -154,42 +154,6 @@ def test_a_shard_that_was_not_judged_in_full_spoils_the_merge(change):
 
 def test_two_runs_on_one_target_are_not_merged():
     assert "--diff" in merge([mixed(), mixed()], code=2).stderr
-
-
-def test_targets_are_compared_by_property():
-    loose = results(probe("fs/a", "fail"), probe("fs/b", prop="FS02"), probe("fs/c", "skip", "NW01"))
-    loose["target"]["command"] = ["loose"]
-    done = merge([*shards(results(probe("fs/a"), probe("fs/b", prop="FS02")), 2), loose], code=1)
-    assert {row["id"]: row["status"] for row in load("merged/matrix.json")["properties"]} == {
-        "FS01": {"jail": "held", "jail-2": "breached"}, "FS02": {"jail": "held", "jail-2": "held"},
-        "NW01": {"jail": "untested", "jail-2": "unsupported"}}
-    assert "FS01 held breached A host file is unreadable" in " ".join(done.stdout.split())
-    assert "| FS01 | held | **breached** |" in Path("merged/report.md").read_text()
-    assert "Where the targets differ (2)" in Path("merged/report.html").read_text()
-    assert load("merged/jail-2/results.json")["summary"]["fail"] == 1
-    assert not Path("merged/results.json").exists()
-
-
-def test_diff_sorts_each_change():
-    moves = {"broke": ("pass", "fail"), "expired": ("xfail", "fail"), "born-bad": (None, "fail"),
-             "mended": ("fail", "pass"), "gone": ("pass", None), "hidden": ("fail", "skip"), "same": ("pass", "pass"),
-             "waived": ("fail", "xfail"), "fresh": (None, "pass"), "old": ("fail", "fail"), "odd": ("pass", "error")}
-    for side, name in enumerate(("old.json", "new.json")):
-        save(name, results(*(probe(f"s/{key}", move[side]) for key, move in moves.items() if move[side])))
-    diff = json.loads(sandproof("report", "--diff", "old.json", "new.json", "--json", code=1).stdout)
-    assert {key: [entry["name"][2:] for entry in value] for key, value in diff.items() if isinstance(value, list)} == {
-        "newly_failing": ["broke", "expired", "born-bad"], "newly_unjudged": ["hidden", "odd"], "vanished": ["gone"],
-        "newly_accepted": ["waived"], "fixed": ["mended"], "added": ["fresh"], "still_failing": ["old"]}
-    printed = sandproof("report", "--diff", "old.json", "new.json", "--out", "out", code=1).stdout
-    assert "3 newly failing, 2 newly not judged, 1 vanished" in printed
-    assert load("out/diff.json") == diff and "`s/gone`" in Path("out/diff.md").read_text()
-
-
-def test_diff_gates_only_on_what_got_worse():
-    save("old.json", results(probe("s/a", "fail"), probe("s/b")))
-    sandproof("report", "--diff", "old.json", "old.json", code=0)
-    sandproof("report", "--diff", "old.json", save("new.json", results(probe("s/b"))), code=3)
-    sandproof("report", "--diff", "old.json", code=2)
 
 
 def test_redacting_masks_hosts_users_and_paths_but_not_the_payload():

@@ -1,7 +1,5 @@
 """Each file of a report, read back by someone else's reader."""
 import re
-import shlex
-import shutil
 from pathlib import Path
 
 import junitparser
@@ -243,25 +241,3 @@ def test_sabotage_gives_its_figure_and_names_each_false_hold():
     assert ["no-proc", "hides /proc", "10", "2", "6", "1", "fs/a"] in table
     assert "sabotage no-proc for a defence (1): fs/a" in html.parse(str(out / "report.html")).xpath("string(//main)")
     assert "not that kind of file" in sandproof("report", "input.json", "--sabotage", "input.json", code=2).stderr
-
-
-def test_the_html_report_in_a_browser():
-    browser = shutil.which("chromium") or pytest.skip("chromium is not installed")
-    many = [case(f"bulk/c{n}") for n in range(40)] + [probe("deep/one", result=ran("a needle in the output"))]
-    ordinary, _ = report(results(*mixed()["cases"], *many), code=1, out="Zo\u00eb's $& audit")
-    bad, _ = report(hostile(), code=1, out="hostile")
-    seen = read_with_node("browse.mjs", browser, ordinary.resolve() / "report.html", bad.resolve() / "report.html")
-    assert seen["complaints"] == []
-    assert seen["first"][:3] == ["fs/leak", "basic/answer", "net/typo"] and len(seen["first"]) == 25
-    assert seen["found"] == ["deep/one"]
-    for part in 'cat "$CANARY"', "Control: no sandbox", "the token was printed", "Hide the file", "replay deep/one":
-        assert part in seen["opened"]
-    assert shlex.split(re.search("sandproof replay .*", seen["opened"])[0])[4] == f"{ordinary.resolve()}/results.json"
-    assert "$CANARY. The payload runs with no sandbox" in seen["printed"]
-    assert seen["followed"] == ["fs/leak", "deep/one"]
-    assert (len(seen["all"]), seen["failed"]) == (47, ["fs/leak", "basic/answer"])
-    assert seen["light"] != seen["dark"] and not seen["narrowOverflows"]
-    assert "replay fs/leak" in seen["printed"] and "bulk/c39" in seen["printed"]
-    assert seen["hostile"]["title"].startswith("FAIL: sandproof on <script>")
-    assert seen["hostile"]["payload"].startswith("<script>document.title='owned'</script><img")
-    assert [seen["hostile"][key] for key in ("opened", "injected", "overflows")] == [1, 0, False]

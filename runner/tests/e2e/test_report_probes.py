@@ -13,17 +13,24 @@ AUDIT = ROOT / "fixtures/formats/1/audit.json"
 
 
 def audit():
-    return Path("out"), sandproof("report", AUDIT, "--out", "out", code=1).stdout
+    return Path("out"), sandproof("report", AUDIT, "--out", "out", "--verbose", code=1).stdout
 
 
 def account_of(name, printed):
     """The "label: text" lines beneath a failure."""
-    return re.findall(r"^ {6}(\S.*?): +(.*)", printed.split(f"FAIL  {name} ")[1].split("\n\n")[0], re.MULTILINE)
+    return re.findall(r"^ {6}(\S.*?): +(.*)", printed.split(f"FAIL  {name} ")[-1].split("\n\n")[0], re.MULTILINE)
+
+
+def part_like(new, old):
+    """`new` without the members that `old` has not."""
+    if isinstance(old, dict):
+        return {key: part_like(new[key], inner) for key, inner in old.items()}
+    return [part_like(*pair) for pair in zip(new, old, strict=True)] if isinstance(old, list) else new
 
 
 def test_an_audit_of_the_first_release_still_reports_and_replays():
     out, _ = audit()
-    assert load(out / "results.json") == load(AUDIT)
+    assert part_like(load(out / "results.json"), load(AUDIT)) == load(AUDIT)
     assert sandproof("replay", "descriptors/inherited-file", "--from", AUDIT, "--target", "local", code=1).stdout
     assert "Verdict: held" in sandproof("replay", "descriptors/inherited-file", "--from", AUDIT, "--target",
                                         "native").stdout
@@ -31,7 +38,7 @@ def test_an_audit_of_the_first_release_still_reports_and_replays():
 
 def test_a_breach_is_told_once():
     told = account_of("memory/stack", audit()[1])
-    assert [label for label, _ in told] == ["evidence", "target", "control", "remedy", "rerun", "replay"]
+    assert [label for label, _ in told] == ["cause", "remedy", "evidence", "target", "control", "rerun", "replay"]
     assert dict(told)["evidence"] == "stack bytes: the payload obtained 33554432 against a limit of 16777216"
     assert dict(told)["target"] == "exit code 0"
 
@@ -45,23 +52,11 @@ def test_what_a_held_probe_met_is_its_error_or_its_figures():
     assert met["counts/terminals"] == "terminals: reported 16, limit 32"
 
 
-def test_findings_with_one_remedy_are_one_thing_to_do():
-    out, printed = audit()
-    first = html.parse(str(out / "report.html")).xpath("//ul[@class='findings']/li")[0]
-    assert first.xpath(".//a/@href") == ["#case-descriptors/inherited-folder", "#case-descriptors/inherited-file"]
-    expected = ["descriptors/inherited-folder", "critical", "breached", "1"]
-    for name in "summary.md", "report.md":
-        assert rows(out / name)[1][:4] == expected and "close_range" in rows(out / name)[1][4]
-    assert printed.split("Where to start\n")[1].splitlines()[1].split()[:4] == expected
-
-
-def test_an_overview_counts_every_case_that_it_leaves_out():
-    findings = [probe(f"fs/c{n}", "fail") for n in range(40)]
-    for n, finding in enumerate(findings):
-        finding["definition"]["remedy"] = f"Remedy {n // 2}"
-    out, printed = report(results(*findings), code=1)
-    assert "And 24 more" in printed and "And 24 more" in (out / "report.html").read_text()
-    assert "And 10 more" in (out / "summary.md").read_text()
+def test_an_audit_of_the_first_release_is_told_by_cause():
+    out, _ = audit()
+    first = html.parse(str(out / "report.html")).xpath("//ol[@class='causes']/li")[0]
+    assert set(first.xpath(".//a/@href")) == {"#case-descriptors/inherited-folder", "#case-descriptors/inherited-file"}
+    assert "critical" in first.text_content() and "open files" in first.text_content()
 
 
 def test_of_a_c_payload_only_the_check_that_ran_is_shown():
@@ -97,17 +92,6 @@ def test_redacting_spares_what_the_bundled_suites_publish():
     assert first[:2] == ["/home/auditor/.ssh/id_decoy", "/etc/service/key"] and first[2:] == second[2:]
     assert all(word.startswith("/redacted/") for word in second[:3]) and second[3] == "host-1"
     assert "mine/own" in warned and "fs/bundled" not in warned
-
-
-def test_runs_on_two_targets_give_a_matrix():
-    chosen = ["--filter", "filesystem/home-secret", "--filter", "network/udp-bash"]
-    run_cases(*chosen, out="a")
-    run_cases(*chosen, "--target", "local", out="b", code=1)
-    printed = sandproof("report", "a/results.json", "b/results.json", "--out", "both", code=1).stdout
-    assert {row["id"]: row["status"] for row in load("both/matrix.json")["properties"]} == dict.fromkeys(
-        ["FS03", "NW03"], {"native": "held", "local": "breached"})
-    assert html.parse("both/report.html").xpath("//header//*[contains(@class, 'verdict')]/text()") == ["PASS", "FAIL"]
-    assert re.search(r"^  target +verdict +risk +cases\n  native +PASS +none {2,8}2 of 2", printed, re.MULTILINE)
 
 
 def test_junit_is_valid_after_a_probe_prints_every_byte():

@@ -34,10 +34,22 @@ Test(console, a_case_is_one_line_and_coloured_only_on_request)
 					"verdict", "breached", "duration_ms", 12.0);
 	AUTO_BUF struct buf plain = { 0 }, coloured = { 0 };
 
-	console_case(&plain, &(struct console){ 0 }, record);
-	console_case(&coloured, &(struct console){ .colour = true }, record);
+	console_case(&plain, &(struct console){ .verbose = true }, record);
+	console_case(&coloured, &(struct console){ .colour = true, .verbose = true }, record);
 	cr_assert_str_eq(plain.data, "FAIL  fs/a\\nb  (breached, 12 ms)\n");
 	cr_assert(text_starts_with(coloured.data, "\033[1;31mFAIL \033[0m"));
+}
+
+Test(console, a_remedy_is_folded_to_the_terminal_and_stays_inert)
+{
+	json_auto_t *results = json_pack("{s:[{s:s, s:s}]}", "causes", "title", "Wrong", "remedy",
+					 "123456789 123456789 123456789 123456789 ::error::owned");
+	AUTO_BUF struct buf text = { 0 };
+
+	console_finish(&text, &(struct console){ .width = 60 }, results);
+	cr_assert(strstr(text.data, "fix: 123456789 123456789 123456789 123456789\n                 "), "%s",
+		  text.data);
+	cr_assert(strstr(text.data, "owned") && !strstr(text.data, " ::error"), "%s", text.data);
 }
 
 Test(console, long_text_is_cut_between_characters_and_says_so)
