@@ -30,7 +30,7 @@ def main() -> None:
     for stage in sys.argv[2:]:
         name, status = stage.split("=")
         counts = count(Path(sys.argv[1], name, "junit.xml"), int(status))
-        print(f"{name:18} passed {counts['passed']}, failed {counts['failed']}, skipped {counts['skipped']}")
+        print(f"{name:21} passed {counts['passed']}, failed {counts['failed']}, skipped {counts['skipped']}")
         total += counts
     print(f"{total['passed']} passed, {total['failed']} failed")
     sys.exit(total["failed"] > 0)

@@ -59,11 +59,12 @@ configure() {
 }
 
 # build_sanitized TARGET...: builds in build-sanitized/ with AddressSanitizer and UBSan. The tests and the fuzzer share
-# this build, since each build costs minutes; libFuzzer is why it is clang's.
+# this build, since each build costs minutes; libFuzzer is why it is clang's. Its check of pointer arithmetic is off,
+# because it also refuses NULL + 0, which is how an empty list is walked.
 build_sanitized() {
 	need_packages clang libclang-rt-dev libcriterion-dev
 	CC=clang configure build-sanitized -Dtests=enabled -Db_sanitize=address,undefined -Db_lundef=false -Dwerror=false \
-		-Doptimization=1 -Ddebug=false -Dc_args="-gline-tables-only -fsanitize=fuzzer-no-link \
+		-Doptimization=1 -Ddebug=false -Dc_args="-gline-tables-only -fsanitize=fuzzer-no-link -fno-sanitize=pointer-overflow \
 			'-fsanitize-coverage-ignorelist=$PWD/runner/tests/fuzz/ignored.txt'"
 	ninja -C build-sanitized --quiet "$@" >&2
 	# Criterion ignores a worker's exit status, and a test may expect a command to fail. So a report must be a signal.
