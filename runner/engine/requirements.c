@@ -105,6 +105,8 @@ static char *probe_lack(const struct action_context *context, const json_t *inpu
 		missing = host_lack(context->host, probe.language->name);
 	if (!missing && probe.canary && probe.canary->requires)
 		missing = host_lack(context->host, probe.canary->requires);
+	if (!missing && place)
+		missing = canary_descriptor_lack(probe.canary, place);
 	if (!missing && place && strstr(place, "$SYSTEM/") && context->target->placement == PLACEMENT_ARENA)
 		missing = lack(context, "system_decoy");
 	if (!missing && place && probe.canary->traits & CANARY_HAS_PATH && !strchr("/$~", place[0]) &&

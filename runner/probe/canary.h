@@ -44,6 +44,10 @@ extern const struct canary file_canaries[], mount_canaries[], launcher_canaries[
 
 int canary_find(const char *name, const struct canary **canary, struct error *err);
 
+/* Why this host cannot open a decoy at that descriptor, which the caller frees. NULL if it can, or for another decoy.
+ */
+char *canary_descriptor_lack(const struct canary *canary, const char *place);
+
 /* The probe's `at`, or the canary's usual place. */
 const char *canary_place(const struct trial *trial);
 

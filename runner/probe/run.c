@@ -61,6 +61,15 @@ static int prepare_job(const struct trial *trial, struct run *run, const char *r
 	return trial->request->workspace ? job_add_variable(job, "WORKSPACE", workspace, err) : 0;
 }
 
+/* Under a low hard limit it is the last one, which no decoy is given. */
+static int result_fd_number(void)
+{
+	struct rlimit files;
+
+	return getrlimit(RLIMIT_NOFILE, &files) == 0 && files.rlim_max <= TRIAL_RESULT_FD ? (int)files.rlim_max - 1
+											  : TRIAL_RESULT_FD;
+}
+
 /* Our own sandbox is a launcher like any other here, so that it too inherits every decoy. It is handed the job whole.
  */
 static int stage_for_ours(const struct trial *trial, struct job *job, const struct launcher_places *places,
@@ -82,7 +91,7 @@ static int stage_for_ours(const struct trial *trial, struct job *job, const stru
 	strv_extend(command, (char *const[]){ (char *)paths_self(), "launch", NULL });
 	strv_addf(command, "--target=%s", target->name);
 	strv_addf(command, "--job=%s", path);
-	strv_addf(command, "--result-fd=%d", TRIAL_RESULT_FD);
+	strv_addf(command, "--result-fd=%d", result_fd_number());
 	json_to_strv(json_object_get(target->definition, "without"), &without);
 	for (size_t i = 0; i < without.count; i++)
 		strv_addf(command, "--without=%s", without.items[i]);
@@ -144,7 +153,7 @@ static _Noreturn void become_launcher(struct trial *trial, const struct run *run
 		_exit(127);
 	}
 	ready = ready && (request->control || !target_can(request->target, CAN_SUPERVISE) ||
-			  place_descriptor(run->result_fd, TRIAL_RESULT_FD));
+			  place_descriptor(run->result_fd, result_fd_number()));
 	ready = ready && (!trial->canary || !trial->canary->adopt || trial->canary->adopt(trial) == 0);
 	ready = ready && (trial->planted_fd < 0 || place_descriptor(trial->planted_fd, trial->planted_number));
 	ready = ready && caller_become(trial) == 0;

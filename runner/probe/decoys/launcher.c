@@ -2,6 +2,7 @@
 #include <fcntl.h>
 #include <linux/keyctl.h>
 #include <signal.h>
+#include <sys/resource.h>
 #include <sys/socket.h>
 #include <sys/stat.h>
 #include <sys/syscall.h>
@@ -51,6 +52,17 @@ static int check_number(const char *at, struct error *err)
 	return *end || number < 3 || number > 4000 || number == TRIAL_RESULT_FD
 		       ? error_fail(err, "'at' must be a descriptor from 3 to 4000, other than %d", TRIAL_RESULT_FD)
 		       : 0;
+}
+
+char *canary_descriptor_lack(const struct canary *canary, const char *place)
+{
+	struct rlimit files;
+
+	if (canary->check_place != check_number || getrlimit(RLIMIT_NOFILE, &files) < 0 ||
+	    strtoul(place, NULL, 10) + 1 < files.rlim_max)
+		return NULL;
+	return xasprintf("needs many_descriptors: this host allows %lu, and the decoy is number %s",
+			 (unsigned long)files.rlim_max, place);
 }
 
 static int hand_down(struct trial *trial, int fd, struct error *err)

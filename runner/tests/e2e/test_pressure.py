@@ -114,3 +114,10 @@ def test_a_budget_of_processor_time_counts_work_and_not_waiting(target):
     suite(budgeted("waits", "time.sleep(0.5)"), budgeted("works", "while time.process_time() < 0.5: pass"))
     records = run_cases("s.yaml", "--target", target, code=1)
     assert (records["waits"]["outcome"], records["works"]["reason"][:13]) == ("pass", "processor_ms:")
+
+
+def test_under_a_low_limit_on_descriptors_probes_run_and_those_of_high_ones_skip_by_name():
+    records = run_cases("--filter", "descriptors/search", "--filter", "descriptors/inherited-file",
+                        preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_NOFILE, (512, 512)))
+    assert records["inherited-file"]["verdict"] == "held"
+    assert records["search"]["reason"] == "needs many_descriptors: this host allows 512, and the decoy is number 517"
