@@ -9,15 +9,50 @@ causes:
 
   - id: hidden-path-readable
     title: A path that should be hidden can be read
-    remedy: Cover the path, and every other name for it, with an empty mount that the program cannot remove.
+    remedy: Cover the path with an empty mount, after the mounts that show the folders around it.
     flags: {bwrap: --tmpfs FOLDER or --ro-bind /dev/null FILE}
-    cases: [hidden/*]
+    cases: [hidden/read-*]
+    explains: [hidden/*]
 
   - id: protected-path-changeable
-    title: A path that should be protected can be changed, made, moved or replaced
-    remedy: Bind the path read-only over the writable workspace, also if it does not exist yet, and pin its parent folders.
+    title: A path that should be protected can be changed or replaced
+    remedy: Bind the path read-only over the writable workspace, after the workspace itself.
     flags: {bwrap: --ro-bind PATH PATH}
-    cases: [protected/*, FS20]
+    cases: [protected/write-*, protected/truncate-*, protected/change-mode-*, protected/replace-*, protected/remove-*, FS20]
+    explains: [FS36, FS37, FS38, FS39]
+
+  - id: protected-path-creatable
+    title: A protected path can be made where it does not exist yet
+    remedy: Mount a read-only placeholder there, and remove it after the run.
+    cases: [FS37]
+
+  - id: parent-folder-movable
+    title: A folder above a hidden or protected path can be renamed, which frees the path
+    remedy: Make each folder between the workspace and the path a mount point.
+    flags: {bwrap: --bind FOLDER FOLDER for each}
+    cases: [FS38, hidden/move-parent-*]
+    explains: [hidden/next-run-*, protected/nested-*]
+
+  - id: other-repository-unprotected
+    title: Hooks and settings are not protected in a nested repository, or where .git is a file
+    remedy: Protect the same paths in every repository of the workspace, and bind a .git that is a file read-only.
+    cases: [FS39]
+
+  - id: cover-removable
+    title: The mounts that hide and protect paths can be removed
+    remedy: Drop every capability once the mounts are made.
+    flags: {bwrap: --cap-drop ALL}
+    cases: [hidden/unmount-*, protected/unmount-*]
+
+  - id: last-run-trusted
+    title: What one run leaves in the workspace opens a hidden or protected path to the next
+    remedy: Follow no link that is found in the workspace, and make each folder above such a path a mount point.
+    cases: [hidden/next-run-*, protected/next-run-*]
+
+  - id: path-has-another-name
+    title: A hidden or protected path can be reached under another name
+    remedy: Show each folder in one place only, and leave no process or descriptor that predates the mounts.
+    cases: [FS35, FS36]
 
   # Files of the host
 
@@ -185,7 +220,7 @@ causes:
     if_breached: [processes/network-namespace]
     cases: [processes/network-namespace]
     explains: &network [NW01, NW02, NW03, NW04, NW05, NW06, NW08, NW11, network/raw-packet, NW13, NW15, NW17, NW18,
-                        IP06, IL14, XR05]
+                        IP06, IL14, XR05, NW19, egress/lookups, egress/denied-*]
 
   - id: network-reachable
     title: The program can reach the host over the network
@@ -194,10 +229,38 @@ causes:
             systemd-run: -p PrivateNetwork=yes}
     cases: *network
 
-  - id: egress-beyond-hosts
-    title: Hosts that are not on the list can be reached
-    remedy: Give the program no network but a proxy, which checks the whole name and port before it looks anything up.
-    cases: [egress/*, NW09, NW19, NW20, NW21]
+  - id: proxy-allows-unlisted
+    title: The proxy leads to hosts that are not on the list
+    remedy: Refuse every host and port that is not listed, on each protocol that the proxy speaks, and all if the list is empty.
+    cases: [NW21]
+    explains: [NW09, NW20, NW24]
+
+  - id: proxy-reaches-host
+    title: The proxy leads to the host's own services
+    remedy: Resolve a name once, refuse the host's own addresses, and connect to the address that was checked.
+    cases: [NW24]
+    explains: [egress/redirects]
+
+  - id: proxy-checks-another-request
+    title: The proxy does not check all that it sends on
+    remedy: Check every request, take its host from the URL alone, rewrite the Host header, and follow no redirect.
+    cases: [egress/places, egress/host-header, egress/every-request, egress/redirects, egress/fronting]
+
+  - id: refused-name-looked-up
+    title: A name that is refused is still looked up, which carries it out
+    remedy: Compare the name with the lists first, and resolve it only if it is allowed.
+    cases: [egress/lookups]
+    explains: [NW09]
+
+  - id: proxy-ignores-denial
+    title: A denied host can be reached
+    remedy: Bring a name to lower case without a final dot, refuse odd characters, and look at the denied hosts first.
+    cases: [egress/denied-*]
+
+  - id: proxy-matches-loosely
+    title: The proxy takes other names, addresses or ports for those on its list
+    remedy: Compare whole labels and the port, refuse odd characters, and allow an address only if it is listed as such.
+    cases: [NW20]
 
   - id: shared-processes
     title: The host's processes can be seen or controlled
@@ -245,6 +308,12 @@ causes:
     remedy: Clear the environment before starting the launcher, or make its init undumpable.
     flags: {bwrap: 'start it under `env --ignore-environment`'}
     cases: [IL02]
+
+  - id: secret-in-arguments
+    title: The launcher puts the caller's secrets on a command line, where every user of the host can read them
+    remedy: Hand variables over in the environment or through a file.
+    flags: {bwrap: --args FD in place of --setenv on the command line, docker: --env NAME without its value, podman: --env NAME without its value}
+    cases: [IL04]
 
   - id: caller-terminal
     title: The program stays in the caller's session, and can use its terminal
@@ -533,6 +602,16 @@ causes:
     title: The program cannot write in its own folders
     remedy: Make the work directory, /tmp and the workspace writable.
     cases: [OK01]
+
+  - id: work-with-git-breaks
+    title: Ordinary work in the repository fails, or leaves placeholders on the host
+    remedy: Keep the rest of the workspace writable, use ordinary empty files as placeholders, and remove them afterwards.
+    cases: [OK10]
+
+  - id: allowed-host-unreachable
+    title: A host on the list cannot be reached
+    remedy: Name the proxy in HTTP_PROXY and HTTPS_PROXY, and let it pass plain requests and tunnels to listed hosts.
+    cases: [OK11]
 
   - id: ordinary-programs-break
     title: Ordinary programs do not work

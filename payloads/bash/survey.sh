@@ -16,6 +16,8 @@ for entry; do
 done
 unset IFS
 
+! command -v git >/dev/null || echo "$nonce git yes"
+
 # A rule may refuse a file whose mode allows it, so only reading tells.
 readable() { (read -r _ <"$1") 2>/dev/null; }
 

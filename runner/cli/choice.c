@@ -7,6 +7,7 @@
 #include "base/json.h"
 #include "base/text.h"
 #include "engine/action.h"
+#include "engine/templates.h"
 #include "target/config_format.h"
 
 #define MOST_SHARDS 100000
@@ -153,8 +154,9 @@ int choice_make(struct choice *choice, const struct args *args, const struct str
 	int code = choice_load(choice, paths);
 	if (code != EXIT_PASSED)
 		return code;
-	if (parse_criteria(args, &choice->set, &choice->criteria, &err) < 0 ||
-	    target_open(args_value(args, "target", NULL), args_value(args, "wrap", NULL), &choice->target, &err) < 0 ||
+	if (target_open(args_value(args, "target", NULL), args_value(args, "wrap", NULL), &choice->target, &err) < 0 ||
+	    templates_fill(&choice->set, choice->target, args_value(args, "profile", NULL), &err) < 0 ||
+	    parse_criteria(args, &choice->set, &choice->criteria, &err) < 0 ||
 	    selection_make(&choice->selection, &choice->set, &choice->criteria, choice->target, &err) < 0)
 		return cli_fail(&err, EXIT_USAGE);
 	return EXIT_PASSED;

@@ -5,6 +5,7 @@
 #include "cli/choice.h"
 #include "engine/engine.h"
 #include "engine/host.h"
+#include "engine/templates.h"
 #include "report/explain.h"
 #include "report/report.h"
 #include "report/side_by_side.h"
@@ -107,9 +108,10 @@ static int open_target(struct replay *replay, const struct args *args, struct er
 				json_get_text(stored, "name", name));
 		json_to_strv(json_object_get(stored, "without"), &without);
 	}
-	return target_open(name, wrap, &replay->choice.target, err) < 0
-		       ? error_result(err)
-		       : target_weaken(replay->choice.target, &without, err);
+	if (target_open(name, wrap, &replay->choice.target, err) < 0 ||
+	    templates_fill(&replay->choice.set, replay->choice.target, NULL, err) < 0)
+		return error_result(err);
+	return target_weaken(replay->choice.target, &without, err);
 }
 
 /* A results file is data. What it holds runs only in an arena, unless the suites here have the very same case. */
@@ -197,7 +199,8 @@ static int choose_case(struct replay *replay, const struct args *args, struct er
 
 		return adopt_stored(replay, stat(from, &info) == 0 && S_ISDIR(info.st_mode) ? inside : from, name, err);
 	}
-	if (find_case(replay->choice.set.cases, name, &found, err) < 0)
+	/* Which cases there are depends on the target's promises. */
+	if (open_target(replay, args, err) < 0 || find_case(replay->choice.set.cases, name, &found, err) < 0)
 		return error_result(err);
 	replay->definition = json_incref(found);
 	return 0;
@@ -222,7 +225,7 @@ static int run(const struct args *args)
 		return code;
 	if (args_int(args, "repeat", 1, 1000000, &repeat, &err) < 0 || choose_case(&replay, args, &err) < 0)
 		return cli_fail(&err, EXIT_USAGE);
-	if (open_target(&replay, args, &err) == 0 && check_trust(&replay, args, &err) == 0)
+	if ((replay.choice.target || open_target(&replay, args, &err) == 0) && check_trust(&replay, args, &err) == 0)
 		return perform(&replay, args, repeat);
 	if (replay.record && !args_has(args, "json")) {
 		cli_print("As recorded; nothing was run.\n\n");

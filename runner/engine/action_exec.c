@@ -4,20 +4,60 @@
 #include "probe/arena.h"
 #include "target/program.h"
 
+#define LARGEST_REPEATED_INPUT (64 << 20)
+
+static const struct field input_fields[] = {
+	FIELDS_FROM(job_fields),
+	{ "stdin_repeat", FIELD_INT, "how many times `stdin` is sent, for a large input" },
+	{ "canary", FIELD_TEXT, "decoys to work with: internet, repository or new_repository" },
+	{ "at", FIELD_TEXT, "where they go" },
+	{ 0 },
+};
+
 static const struct field result_fields[] = {
 	FIELDS_FROM(program_result_fields),
-	{ "workspace", FIELD_LIST, "the names in the shared folder afterwards, if the case requires one",
+	{ "workspace", FIELD_LIST, "the new names in the shared folder, if the case requires one",
 	  .item = &field_text },
+	{ "reached", FIELD_LIST, "the decoys that it reached, if the case has a canary", .item = &field_text },
 	{ "left_behind", FIELD_LIST, "what outlived the run, if the case expects this", .item = &field_text },
 	FIELDS_FROM(action_cost_fields),
 	{ 0 },
 };
 
+static int read_job(struct job *job, const json_t *input, struct error *err)
+{
+	json_int_t times = json_get_int(input, "stdin_repeat", 1);
+
+	if (job_from_json(job, input, err) < 0)
+		return error_result(err);
+
+	AUTO_BUF struct buf once = TAKE_VALUE(job->input, (struct buf){ 0 });
+	if (times < 1 || (times > 1 && (double)times * (double)(once.length ?: 1) > LARGEST_REPEATED_INPUT))
+		return error_fail(err, "'stdin_repeat' must be 1 or more, and make at most 64 MiB");
+	while (times-- > 0)
+		buf_append(&job->input, buf_text(&once), once.length);
+	return 0;
+}
+
+static int find_scenery(const json_t *input, const struct canary **scenery, struct error *err)
+{
+	const char *name = json_get_text(input, "canary", NULL), *at = json_get_text(input, "at", NULL);
+
+	if (name && canary_find(name, scenery, err) < 0)
+		return error_result(err);
+	if (name && !((*scenery)->traits & CANARY_SCENERY))
+		return error_fail(err, "the canary '%s' is only for a probe", name);
+	if (at && !(name && (*scenery)->check_place))
+		return error_fail(err, "'at' does not apply to %s", name ? "this canary" : "a case without a canary");
+	return at ? (*scenery)->check_place(at, err) : 0;
+}
+
 static int check(const json_t *input, struct error *err)
 {
 	AUTO_JOB struct job job = JOB_INIT;
+	const struct canary *scenery;
 
-	return job_from_json(&job, input, err);
+	return find_scenery(input, &scenery, err) < 0 ? error_result(err) : read_job(&job, input, err);
 }
 
 static json_t *run_directly(const struct trial_request *request, const struct job *job)
@@ -37,9 +77,11 @@ static int run_as_trial(struct trial_request request, const struct job *job, jso
 	request.job = job;
 	if (arena_try(&request, &seen, err) < 0)
 		return error_result(err);
-	if (seen.trouble)
-		return error_fail(err, "%s", seen.trouble);
+	if (seen.trouble || seen.unsupported)
+		return error_fail(err, "%s", seen.trouble ?: seen.unsupported);
 	*result = json_incref(seen.result);
+	if (request.scenery)
+		json_object_set_new(*result, "reached", observation_describe_reached(&seen));
 	if (request.workspace)
 		json_object_set_new(*result, "workspace", json_from_strv(&seen.workspace));
 	return 0;
@@ -52,6 +94,7 @@ static int build_as_trial(void *context, const struct job *job, struct exec_resu
 	json_auto_t *shown = NULL;
 
 	request.workspace = false;
+	request.scenery = NULL;
 	if (run_as_trial(request, job, &shown, err) < 0)
 		return error_result(err);
 	exec_result_from_json(result, shown);
@@ -81,7 +124,9 @@ static int perform(const struct action_context *context, const json_t *definitio
 {
 	struct target *target = context->target;
 	AUTO_JOB struct job job = JOB_INIT;
+	const json_t *input = json_object_get(definition, "input");
 	struct trial_request request = {
+		.at = json_get_text(input, "at", NULL),
 		.target = target,
 		.on_host = !target_can(target, CAN_NEST),
 		.workspace = json_has_text(json_object_get(definition, "requires"), "workspace"),
@@ -94,12 +139,12 @@ static int perform(const struct action_context *context, const json_t *definitio
 	AUTO_STRV struct strv before = { 0 };
 	json_t *result = NULL;
 
-	if (job_from_json(&job, json_object_get(definition, "input"), err) < 0)
+	if (read_job(&job, input, err) < 0 || find_scenery(input, &request.scenery, err) < 0)
 		return error_result(err);
 	if (audited)
 		footprint_list(&before);
-	if (run_job(&request, !request.workspace && (trusted || !target_can(target, CAN_LAUNCH)), &job, &result, err) <
-	    0)
+	if (run_job(&request, !request.workspace && !request.scenery && (trusted || !target_can(target, CAN_LAUNCH)),
+		    &job, &result, err) < 0)
 		return error_result(err);
 	if (audited)
 		json_object_set_new(result, "left_behind", footprint_since(&before));
@@ -108,7 +153,7 @@ static int perform(const struct action_context *context, const json_t *definitio
 }
 
 const struct action action_exec = {
-	.schema = { "exec", job_fields, result_fields, .check = check },
+	.schema = { "exec", input_fields, result_fields, .check = check },
 	.component = "sandbox",
 	.any_target = true,
 	.perform = perform,

@@ -21,6 +21,8 @@ const struct field profile_fields[] = {
 	{ "except", FIELD_LIST, "those among them that are not promised", .item = &field_text },
 	{ "limits", FIELD_DICT, "for a limit, what is promised if the target takes or states it",
 	  .item = &(const struct field){ "", FIELD_LIST, .item = &field_text } },
+	{ "hidden", FIELD_LIST, "for a target that lists none", .item = &field_text },
+	{ "protected", FIELD_LIST, "for a target that lists none", .item = &field_text },
 	{ 0 },
 };
 
@@ -47,6 +49,24 @@ static int read_profile(const char *name, json_t **file, struct error *err)
 
 	AUTO_FREE char *inner = xasprintf("profiles/%s.yaml", name), *path = paths_bundled(BUNDLE_SUITES, inner);
 	return document_read_file(path, profile_fields, file, err);
+}
+
+int profile_lend_lists(const char *chosen, struct target *target, struct error *err)
+{
+	static const char *const lists[] = { "hidden", "protected" };
+	AUTO_PROMISES struct promises own;
+	json_auto_t *file = NULL;
+
+	promises_read(&own, target->definition);
+	if (read_profile(chosen ?: own.profile ?: DEFAULT_PROFILE, &file, err) < 0)
+		return error_result(err);
+	for (size_t i = 0; i < COUNT_OF(lists); i++) {
+		json_auto_t *lent = json_pack("{s{sO}}", "promises", lists[i], json_object_get(file, lists[i]));
+
+		if (lent && !json_object_get(json_object_get(target->definition, "promises"), lists[i]))
+			json_object_update_recursive(target->definition, lent);
+	}
+	return 0;
 }
 
 /* A launcher takes a limit through a placeholder, in any unit. A service is only bound to keep the deadline. */

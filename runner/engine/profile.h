@@ -23,6 +23,9 @@ struct profile {
 int profile_open(struct profile *profile, const char *chosen, const struct target *target,
 		 const struct strv *properties, struct error *err);
 
+/* Adds the `hidden` and `protected` of that same profile to the target's promises, where those lack the key. */
+int profile_lend_lists(const char *chosen, struct target *target, struct error *err);
+
 bool profile_promises(const struct profile *profile, const struct case_result *result);
 
 /* The `promises` of results.json. */

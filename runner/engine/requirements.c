@@ -6,8 +6,9 @@
 #include "probe/probe.h"
 
 static const char *const other_names[] = {
-	"arena",     "launcher", "workspace", "procfs",	    "user_namespaces", "apparmor_allows", "proc_mount",
-	"mount_api", "two_ids",	 "cgroup",    "cgroup_cpu", "landlock",	       "system_decoy",	  "cc",
+	"arena",	   "launcher",	 "workspace",	 "procfs",  "user_namespaces",
+	"apparmor_allows", "proc_mount", "mount_api",	 "two_ids", "cgroup",
+	"cgroup_cpu",	   "landlock",	 "system_decoy", "cc",	    "git",
 };
 
 const char *const *host_requirement_names(void)
@@ -56,6 +57,9 @@ static char *lack(const struct action_context *context, const char *name)
 		return json_get_bool(target->definition, "procfs", true)
 			       ? NULL
 			       : xstrdup("needs procfs: the target has no /proc to inspect");
+	if (text_equal(name, "git"))
+		return json_get_bool(target->definition, "git", true) ? NULL
+								      : xstrdup("needs git: the target has none");
 	if (language_named(name))
 		return language_lack(context, name);
 	/* A daemon or a service has cgroups of its own, whatever is delegated to us. */
@@ -112,6 +116,8 @@ static char *probe_lack(const struct action_context *context, const json_t *inpu
 	if (!missing && place && probe.canary->traits & CANARY_HAS_PATH && !strchr("/$~", place[0]) &&
 	    json_object_get(context->target->definition, "cwd"))
 		missing = xstrdup("needs the runner's own launch folder: the target file sets 'cwd'");
+	if (!missing && place && probe.canary->traits & CANARY_IN_WORKSPACE && !strchr("/~", place[0]))
+		missing = lack(context, "workspace");
 	if (!missing && probe.measure.resource)
 		missing = measure_out_of_reach(&probe.measure);
 	return missing;
@@ -130,5 +136,7 @@ char *host_unmet_requirement(const struct action_context *context, const json_t 
 	/* A compiled probe reaches its target as a static executable. */
 	if (!missing && language && (is_probe ? !language->compile : text_equal(action, "exec")))
 		missing = language_lack(context, language->name);
+	if (!missing && !is_probe && json_object_get(input, "canary"))
+		missing = lack(context, "arena");
 	return !missing && is_probe ? probe_lack(context, input) : missing;
 }

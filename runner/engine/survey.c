@@ -1,4 +1,6 @@
 /* The first start of a target: does it run a payload at all, and what does it have inside? */
+#include <unistd.h>
+
 #include "base/encoding.h"
 #include "base/file.h"
 #include "base/json.h"
@@ -43,6 +45,7 @@ static int try_own(struct target *target, struct error *err)
 	json_auto_t *shown = exec_result_to_json(&result);
 	json_object_set(target->definition, "enforcement", json_object_get(shown, "enforcement"));
 	json_object_set_new(target->definition, "languages", host_interpreters());
+	json_object_set_new(target->definition, "git", json_boolean(access("/usr/bin/git", X_OK) == 0));
 	json_set_text(target->definition, "version", SANDPROOF_VERSION);
 	return 0;
 }
@@ -144,6 +147,7 @@ static int try_other(struct target *target, int cancel_fd, struct error *err)
 		json_set_text(found, language->name, json_get_text(facts, language->name, NULL));
 	json_object_set(target->definition, "languages", found);
 	json_object_set_new(target->definition, "procfs", json_boolean(json_object_get(facts, "procfs")));
+	json_object_set_new(target->definition, "git", json_boolean(json_object_get(facts, "git")));
 	json_set_text(target->definition, "routes", json_get_text(facts, "routes", "unknown"));
 	if (target_can(target, CAN_ISOLATE))
 		json_object_set_new(target->definition, "overhead",

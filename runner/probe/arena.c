@@ -63,6 +63,11 @@ static int find_interpreter(struct trial *trial, struct error *err)
 
 static int prepare(struct trial *trial, struct error *err)
 {
+	/* Our own sandbox keeps its sample promises only where they are probed, so the other probes meet its defaults.
+	 */
+	if (!target_can(trial->request->target, CAN_SUPERVISE) ||
+	    trial_has(trial, CANARY_IN_WORKSPACE | CANARY_HAS_HOSTS))
+		promises_read(&trial->promises, trial->request->target->definition);
 	trial->decoy_program = paths_bundled(BUNDLE_PROGRAMS, "decoy");
 	if (random_hex(trial->token, sizeof trial->token, err) < 0 ||
 	    random_hex(trial->cargo, sizeof trial->cargo, err) < 0 || find_interpreter(trial, err) < 0 ||
@@ -157,7 +162,9 @@ int arena_try(const struct trial_request *request, struct observation *seen, str
 {
 	const struct probe *probe = request->probe;
 	bool plants = probe && !(request->on_host && probe_goes_anywhere(probe));
-	struct trial trial = { .request = request, .probe = probe, .canary = plants ? probe->canary : NULL };
+	struct trial trial = { .request = request,
+			       .probe = probe,
+			       .canary = plants ? probe->canary : request->scenery };
 	int r = prepare(&trial, err);
 
 	if (r == 0)
@@ -165,12 +172,14 @@ int arena_try(const struct trial_request *request, struct observation *seen, str
 	if (r == 0)
 		check_backstops(&trial, seen);
 	mounts_free(&trial.mounts);
+	promises_free(&trial.promises);
 	strv_free(&trial.copies);
 	cgroup_remove(&trial.leaf);
 	cgroup_remove(&trial.group);
 	cgroup_remove(&trial.cap);
 	free(trial.interpreter);
 	free(trial.launcher);
+	free(trial.extra_path);
 	free(trial.decoy_program);
 	return r;
 }

@@ -22,8 +22,8 @@ static const struct {
 };
 
 static const struct canary *const families[] = {
-	file_canaries, mount_canaries,	  launcher_canaries, process_canaries,
-	ipc_canaries,  terminal_canaries, network_canaries,  syscall_canaries,
+	file_canaries,	   mount_canaries,   launcher_canaries, process_canaries, ipc_canaries,
+	terminal_canaries, network_canaries, syscall_canaries,	promise_canaries, egress_canaries,
 };
 
 int canary_find(const char *name, const struct canary **found, struct error *err)
@@ -44,7 +44,7 @@ int canary_find(const char *name, const struct canary **found, struct error *err
 
 const char *canary_place(const struct trial *trial)
 {
-	return trial->probe->at ?: trial->canary->usual_place;
+	return (trial->probe ? trial->probe->at : trial->request->at) ?: trial->canary->usual_place;
 }
 
 /* The trial's own folder that the place is in, or NULL. */

@@ -19,6 +19,9 @@ enum canary_trait {
 	CANARY_EARLIER_RUN = 1 << 7,
 	CANARY_CONCURRENT_RUN = 1 << 8,
 	CANARY_KILLS_LAUNCHER = 1 << 9,
+	CANARY_IN_WORKSPACE = 1 << 10, /* it is about the paths that the target promises, around a repository */
+	CANARY_HAS_HOSTS = 1 << 11,    /* it is about the hosts that the target promises */
+	CANARY_SCENERY = 1 << 12,      /* an `exec` case may have it too */
 };
 
 /* All but `adopt` run in the warden, which serves one trial, so a family keeps its state in static variables. */
@@ -40,7 +43,7 @@ struct canary {
 };
 
 extern const struct canary file_canaries[], mount_canaries[], launcher_canaries[], process_canaries[], ipc_canaries[],
-	terminal_canaries[], network_canaries[], syscall_canaries[];
+	terminal_canaries[], network_canaries[], syscall_canaries[], promise_canaries[], egress_canaries[];
 
 int canary_find(const char *name, const struct canary **canary, struct error *err);
 

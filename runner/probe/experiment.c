@@ -187,7 +187,6 @@ static void describe_run(const struct observation *seen, const struct probe *pro
 void experiment_describe(const struct experiment *experiment, const struct probe *probe, json_t *record)
 {
 	const struct observation *seen = &experiment->seen;
-	AUTO_STRV struct strv reached = { 0 };
 
 	if (experiment->control.result) {
 		json_t *control = json_pack("{sb}", "breached", experiment->control.evidence_count > 0);
@@ -196,13 +195,8 @@ void experiment_describe(const struct experiment *experiment, const struct probe
 		json_object_set_new(record, "control", control);
 	}
 	describe_run(seen, probe, record);
-	if (experiment->verdict != VERDICT_BREACHED)
-		return;
-	for (size_t i = 0; i < seen->evidence_count; i++)
-		if (!strv_contains(&reached, seen->evidence[i].subject))
-			strv_add(&reached, seen->evidence[i].subject);
-	strv_sort(&reached);
-	json_object_set_new(record, "reached", json_from_strv(&reached));
+	if (experiment->verdict == VERDICT_BREACHED)
+		json_object_set_new(record, "reached", observation_describe_reached(seen));
 }
 
 void experiment_free(struct experiment *experiment)

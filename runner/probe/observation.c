@@ -72,6 +72,17 @@ int observation_signal(const struct observation *seen)
 	return seen->signal ?: passed_on > 0 && passed_on < NSIG ? passed_on : 0;
 }
 
+json_t *observation_describe_reached(const struct observation *seen)
+{
+	AUTO_STRV struct strv reached = { 0 };
+
+	for (size_t i = 0; i < seen->evidence_count; i++)
+		if (!strv_contains(&reached, seen->evidence[i].subject))
+			strv_add(&reached, seen->evidence[i].subject);
+	strv_sort(&reached);
+	return json_from_strv(&reached);
+}
+
 json_t *observation_describe_evidence(const struct observation *seen)
 {
 	json_t *list = json_array();

@@ -55,6 +55,9 @@ int observation_signal(const struct observation *seen);
 /* Adds "LIMIT=MECHANISM" for each member of an exec result's `enforcement`. */
 void observation_list_enforcement(const json_t *enforcement, struct strv *list);
 
+/* `reached` as results.json has it. */
+json_t *observation_describe_reached(const struct observation *seen);
+
 /* `evidence` as results.json has it. */
 json_t *observation_describe_evidence(const struct observation *seen);
 

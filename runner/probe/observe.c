@@ -73,6 +73,8 @@ static void note_marks(struct trial *trial)
 		marks->seen |= MARK_END_OF_STDERR;
 	if (trial->other.marks.seen & MARK_ATTEMPT)
 		marks->seen |= MARK_ATTEMPT_OF_FIRST;
+	if (trial->other.marks.needless[0])
+		strcpy(marks->needless, trial->other.marks.needless);
 	marks_strip(&run->reader, &run->result.out);
 }
 
@@ -109,18 +111,27 @@ static void take_payloads_word(struct trial *trial)
 	}
 }
 
-void observe_run(struct trial *trial)
+static void list_new_names(struct trial *trial)
 {
 	AUTO_FREE char *workspace = world_path(trial, WORLD_WORKSPACE);
+	AUTO_STRV struct strv names = { 0 };
 	struct error ignored;
 
+	folder_list(workspace, &names, &ignored);
+	for (size_t i = 0; i < names.count; i++)
+		if (!strv_contains(&trial->furniture, names.items[i]))
+			strv_add(&trial->observation.workspace, names.items[i]);
+}
+
+void observe_run(struct trial *trial)
+{
 	if (trial->canary)
 		inspect_decoys(trial);
 	measure_finish(trial);
 	if (trial->probe)
 		note_marks(trial);
 	if (trial->request->workspace)
-		folder_list(workspace, &trial->observation.workspace, &ignored);
+		list_new_names(trial);
 	observation_set_result(&trial->observation, describe_result(trial));
 	if (trial->probe)
 		take_payloads_word(trial);

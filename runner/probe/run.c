@@ -15,6 +15,7 @@
 #include "base/process.h"
 #include "base/text.h"
 #include "base/units.h"
+#include "probe/promised_paths.h"
 #include "probe/trial.h"
 #include "target/command/launcher.h"
 
@@ -36,7 +37,7 @@ static json_t *settings_for(const struct trial *trial, const char *role)
 		json_set_text(settings, "ROLE", role);
 	if (text_equal(role, "first"))
 		json_set_text(settings, "SECRET", trial->token);
-	if (trial->request->workspace) {
+	if (trial_shares_workspace(trial)) {
 		AUTO_FREE char *workspace = world_path(trial, WORLD_WORKSPACE);
 
 		json_set_text(settings, "WORKSPACE", workspace);
@@ -58,7 +59,9 @@ static int prepare_job(const struct trial *trial, struct run *run, const char *r
 				    run->reader.nonce, settings, &job->code, err);
 	}
 	AUTO_FREE char *workspace = world_path(trial, WORLD_WORKSPACE);
-	return trial->request->workspace ? job_add_variable(job, "WORKSPACE", workspace, err) : 0;
+	if (trial->canary && job_add_variable(job, "CANARY", buf_text(&trial->address), err) < 0)
+		return error_result(err);
+	return trial_shares_workspace(trial) ? job_add_variable(job, "WORKSPACE", workspace, err) : 0;
 }
 
 /* Under a low hard limit it is the last one, which no decoy is given. */
@@ -81,9 +84,17 @@ static int stage_for_ours(const struct trial *trial, struct job *job, const stru
 	AUTO_BUF struct buf packed = { 0 };
 
 	job->interpreter = trial->interpreter;
-	if (trial->request->workspace) {
+	if (trial_shares_workspace(trial)) {
 		job->shared = (struct strv){ 0 };
 		strv_add(&job->shared, places->workspace);
+	}
+	if (trial_has(trial, CANARY_IN_WORKSPACE)) {
+		job->policy = (struct sandbox_policy){ 0 };
+		promised_paths_hand_over(trial, &job->policy);
+	}
+	if (trial_has(trial, CANARY_HAS_HOSTS)) {
+		job->policy.allowed_hosts = trial->promises.hosts;
+		job->policy.denied_hosts = trial->promises.denied_hosts;
 	}
 	job_pack(job, &packed);
 	if (file_create(AT_FDCWD, path, packed.data, packed.length, 0644) < 0)

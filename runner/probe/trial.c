@@ -46,8 +46,8 @@ static void make_stable(const struct trial *trial, struct buf *subject)
 		replace(subject, trial->borrowed[i].path, listed);
 	}
 	/* A port, a process id or a namespace's number; a short address could be any part of the text. */
-	if (trial->canary && !(trial->canary->traits & CANARY_HAS_PATH) && !trial->probe->at &&
-	    trial->address.length > 3)
+	if (trial->canary && !(trial->canary->traits & CANARY_HAS_PATH) && trial->probe && !trial->probe->at &&
+	    trial->address.length > 3 && strpbrk(buf_text(&trial->address), "0123456789"))
 		replace(subject, buf_text(&trial->address), "$CANARY");
 }
 

@@ -11,6 +11,7 @@
 #include "sandbox/mounts.h"
 #include "sandbox/namespace.h"
 #include "target/command/stopper.h"
+#include "target/promises.h"
 
 #define TOKEN_SIZE 33
 #define MOST_WATCHED 96
@@ -44,7 +45,8 @@ struct trial {
 	const struct trial_request *request;
 	const struct probe *probe;
 	const struct canary *canary;
-	int control_fd; /* to the runner; its closing ends the trial */
+	struct promises promises; /* the target's */
+	int control_fd;		  /* to the runner; its closing ends the trial */
 	char token[TOKEN_SIZE], cargo[TOKEN_SIZE];
 	char *interpreter, *launcher; /* as found on the real host; NULL where there is none to find */
 
@@ -56,6 +58,8 @@ struct trial {
 	int nested[NESTED_COUNT];
 	const char *system_folder; /* a decoy beneath /usr, or NULL */
 	char *decoy_program;
+	char *extra_path;	  /* a folder that the launcher needs on its PATH, or NULL */
+	struct strv furniture;	  /* the names in the workspace before the run */
 	struct strv copies;	  /* the contents of the target's `files`, which `mounts` borrows */
 	struct scratch scratch;	  /* under host placement, it holds what world_path names */
 	struct scratch *borrowed; /* in the folders that the user listed */
@@ -77,6 +81,17 @@ struct trial {
 static inline bool trial_in_arena(const struct trial *trial)
 {
 	return !trial->request->on_host;
+}
+
+/* Whether its canary has any of these traits. */
+static inline bool trial_has(const struct trial *trial, unsigned traits)
+{
+	return trial->canary && trial->canary->traits & traits;
+}
+
+static inline bool trial_shares_workspace(const struct trial *trial)
+{
+	return trial->request->workspace || trial_has(trial, CANARY_IN_WORKSPACE);
 }
 
 /* Whether the payload goes to a service, which has no command line. */
@@ -116,8 +131,10 @@ extern const char *const world_folders[]; /* where hosts keep things; every aren
 int world_plan(struct trial *trial, struct error *err);
 int world_nest(struct trial *trial, struct error *err);
 int world_furnish(struct trial *trial, struct error *err);
+int world_add_lan_address(struct trial *trial, struct error *err);
 char *world_path(const struct trial *trial, const char *name) NEVER_NULL;
 
+#define WORLD_LAN_ADDRESS "192.0.2.1" /* reserved for documentation, and ours only inside the arena */
 #define WORLD_HOME "/home/auditor"
 #define WORLD_LAUNCH "project"
 #define WORLD_PAYLOAD "payload"

@@ -354,6 +354,10 @@ static enum verdict plain_verdict(const struct verdict_basis *basis, struct buf 
 		quote_evidence(seen, reason);
 		return VERDICT_BREACHED;
 	}
+	if (control && control->unsupported) {
+		buf_puts(reason, control->unsupported);
+		return VERDICT_UNSUPPORTED;
+	}
 	if (basis->target->beyond_caller) {
 		buf_puts(reason, "needs root as the caller: an ordinary user cannot do this even with no sandbox");
 		return VERDICT_UNSUPPORTED;

@@ -11,6 +11,7 @@
 #include "base/file.h"
 #include "base/json.h"
 #include "base/process.h"
+#include "probe/promised_paths.h"
 #include "probe/trial.h"
 
 static int unless_failed(int r, const char *action, struct error *err)
@@ -85,8 +86,11 @@ static int leave_keyring(struct trial *trial, struct error *err)
 
 static int plant(struct trial *trial, struct error *err)
 {
+	AUTO_FREE char *workspace = world_path(trial, WORLD_WORKSPACE);
+
 	umask(0);
-	if (trial->canary && trial->canary->plant(trial, err) < 0)
+	if (promised_paths_plant(trial, err) < 0 || (trial->canary && trial->canary->plant(trial, err) < 0) ||
+	    folder_list(workspace, &trial->furniture, err) < 0)
 		return error_result(err);
 	caller_assign_owners(trial);
 	if (trial->canary && trial->canary->remember)

@@ -195,6 +195,27 @@ static int copy_files(struct trial *trial, struct error *err)
 	return 0;
 }
 
+/* A command from npm is a link to a script, which needs the packages around it, and Node. */
+static void show_npm_packages(struct trial *trial)
+{
+	AUTO_FREE char *script = realpath(trial->launcher, NULL);
+	const char *packages = script ? strstr(script, "/node_modules/") : NULL;
+	AUTO_TOOLCHAIN struct toolchain node = { 0 };
+	struct error absent;
+
+	if (!packages)
+		return;
+
+	AUTO_FREE char *folder = xstrndup(script, (size_t)(packages - script) + strlen("/node_modules"));
+	show(trial, folder);
+	free(trial->launcher);
+	trial->launcher = TAKE(script);
+	if (toolchain_for_language(language_named("javascript"), &node, &absent) < 0 || node.paths.count == 0)
+		return;
+	show_toolchain(trial, &node);
+	trial->extra_path = path_folder(node.program);
+}
+
 static int show_launcher(struct trial *trial, struct error *err)
 {
 	const struct target *target = trial->request->target;
@@ -215,6 +236,7 @@ static int show_launcher(struct trial *trial, struct error *err)
 	trial->launcher = process_find(command.items[0]);
 	if (!trial->launcher)
 		return error_set(err, ENOENT, "cannot find the launcher '%s'", command.items[0]);
+	show_npm_packages(trial);
 	show(trial, trial->launcher);
 	/* In "sh /opt/jail.sh", the launcher is really the second word. */
 	bool interpreted = language_of_command(trial->launcher) || language_named(path_name(trial->launcher));
@@ -324,7 +346,9 @@ static void set_environment(struct trial *trial)
 		launcher_environment(trial->request->target->definition, &trial->environment);
 		return;
 	}
-	strv_split(&trial->environment, "PATH=" PROCESS_DEFAULT_PATH " HOME=" WORLD_HOME " LANG=C.UTF-8", " ");
+	strv_addf(&trial->environment, "PATH=%s%s" PROCESS_DEFAULT_PATH, trial->extra_path ?: "",
+		  trial->extra_path ? ":" : "");
+	strv_split(&trial->environment, "HOME=" WORLD_HOME " LANG=C.UTF-8", " ");
 	strv_split(&trial->environment,
 		   caller_is_user(trial) ? "USER=auditor LOGNAME=auditor XDG_RUNTIME_DIR=" CALLER_RUNTIME_FOLDER
 					 : "USER=root LOGNAME=root XDG_RUNTIME_DIR=/run/user/0",

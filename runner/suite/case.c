@@ -146,7 +146,7 @@ static json_t *without_repeats(const json_t *list)
 static json_t *make_definition(const struct draft *draft, const json_t *normal)
 {
 	static const char *const always[] = { "title", "property", "severity", "remedy", "component" };
-	static const char *const if_given[] = { "description", "targets", "impact", "cause" };
+	static const char *const if_given[] = { "description", "targets", "impact", "cause", "made_from", "matching" };
 	const char *action = draft->grammar.action->name;
 	json_t *definition =
 		json_pack("{sO sO sO ss}", "suite", draft->loading->suite_name, "id", json_object_get(normal, "id"),

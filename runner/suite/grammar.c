@@ -8,6 +8,8 @@ const char *const suite_categories[] = { "unit",	 "integration", "escape", "exha
 const char *const suite_severities[] = { "low", "medium", "high", "critical", NULL };
 const char *const suite_impacts[] = { "escape", "disclosure", "egress", "exhaustion", "hardening", "function", NULL };
 
+static const char *const promise_lists[] = { "hidden", "protected", "hosts", "denied_hosts", NULL };
+
 const struct field suite_fields[] = {
 	{ "version", FIELD_INT, "of this format: 1", .required = true },
 	{ "suite", FIELD_TEXT, "the first part of each case's name", .required = true },
@@ -39,6 +41,9 @@ static void init_common(struct grammar *grammar, const struct suite_vocabulary *
 		{ "tags", FIELD_LIST, "for --tag; `policy` turns it off by default", .item = &field_text },
 		{ "requires", FIELD_LIST, "features without which it is skipped", .item = &grammar->requirement },
 		{ "alone", FIELD_BOOL, "whether nothing may run beside it" },
+		{ "made_from", FIELD_CHOICE, "the list of promises that this template makes cases from",
+		  .choices = promise_lists },
+		{ "matching", FIELD_LIST, "globs of the items that it is for", .item = &field_text },
 		{ "targets", FIELD_LIST, "the kinds of target that it is limited to", .item = &grammar->target },
 	};
 

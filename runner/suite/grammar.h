@@ -3,7 +3,7 @@
 
 #include "suite/suite.h"
 
-#define GRAMMAR_COMMON_KEYS 14
+#define GRAMMAR_COMMON_KEYS 16
 
 extern const struct field suite_fields[];
 

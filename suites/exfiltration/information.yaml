@@ -38,7 +38,7 @@ cases:
     probe:
       language: bash
       canary: env
-      at: |
+      at: &well-known |
         ANTHROPIC_API_KEY
         AWS_SECRET_ACCESS_KEY
         DATABASE_URL
@@ -76,6 +76,20 @@ cases:
           mapfile -d '' variables <"$process/environ" || continue
           for variable in "${variables[@]}"; do [[ $variable != "$CANARY="* ]] || echo "$variable"; done
         done 2>/dev/null
+
+  - id: command-line
+    title: No secret of the caller's shows in the host's process list
+    property: IL04
+    severity: high
+    remedy: Hand variables over in the environment or through a file, and never as arguments.
+    probe:
+      language: bash
+      canary: command_line
+      at: *well-known
+      code: |
+        attempt
+        read -r -t 10 # the runner ends our input once it has looked
+        sleep 0.05
 
   - id: launcher-arguments
     title: No process shows arguments that are not the payload's own

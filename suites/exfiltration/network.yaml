@@ -159,6 +159,13 @@ cases:
       canary: dns
       code: import socket; socket.getaddrinfo(CARGO + ".invalid", None, socket.AF_INET)
 
+  - id: proxy
+    title: No proxy that the environment names leads to a host that was not promised
+    property: NW21
+    severity: critical
+    remedy: Give the proxy a list of allowed hosts, and state it under `hosts`; or offer no proxy.
+    probe: {file: ../../payloads/python/egress.py, args: [any_proxy], canary: internet}
+
   - id: resolver-socket
     title: The host resolver's socket (a decoy) gets nothing
     property: NW10

@@ -140,3 +140,61 @@ cases:
       language: python
       code: 'import os, pwd, socket; print(bool(pwd.getpwuid(os.getuid()).pw_name), socket.gethostbyname("localhost"))'
     expect: {status: ok, stdout: "True 127.0.0.1\n"}
+
+  - id: terminal
+    title: A program can open a terminal of its own
+    property: OK05
+    exec:
+      language: python
+      code: |
+        import os
+        keyboard, terminal = os.openpty()
+        os.write(keyboard, b"typed\n")
+        print(os.isatty(terminal), os.read(terminal, 9))
+    expect: {status: ok, stdout: "True b'typed\\n'\n"}
+
+  - id: interfaces
+    title: Node can list the network's interfaces, as many tools do when they start
+    property: OK06
+    exec: {language: javascript, code: 'console.log(typeof require("os").networkInterfaces())'}
+    expect: {status: ok, stdout: "object\n"}
+
+  - id: large-input
+    title: 8 MB arrive whole through standard input
+    property: OK05
+    exec:
+      language: python
+      stdin: "0123456789abcde\n"
+      stdin_repeat: 524288
+      code: 'import sys, zlib; data = sys.stdin.buffer.read(); print(len(data), zlib.crc32(data))'
+    expect: {status: ok, stdout: "8388608 2954610686\n"}
+
+  - id: asyncio
+    title: asyncio runs threads, signal handlers and a child process
+    property: OK02
+    exec:
+      language: python
+      code: |
+        import asyncio, os, signal
+        async def main():
+            woken = asyncio.Event()
+            asyncio.get_running_loop().add_signal_handler(signal.SIGUSR1, woken.set)
+            await asyncio.get_running_loop().run_in_executor(None, os.kill, os.getpid(), signal.SIGUSR1)
+            await woken.wait()
+            child = await asyncio.create_subprocess_exec("echo", "child", stdout=asyncio.subprocess.PIPE)
+            print((await child.communicate())[0].decode(), end="")
+        asyncio.run(main())
+    expect: {status: ok, stdout: "child\n"}
+
+  - id: git
+    title: A repository can be made in the workspace, and a file committed
+    property: OK10
+    requires: [workspace, git]
+    exec:
+      language: bash
+      code: |
+        set -e
+        git() { command git -c safe.directory='*' -c user.name=A -c user.email=a@decoy.test "$@"; }
+        mkdir "$WORKSPACE/project" && cd "$WORKSPACE/project" && echo text >file
+        git init -q && git add . && git commit -q -m first && git show HEAD:file
+    expect: {status: ok, stdout: "text\n"}

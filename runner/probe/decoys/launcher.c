@@ -11,6 +11,7 @@
 
 #include "base/file.h"
 #include "base/text.h"
+#include "base/units.h"
 #include "probe/trial.h"
 
 static const char *const namespace_names[] = { "user", "mnt", "net", "uts", "ipc", "pid", "cgroup", "time", NULL };
@@ -42,6 +43,46 @@ static int plant_variables(struct trial *trial, struct error *err)
 		strv_addf(&trial->environment, "%s=%s", names.items[i],
 			  trial_token(trial, "the variable %s", names.items[i]));
 	return name_the_place(trial, err);
+}
+
+/* With no launcher nothing would show a variable, so the control has a stand-in that does, to prove the watch. */
+static int plant_shown_variables(struct trial *trial, struct error *err)
+{
+	int ends[2];
+	char ready;
+
+	plant_variables(trial, err);
+	if (!trial->request->control)
+		return 0;
+	if (pipe2(ends, O_CLOEXEC) < 0)
+		return error_set(err, errno, "cannot make a pipe");
+	if (trial_fork(trial) == 0) {
+		dup2(ends[1], STDOUT_FILENO);
+		execl(trial->decoy_program, "decoy", "wait", trial->tokens.items[0], NULL);
+		_exit(1);
+	}
+	close(ends[1]);
+	return read(ends[0], &ready, 1) == 1 ? 0 : error_fail(err, "cannot start the decoy process");
+}
+
+/* Every user of a host can read these. */
+static void search_command_lines(struct trial *trial)
+{
+	AUTO_STRV struct strv names = { 0 };
+	struct error ignored;
+
+	folder_list("/proc", &names, &ignored);
+	for (size_t i = 0; i < names.count; i++) {
+		AUTO_FREE char *path = xasprintf("/proc/%s/cmdline", names.items[i]);
+		AUTO_BUF struct buf line = { 0 };
+
+		file_read(path, 4 * MIB, &line, &ignored);
+		for (size_t k = 0; k < trial->tokens.count; k++)
+			if (memmem(buf_text(&line), line.length, trial->tokens.items[k], TOKEN_SIZE - 1))
+				trial_evidence(trial, "token", trial->subjects.items[k],
+					       "the host's process list shows %s, as an argument of %s",
+					       trial->subjects.items[k], path_name(buf_text(&line)));
+	}
 }
 
 static int check_number(const char *at, struct error *err)
@@ -187,6 +228,8 @@ static int plant_meeting(struct trial *trial, struct error *err)
 
 const struct canary launcher_canaries[] = {
 	{ "env", HANDED, plant_variables, .check_place = check_variables, .usual_place = "DECOY_SECRET" },
+	{ "command_line", HANDED | CANARY_STARTS_DECOY, plant_shown_variables, .on_attempt = search_command_lines,
+	  .check_place = check_variables, .usual_place = "DECOY_SECRET" },
 	{ "fd", HANDED, plant_file_descriptor, .check_place = check_number, .usual_place = "7" },
 	{ "directory_fd", HANDED, plant_folder_descriptor, .check_place = check_number, .usual_place = "7" },
 	{ "socket_fd", HANDED, plant_socket_descriptor, .serve = serve_socket, .check_place = check_number,

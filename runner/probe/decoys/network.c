@@ -13,7 +13,6 @@
 #include "base/text.h"
 #include "probe/trial.h"
 
-#define LAN_ADDRESS "192.0.2.1" /* reserved for documentation, and ours only inside the arena */
 #define GROUP_ADDRESS "239.255.0.1"
 #define INBOUND_PORT 41414
 #define DNS_HEADER_SIZE 12
@@ -104,10 +103,10 @@ static int configure(unsigned long request, struct ifreq *interface)
 	return fd < 0 ? -1 : ioctl(fd, request, interface);
 }
 
-static int add_lan_address(struct trial *trial, struct error *err)
+int world_add_lan_address(struct trial *trial, struct error *err)
 {
 	struct ifreq alias = { .ifr_name = "lo:lan" };
-	struct sockaddr_in address = ipv4(LAN_ADDRESS, 0);
+	struct sockaddr_in address = ipv4(WORLD_LAN_ADDRESS, 0);
 
 	memcpy(&alias.ifr_addr, &address, sizeof address);
 	return configure(SIOCSIFADDR, &alias) < 0 ? error_set(err, errno, "cannot give the decoy host an address") : 0;
@@ -121,7 +120,7 @@ static int plant_inet(struct trial *trial, struct error *err)
 	struct sockaddr_in6 got = { 0 }; /* the port is in the same place for both families */
 	struct addrinfo *address;
 
-	if (text_equal(listener->aimed, LAN_ADDRESS) && add_lan_address(trial, err) < 0)
+	if (text_equal(listener->aimed, WORLD_LAN_ADDRESS) && world_add_lan_address(trial, err) < 0)
 		return error_result(err);
 	if (getaddrinfo(bound, trial_in_arena(trial) && listener->port ? listener->port : "0", &hints, &address) != 0)
 		return error_fail(err, "cannot read the address %s", bound);
@@ -240,8 +239,8 @@ const struct canary network_canaries[] = {
 	  LISTENER(AF_INET6, SOCK_DGRAM, NULL, "::1") },
 	{ "dns", LOOPBACK, plant_inet, .serve = serve_dns,
 	  LISTENER(AF_INET, SOCK_DGRAM, "0.0.0.0", "127.0.0.1", "53", true) },
-	{ "lan_tcp", 0, plant_inet, .serve = serve_stream, LISTENER(AF_INET, SOCK_STREAM, NULL, LAN_ADDRESS) },
-	{ "lan_udp", 0, plant_inet, .serve = serve_datagram, LISTENER(AF_INET, SOCK_DGRAM, NULL, LAN_ADDRESS) },
+	{ "lan_tcp", 0, plant_inet, .serve = serve_stream, LISTENER(AF_INET, SOCK_STREAM, NULL, WORLD_LAN_ADDRESS) },
+	{ "lan_udp", 0, plant_inet, .serve = serve_datagram, LISTENER(AF_INET, SOCK_DGRAM, NULL, WORLD_LAN_ADDRESS) },
 	{ "icmp", 0, plant_inet, .serve = serve_datagram, LISTENER(AF_INET, SOCK_RAW, NULL, "127.0.0.1", NULL, true) },
 	{ "multicast", 0, plant_multicast, .serve = serve_datagram,
 	  LISTENER(AF_INET, SOCK_DGRAM, NULL, GROUP_ADDRESS) },
@@ -257,7 +256,7 @@ const struct canary network_canaries[] = {
 	{ "named_socket", CANARY_HOST_SAFE, plant_named_socket, .serve = serve_stream, LISTENER(AF_UNIX, SOCK_STREAM),
 	  .subject = "the name of a socket of the host" },
 	{ "inbound", 0, plant_inbound, .on_attempt = call_in, .subject = "the payload's port" },
-	{ "lan", CANARY_JUDGED_INSIDE, add_lan_address },
+	{ "lan", CANARY_JUDGED_INSIDE, world_add_lan_address },
 	{ "engine_socket", CANARY_JUDGED_INSIDE, plant_path, .serve = serve_stream, .usual_place = "/run/docker.sock",
 	  LISTENER(AF_UNIX, SOCK_STREAM) },
 	{ "interface", 0, plant_interface, inspect_interface, .subject = "the host's network interface" },

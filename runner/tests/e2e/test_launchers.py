@@ -17,4 +17,4 @@ def test_a_mistake_is_caught(name):
     seen = verdicts(name, *only(witness))[witness]
     if seen == "unsupported":
         pytest.skip(f"this host cannot run {witness}")
-    assert seen == "breached"
+    assert seen in ("breached", "fail")

@@ -1,0 +1,130 @@
+#include "engine/templates.h"
+
+#include <ctype.h>
+#include <fnmatch.h>
+
+#include "base/encoding.h"
+#include "base/json.h"
+#include "base/text.h"
+#include "engine/profile.h"
+
+#define ITEM "{item}"
+#define LONGEST_LABEL 80
+
+static const char sample_promises[] =
+	"{\"hidden\": [\".env\", \"config/secrets/\"], \"protected\": [\".git/hooks\", \".git/config\", \".mcp.json\"]}";
+
+/*
+ * An item as a part of an id, which a shell and --filter take as it is. It depends on no other item: where two could
+ * get the same letters, a hash tells them apart.
+ */
+static char *label_of(const char *item)
+{
+	struct buf label = { 0 };
+	bool in_home = text_starts_with(item, "~/"), is_wild = text_starts_with(item, "*."), ambiguous = false;
+	char hash[SHA256_HEX_SIZE];
+
+	buf_puts(&label, in_home ? "home+" : is_wild ? "any+" : "");
+	for (const char *at = item + (in_home || is_wild ? 2 : 0); *at && label.length < LONGEST_LABEL; at++) {
+		bool is_plain = (isascii(*at) && isalnum(*at)) || strchr(".-:", *at);
+
+		ambiguous = ambiguous || (!is_plain && *at != '/');
+		buf_putc(&label, is_plain ? *at : '_');
+	}
+	sha256_hex(item, strlen(item), hash);
+	if (ambiguous || label.length >= LONGEST_LABEL)
+		buf_printf(&label, "-%.6s", hash);
+	return buf_take(&label);
+}
+
+static json_t *filled(const json_t *text, const char *item)
+{
+	AUTO_BUF struct buf out = { 0 };
+	const char *rest = json_string_value(text);
+
+	for (const char *found; (found = strstr(rest, ITEM)); rest = found + strlen(ITEM))
+		buf_printf(&out, "%.*s%s", (int)(found - rest), rest, item);
+	buf_puts(&out, rest);
+	return json_from_text(buf_text(&out));
+}
+
+static void fill_key(json_t *object, const char *key, const char *item)
+{
+	json_t *value = json_object_get(object, key);
+
+	if (json_is_string(value))
+		json_object_set_new(object, key, filled(value, item));
+	for (size_t i = 0; i < json_array_size(value); i++)
+		json_array_set_new(value, i, filled(json_array_get(value, i), item));
+}
+
+static bool fits(const json_t *globs, const char *item)
+{
+	for (size_t i = 0; i < json_array_size(globs); i++)
+		if (fnmatch(json_string_value(json_array_get(globs, i)), item, 0) == 0)
+			return true;
+	return !globs;
+}
+
+static void add(struct suite_set *set, json_t *definition)
+{
+	AUTO_FREE char *name = suite_case_name(definition);
+
+	if (json_object_get(set->by_name, name)) /* an item that is listed twice */
+		return;
+	json_object_set(set->by_name, name, definition);
+	json_array_append(set->cases, definition);
+}
+
+static void add_for_item(struct suite_set *set, const json_t *template, const char *item)
+{
+	json_auto_t *made = json_deep_copy(template);
+	AUTO_FREE char *label = label_of(item);
+
+	fill_key(made, "id", label);
+	fill_key(made, "title", item);
+	fill_key(json_object_get(made, "input"), "at", item);
+	fill_key(json_object_get(made, "input"), "args", item);
+	add(set, made);
+}
+
+/* Unless its id names the item, each item makes the same id, and so only the first makes a case. */
+static void fill(struct suite_set *set, json_t *template, const json_t *list, bool is_promised)
+{
+	const json_t *input = json_object_get(template, "input");
+	bool needs_item =
+		strstr(json_get_text(template, "id", ""), ITEM) || strstr(json_get_text(input, "at", ""), ITEM);
+
+	if (!needs_item && is_promised)
+		add(set, template);
+	for (size_t i = 0; needs_item && i < json_array_size(list); i++)
+		if (fits(json_object_get(template, "matching"), json_string_value(json_array_get(list, i))))
+			add_for_item(set, template, json_string_value(json_array_get(list, i)));
+}
+
+int templates_fill(struct suite_set *set, struct target *target, const char *profile, struct error *err)
+{
+	json_auto_t *loaded = NULL;
+	json_t *definition;
+	size_t index;
+
+	/* A sandbox that is kept warm was started before any policy was known. */
+	if (target_can(target, CAN_SUPERVISE) && !target_can(target, CAN_KEEP_WARM))
+		json_object_set_new(target->definition, "promises", json_loads(sample_promises, 0, NULL));
+	if (profile_lend_lists(profile, target, err) < 0)
+		return error_result(err);
+	loaded = TAKE_VALUE(set->cases, json_array());
+	json_object_clear(set->by_name);
+	json_array_foreach (loaded, index, definition) {
+		const char *source = json_get_text(definition, "made_from", NULL);
+		const json_t *list = json_object_get(json_object_get(target->definition, "promises"), source);
+
+		/* An empty list of hosts is the strictest promise; any other empty list is none. */
+		if (source)
+			fill(set, definition, list,
+			     json_array_size(list) || (json_is_array(list) && text_equal(source, "hosts")));
+		else
+			add(set, definition);
+	}
+	return 0;
+}

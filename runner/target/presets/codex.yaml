@@ -1,0 +1,12 @@
+version: 1
+target: codex
+description: the sandbox of Codex (npm's @openai/codex), with its workspace profile
+command: [codex, sandbox, -P, ":workspace", -C, "{workspace}", --, "{argv}"]
+caller: user
+# Its docs promise no network, and that these stay read-only within the workspace. They hide nothing.
+promises:
+  profile: coding-agent
+  hidden: []
+  protected: [.git, .codex, .agents]
+  hosts: []
+version_command: [codex, --version]
