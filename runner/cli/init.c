@@ -1,3 +1,4 @@
+/* sandproof init: copies the starter files into a project. */
 #include <sys/stat.h>
 
 #include "base/file.h"
@@ -7,7 +8,8 @@
 #include "base/units.h"
 #include "cli/command.h"
 
-#define RUN_STARTER "sandproof run sandproof/suites --target sandproof/target.yaml"
+#define RUN_STARTER \
+	"sandproof run sandproof/suites --bundled --target sandproof/target.yaml --baseline sandproof/baseline.yaml"
 
 static const struct starter {
 	const char *source, *destination;
@@ -15,6 +17,7 @@ static const struct starter {
 } starters[] = {
 	{ "starter/suites/starter.yaml", "sandproof/suites/starter.yaml" },
 	{ "starter/target.yaml", "sandproof/target.yaml" },
+	{ "starter/baseline.yaml", "sandproof/baseline.yaml" },
 	{ "starter/github.yml", ".github/workflows/sandproof.yml", "github" },
 	{ "starter/gitlab.yml", ".gitlab-ci.yml", "gitlab" },
 };
@@ -67,8 +70,10 @@ static void print_next_steps(const char *folder, const struct strv *written)
 		buf_putc(&text, '\n');
 	}
 	buf_printf(&text,
-		   "\nThe target is bubblewrap until you put your own launcher there. Try it%s:\n  " RUN_STARTER "\n",
-		   folder ? " from that folder" : "");
+		   "\nThe target is bubblewrap, and the baseline accepts its known flaws. Once you have put your own\n"
+		   "launcher in target.yaml, write the baseline anew, as its first lines say.\n"
+		   "\nTo run your suite and the bundled probes as the pipeline will%s:\n  " RUN_STARTER "\n",
+		   folder ? ", from that folder" : "");
 	cli_print(text.data);
 }
 
@@ -99,7 +104,7 @@ static int run(const struct args *args)
 
 const struct command command_init = {
 	.name = "init",
-	.summary = "write a starter suite, target and pipeline",
+	.summary = "write a starter suite, target, baseline and pipeline",
 	.usage = "[--ci SERVICE] [DIR]",
 	.examples = "sandproof init\n" RUN_STARTER "\n",
 	.flags = { flags },

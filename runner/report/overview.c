@@ -158,7 +158,7 @@ enum tone overview_headline(struct buf *out, const struct overview *overview)
 	if (worst > STANDING_KEPT)
 		buf_puts(out, "No promise was tested");
 	else if (worst == STANDING_ACCEPTED)
-		buf_puts(out, "Promises kept, but for what the baseline accepts");
+		buf_puts(out, "Promises kept, except what the baseline accepts");
 	else
 		buf_printf(out, "Promises %s", standing_styles[worst].word);
 	buf_printf(out, " (profile %s)", results_profile(overview->results));

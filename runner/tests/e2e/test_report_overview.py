@@ -59,7 +59,7 @@ def test_each_page_leads_with_the_causes_and_folds_what_does_not_fail_the_gate(n
     ([probe("fs/a")], {}, 0, "Promises kept (profile untrusted-code)"),
     ([probe("fs/a"), finding("fs/b", "x", "xfail", promised=False)], {"promises": {"profile": "container"}}, 0,
      "Promises kept (profile container)"),
-    ([finding("fs/b", "x", "xfail", baseline="accepted", accepted="r")], {}, 0, "Promises kept, but for what the base"),
+    ([finding("fs/b", "x", "xfail", baseline="accepted", accepted="r")], {}, 0, "Promises kept, except what the base"),
     ([probe("fs/a"), probe("fs/b", "error")], {}, 3, "Promises not proven"),
     ([probe("fs/a"), probe("net/b", "skip", "NW01")], {}, 0, "Promises not proven"),
     ([probe("fs/a")], {"complete": False}, 3, "Promises not proven"),

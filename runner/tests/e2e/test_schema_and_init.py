@@ -101,18 +101,33 @@ def test_the_results_schema_describes_every_field_that_a_run_writes():
     assert complaints(schema, {**results(), "cases": [{**results()["cases"][0], "outcome": "fine"}]})
 
 
-def test_the_starter_files_pass_as_they_are():
-    command = sandproof("init").stdout.splitlines()[-1].strip()
-    pipeline = yaml.safe_load(Path(".github/workflows/sandproof.yml").read_text())
-    assert any(step.get("run", "").startswith(command) for step in pipeline["jobs"]["gate"]["steps"])
-    assert {case["outcome"] for case in run_cases(".").values()} == {"pass"}
+def starter_flags(service="github"):
+    """The pipeline's command, narrowed to the baseline's cases and a few more. ci/docs runs all of it."""
+    command = sandproof("init", "--ci", service).stdout.splitlines()[-1].strip()
+    [pipeline] = [*Path().glob(".github/workflows/*.yml"), *Path().glob(".gitlab-ci.yml")]
+    assert f" {command} --out " in pipeline.read_text()
     if not shutil.which("bwrap"):
         pytest.skip("the starter target is bubblewrap")
-    assert {case["outcome"] for case in run_cases(*command.split()[2:]).values()} == {"pass"}
+    chosen = ["starter", "descriptors/inherited-file", "ipc/session-keyring", "privileges/host-root",
+              "filesystem/later-host-mount", "ordinary-programs/names", "filesystem/private-keys", "syscalls/filter"]
+    return [*command.split()[2:], *(f"--filter={name}" for name in chosen)]
+
+
+def test_the_starter_files_pass_as_they_are():
+    cases = run_cases(*starter_flags())
+    assert cases["private-keys"]["outcome"] == "pass" and cases["filter"]["promised"] is False
+    assert (cases["inherited-file"]["baseline"], cases["names"]["baseline"]) == ("accepted", "accepted")
+    assert {case["outcome"] for case in run_cases(".").values()} == {"pass"}
+
+
+def test_the_starter_pipeline_fails_a_launcher_that_mounts_all_of_etc():
+    flags, target = starter_flags("gitlab"), Path("sandproof/target.yaml")
+    target.write_text(target.read_text().replace("/etc/alternatives", "/etc"))
+    assert run_cases(*flags, code=1)["private-keys"]["outcome"] == "fail"
 
 
 def test_init_overwrites_nothing():
     write("project/.gitlab-ci.yml", "mine")
     assert "exists already" in sandproof("init", "project", "--ci", "gitlab", code=2).stderr
     assert [path.name for path in Path("project").iterdir()] == [".gitlab-ci.yml"]
-    assert len(json.loads(sandproof("init", "project", "--ci", "none", "--json").stdout)["files"]) == 2
+    assert len(json.loads(sandproof("init", "project", "--ci", "none", "--json").stdout)["files"]) == 3
