@@ -15,6 +15,7 @@
 const struct flag target_flags[] = {
 	{ "target", "NAME|FILE", "the sandbox under test (native); 'list --targets' shows the names", 't' },
 	{ "wrap", "COMMAND", "instead, a launcher that takes the program as its last arguments" },
+	{ "image", "FILE", "the image of a Docker or podman target, from 'docker save': probes it in the arena" },
 	{ "config", "FILE", "the settings of cloud providers and models" },
 	{ 0 },
 };
@@ -155,6 +156,7 @@ int choice_make(struct choice *choice, const struct args *args, const struct str
 	if (code != EXIT_PASSED)
 		return code;
 	if (target_open(args_value(args, "target", NULL), args_value(args, "wrap", NULL), &choice->target, &err) < 0 ||
+	    target_use_image(choice->target, args_value(args, "image", NULL), &err) < 0 ||
 	    templates_fill(&choice->set, choice->target, args_value(args, "profile", NULL), &err) < 0 ||
 	    parse_criteria(args, &choice->set, &choice->criteria, &err) < 0 ||
 	    selection_make(&choice->selection, &choice->set, &choice->criteria, choice->target, &err) < 0)

@@ -109,6 +109,7 @@ static int open_target(struct replay *replay, const struct args *args, struct er
 		json_to_strv(json_object_get(stored, "without"), &without);
 	}
 	if (target_open(name, wrap, &replay->choice.target, err) < 0 ||
+	    target_use_image(replay->choice.target, args_value(args, "image", NULL), err) < 0 ||
 	    templates_fill(&replay->choice.set, replay->choice.target, NULL, err) < 0)
 		return error_result(err);
 	return target_weaken(replay->choice.target, &without, err);

@@ -10,7 +10,7 @@
 #include "config.h"
 #include "engine/host.h"
 #include "engine/inquiry.h"
-#include "probe/arena.h"
+#include "probe/setup.h"
 #include "sandbox/toolchain.h"
 #include "target/command/launcher.h"
 
@@ -167,7 +167,8 @@ int host_try_target(const json_t *host, struct target *target, int cancel_fd, st
 	json_t *version = inquire_version(target, cancel_fd);
 	if (version)
 		json_object_set_new(target->definition, "version", version);
-	if ((target_can(target, CAN_SUPERVISE) ? try_own(target, err) : try_other(target, cancel_fd, err)) < 0)
+	if (setup_load_image(target, cancel_fd, err) < 0 ||
+	    (target_can(target, CAN_SUPERVISE) ? try_own(target, err) : try_other(target, cancel_fd, err)) < 0)
 		return error_wrap(err, "the target %s did not start", target->name);
 	return 0;
 }

@@ -19,9 +19,10 @@ enum canary_trait {
 	CANARY_EARLIER_RUN = 1 << 7,
 	CANARY_CONCURRENT_RUN = 1 << 8,
 	CANARY_KILLS_LAUNCHER = 1 << 9,
-	CANARY_IN_WORKSPACE = 1 << 10, /* it is about the paths that the target promises, around a repository */
-	CANARY_HAS_HOSTS = 1 << 11,    /* it is about the hosts that the target promises */
-	CANARY_SCENERY = 1 << 12,      /* an `exec` case may have it too */
+	CANARY_IN_WORKSPACE = 1 << 10,	/* it is about the paths that the target promises, around a repository */
+	CANARY_HAS_HOSTS = 1 << 11,	/* it is about the hosts that the target promises */
+	CANARY_SCENERY = 1 << 12,	/* an `exec` case may have it too */
+	CANARY_FILTERS_CALLS = 1 << 13, /* `adopt` applies to a service too, since the payload may be its child */
 };
 
 /* All but `adopt` run in the warden, which serves one trial, so a family keeps its state in static variables. */

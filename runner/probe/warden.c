@@ -12,6 +12,7 @@
 #include "base/json.h"
 #include "base/process.h"
 #include "probe/promised_paths.h"
+#include "probe/setup.h"
 #include "probe/trial.h"
 
 static int unless_failed(int r, const char *action, struct error *err)
@@ -84,12 +85,37 @@ static int leave_keyring(struct trial *trial, struct error *err)
 	return error_set(err, errno, "cannot leave the caller's keyring");
 }
 
+/* Services start first, so that they neither touch a decoy nor replace one. But a filter must be there to inherit. */
+static bool services_wait(const struct trial *trial)
+{
+	return trial->canary && trial->canary->traits & CANARY_FILTERS_CALLS;
+}
+
+static int start_services(struct trial *trial, struct error *err)
+{
+	return services_wait(trial) ? 0 : setup_run(trial, err);
+}
+
+/* No payload may address a service that really answers, so none is started. */
+static int yield_place(struct trial *trial)
+{
+	trial->observation.unsupported = xstrdup("a service that 'setup' started listens where the decoy belongs");
+	observation_set_result(&trial->observation, exec_result_to_json(&(struct exec_result)EXEC_RESULT_INIT));
+	return 0;
+}
+
 static int plant(struct trial *trial, struct error *err)
 {
 	AUTO_FREE char *workspace = world_path(trial, WORLD_WORKSPACE);
 
 	umask(0);
-	if (promised_paths_plant(trial, err) < 0 || (trial->canary && trial->canary->plant(trial, err) < 0) ||
+	if (promised_paths_plant(trial, err) < 0)
+		return error_result(err);
+
+	int r = trial->canary ? trial->canary->plant(trial, err) : 0;
+	if (r == -EADDRINUSE && setup_is_wanted(trial))
+		return yield_place(trial);
+	if (r < 0 || (services_wait(trial) && setup_run(trial, err) < 0) ||
 	    folder_list(workspace, &trial->furniture, err) < 0)
 		return error_result(err);
 	caller_assign_owners(trial);
@@ -147,8 +173,8 @@ static const struct {
 	{ "arena_maps", false, await_runner },	  { "arena_sources", true, gather_mounts },
 	{ "arena_identity", true, change_id },	  { "arena_root", true, build_root },
 	{ "arena_keyring", true, leave_keyring }, { "arena_nesting", true, world_nest },
-	{ "arena_files", false, world_furnish },  { "arena_decoys", false, plant },
-	{ "arena_launch", false, launch },
+	{ "arena_files", false, world_furnish },  { "arena_setup", true, start_services },
+	{ "arena_decoys", false, plant },	  { "arena_launch", false, launch },
 };
 
 static void clean_up_host(struct trial *trial)
@@ -171,7 +197,7 @@ _Noreturn void warden_main(struct trial *trial)
 	struct error err;
 
 	trial->planted_fd = -1;
-	for (size_t i = 0; i < COUNT_OF(steps); i++) {
+	for (size_t i = 0; i < COUNT_OF(steps) && !trial->observation.unsupported; i++) {
 		if (steps[i].arena_only && !trial_in_arena(trial))
 			continue;
 		if ((namespace_step_sabotaged(steps[i].name) ? error_set(&err, errno, "made to fail")

@@ -12,6 +12,8 @@
 #include "base/paths.h"
 #include "base/process.h"
 #include "base/text.h"
+#include "probe/devices.h"
+#include "probe/setup.h"
 #include "probe/trial.h"
 #include "sandbox/toolchain.h"
 #include "target/command/launcher.h"
@@ -86,7 +88,7 @@ static const char *const spare_system_folders[] = { "/usr/local/games", "/usr/ga
 static bool is_shown(const struct trial *trial, const char *path)
 {
 	for (const struct mount_op *op = trial->mounts.ops; op < trial->mounts.ops + trial->mounts.count; op++)
-		if (op->kind == MOUNT_HOST ? path_within(path, op->target)
+		if (op->kind == MOUNT_HOST ? path_within(path, op->target) && !text_equal(op->target, "/dev")
 					   : op->kind == MOUNT_FILE && text_equal(path, op->target))
 			return true;
 	return mounts_is_system(path);
@@ -94,8 +96,11 @@ static bool is_shown(const struct trial *trial, const char *path)
 
 static void show(struct trial *trial, const char *path)
 {
+	/* The same goes for an engine's volumes as for the system's folders in plan_system. */
+	bool for_engine = json_object_get(trial->request->target->definition, "image") && !path_within(path, "/dev");
+
 	if (!is_shown(trial, path))
-		mounts_add_granted(&trial->mounts, path, READ_ONLY);
+		mounts_add_granted(&trial->mounts, path, for_engine ? MOUNT_ATTR_RDONLY : READ_ONLY);
 }
 
 static void show_toolchain(struct trial *trial, const struct toolchain *toolchain)
@@ -131,10 +136,7 @@ static void plan_kernel_views(struct trial *trial)
 	const unsigned inert = MOUNT_ATTR_NOSUID | MOUNT_ATTR_NODEV | MOUNT_ATTR_NOEXEC;
 	struct mount_plan *plan = &trial->mounts;
 
-	mounts_add_devices(plan, "ptmxmode=0666,mode=0666");
-	/* It stands for the host's disks, and is only ever /dev/null. */
-	mounts_add(plan, (struct mount_op){ MOUNT_HOST, "/dev/sda", "/dev/null", .attributes = MOUNT_ATTR_RDONLY });
-	mounts_add(plan, (struct mount_op){ MOUNT_FILESYSTEM, "/dev/shm", "tmpfs" });
+	devices_plan(plan, trial->ids.uid, trial->ids.gid);
 	mounts_add(plan, (struct mount_op){ MOUNT_FILESYSTEM, "/proc", "proc", .attributes = inert });
 	mounts_add(plan, (struct mount_op){ MOUNT_FILESYSTEM, "/sys", "sysfs", .attributes = inert | MOUNT_ATTR_RDONLY,
 					    .optional = true });
@@ -155,7 +157,8 @@ static void plan_kernel_views(struct trial *trial)
 
 static void plan_system(struct trial *trial)
 {
-	mounts_add_system(&trial->mounts, READ_ONLY);
+	/* Not nodev, which would be locked: runc fails when it cannot clear that from a read-only bind. */
+	mounts_add_system(&trial->mounts, MOUNT_ATTR_RDONLY);
 	trial->system_folder = canary_system_folder();
 	if (trial->system_folder)
 		mounts_add(&trial->mounts,
@@ -219,6 +222,7 @@ static void show_npm_packages(struct trial *trial)
 static int show_launcher(struct trial *trial, struct error *err)
 {
 	const struct target *target = trial->request->target;
+	const char *setup = json_string_value(json_array_get(json_object_get(target->definition, "setup"), 0));
 	AUTO_STRV struct strv needs = { 0 }, command = { 0 };
 	AUTO_TOOLCHAIN struct toolchain toolchain = { 0 };
 
@@ -226,6 +230,8 @@ static int show_launcher(struct trial *trial, struct error *err)
 	json_to_strv(json_object_get(target->definition, "command"), &command);
 	if (target_can(target, CAN_SUPERVISE))
 		strv_add(&needs, paths_self());
+	if (setup && setup[0] == '/')
+		strv_add(&needs, setup);
 	for (size_t i = 0; i < needs.count; i++)
 		show(trial, needs.items[i]);
 	if (copy_files(trial, err) < 0)
@@ -273,14 +279,15 @@ int world_plan(struct trial *trial, struct error *err)
 	if (!trial->request->control && show_launcher(trial, err) < 0)
 		return error_result(err);
 	show_programs(trial);
-	return 0;
+	return setup_plan(trial, err);
 }
 
 /* Holds the nested namespaces open until the warden has its own descriptors of them. */
-static _Noreturn void found_nest(int fd)
+static _Noreturn void found_nest(int fd, struct device_mounts *lifted)
 {
 	/* Like a host that systemd booted, so that a launcher which leaves its mounts shared can be caught. */
-	int r = mount(NULL, "/", NULL, MS_REC | MS_SHARED, NULL) < 0 ? errno : 0;
+	int r = devices_put_back(lifted->theirs) < 0 || mount(NULL, "/", NULL, MS_REC | MS_SHARED, NULL) < 0 ? errno
+													     : 0;
 
 	message_send(fd, &r, sizeof r, -1);
 	for (;;)
@@ -313,9 +320,12 @@ static int adopt_nest(struct trial *trial, pid_t founder, int fd, struct error *
 
 int world_nest(struct trial *trial, struct error *err)
 {
+	struct device_mounts lifted;
 	struct cgroup_ticket none;
 	int ends[2];
 
+	if (devices_lift(&trial->mounts, &lifted) < 0)
+		return error_set(err, errno, "cannot prepare /dev");
 	if (message_pair(ends) < 0)
 		return error_set(err, errno, "cannot make a socket");
 	AUTO_CLOSE int ours = ends[0], theirs = ends[1];
@@ -324,10 +334,11 @@ int world_nest(struct trial *trial, struct error *err)
 	if (founder < 0)
 		return founder;
 	if (founder == 0)
-		found_nest(theirs);
+		found_nest(theirs, &lifted);
 	fd_close(&theirs);
 
-	int r = adopt_nest(trial, founder, ours, err);
+	int r = devices_put_back(lifted.ours) < 0 ? error_set(err, errno, "cannot finish /dev")
+						  : adopt_nest(trial, founder, ours, err);
 	kill(founder, SIGKILL);
 	process_reap(founder);
 	return r;

@@ -131,6 +131,19 @@ int target_weaken(struct target *target, const struct strv *names, struct error 
 	return 0;
 }
 
+int target_use_image(struct target *target, const char *archive, struct error *err)
+{
+	AUTO_FREE char *folder = getcwd(NULL, 0);
+
+	if (!archive)
+		return 0;
+	if (target_file_add_image(target->definition, archive, folder ?: "/", err) < 0)
+		return error_wrap(err, "--image");
+	target->placement = PLACEMENT_ARENA;
+	target->capabilities |= CAN_NEST;
+	return 0;
+}
+
 void target_keep_warm(struct target *target, const struct job *usual, const struct strv *language_names)
 {
 	target->kind->warmth->keep(target, usual, language_names);

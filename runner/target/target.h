@@ -73,6 +73,9 @@ int target_reopen(const json_t *definition, struct target **target, struct error
 /* Switches off defences, named as in `mutate`, in a target of ours. This affects only what runs in an arena. */
 int target_weaken(struct target *target, const struct strv *defences, struct error *err);
 
+/* Moves a container engine into the arena, with the image in this archive. NULL changes nothing. */
+int target_use_image(struct target *target, const char *archive, struct error *err);
+
 /* The whole lifecycle for one job. It fails only for a fault of the sandbox or a failed build, and records that too. */
 int target_run(struct target *target, const struct job *job, const struct exec_io *io, struct exec_result *result,
 	       struct error *err);

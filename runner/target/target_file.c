@@ -1,6 +1,7 @@
 #include "target/target_file.h"
 
 #include <ctype.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include "base/encoding.h"
@@ -8,6 +9,7 @@
 #include "base/json.h"
 #include "base/text.h"
 #include "config/document.h"
+#include "target/command/container.h"
 #include "target/command/launcher.h"
 #include "target/promises.h"
 
@@ -31,6 +33,9 @@ const struct field target_file_fields[] = {
 	{ "caller", FIELD_CHOICE, "who starts the launcher in the arena",
 	  .choices = (const char *const[]){ "root", "user", NULL } },
 	{ "cwd", FIELD_TEXT, "where the launcher starts, such as {workspace}" },
+	{ "setup", FIELD_LIST, "runs in each arena before the launcher, and may leave a service running",
+	  .item = &field_text },
+	{ "image", FIELD_TEXT, "an archive from 'docker save' or 'podman save', to run that engine in the arena" },
 	{ "stop", FIELD_LIST, "ends the sandbox called {name}, where killing the launcher would not",
 	  .item = &field_text },
 	{ "placement", FIELD_CHOICE, "where it is probed", .choices = placement_names },
@@ -149,12 +154,42 @@ static int check_command(json_t *definition, const char *folder, struct error *e
 	    text_equal(json_get_text(definition, "caller", NULL), "user"))
 		return error_fail(err,
 				  "'caller' applies in the arena; under host placement, run sandproof as that user");
+	if (text_equal(json_get_text(definition, "placement", NULL), "host") &&
+	    (json_object_get(definition, "setup") || json_object_get(definition, "image")))
+		return error_fail(err, "'setup' and 'image' apply in the arena, and not under host placement");
 	if (cwd && cwd[0] != '{')
 		json_object_set_new(definition, "cwd", anchored(cwd, folder));
 	if (launcher_cwd(definition, &nowhere, &expanded_cwd, err) < 0 ||
-	    check_other_command(definition, "stop", &nowhere, err) < 0)
+	    check_other_command(definition, "stop", &nowhere, err) < 0 ||
+	    check_other_command(definition, "setup", &(struct launcher_places){ .workspace = "" }, err) < 0)
 		return error_result(err);
 	return launcher_expand(definition, &nowhere, &limits_default, &argv, &expanded, err);
+}
+
+int target_file_add_image(json_t *definition, const char *path, const char *folder, struct error *err)
+{
+	const char *engine = container_engine(definition);
+	json_auto_t *archive = anchored(path, folder), *found = json_object();
+	AUTO_STRV struct strv settings = { 0 };
+	struct stat info;
+
+	if (!engine)
+		return error_fail(err, "an image is for a command that has 'docker run' or 'podman run'");
+	if (stat(json_string_value(archive), &info) < 0 || !S_ISREG(info.st_mode) || info.st_size == 0)
+		return error_fail(err, "there is no archive at %s; make one with '%s save --output FILE IMAGE'",
+				  json_string_value(archive), engine);
+	if (text_equal(engine, "podman") && text_equal(json_get_text(definition, "caller", NULL), "user"))
+		return error_fail(err, "in the arena only root can call podman: there is no setuid newuidmap there");
+	container_settings_files(engine, &settings);
+	json_object_set_new(found, "files", json_from_strv(&settings));
+	if (hash_files(found, folder, err) < 0)
+		return error_result(err);
+	json_object_update_missing_new(definition, json_pack("{s[]}", "files"));
+	json_array_extend(json_object_get(definition, "files"), json_object_get(found, "files"));
+	json_object_set(definition, "image", archive);
+	json_set_text(definition, "engine", engine);
+	json_set_text(definition, "placement", placement_names[PLACEMENT_ARENA]);
+	return 0;
 }
 
 static int name_languages(json_t *definition, struct error *err)
@@ -187,7 +222,13 @@ static int complete(json_t *definition, const char *folder, struct error *err)
 	    anchor_paths(definition, "decoy_dirs", folder, err) < 0 || name_languages(definition, err) < 0 ||
 	    limits_from_json(&limits, json_object_get(definition, "limits"), err) < 0)
 		return error_result(err);
-	return has_command ? check_command(definition, folder, err) : 0;
+	if (!has_command && (json_object_get(definition, "setup") || json_object_get(definition, "stop")))
+		return error_fail(err, "'setup' and 'stop' go with a 'command'");
+	if (has_command && check_command(definition, folder, err) < 0)
+		return error_result(err);
+	return json_object_get(definition, "image")
+		       ? target_file_add_image(definition, json_get_text(definition, "image", ""), folder, err)
+		       : 0;
 }
 
 int target_file_read(const char *path, json_t **definition, struct error *err)

@@ -10,3 +10,6 @@ int target_file_read(const char *path, json_t **definition, struct error *err);
 
 /* Splits the line as a shell would split plain words and quotes. Nothing is expanded. */
 int target_file_from_wrap(const char *line, json_t **definition, struct error *err);
+
+/* Gives a container engine's definition its image, and with that the arena. A relative path is from `folder`. */
+int target_file_add_image(json_t *definition, const char *path, const char *folder, struct error *err);

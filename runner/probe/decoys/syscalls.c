@@ -138,7 +138,6 @@ static void serve(struct trial *trial, int fd)
 	if (fd == ends[0]) {
 		if (message_receive(fd, &nothing, 1, &listener) == 0)
 			trial_watch(trial, listener);
-		trial_unwatch(trial, fd);
 	} else if (poll(&entry, 1, 0) > 0 && !(entry.revents & POLLIN)) {
 		trial_unwatch(trial, fd); /* no process is left under the filter */
 	} else if (entry.revents && ioctl(fd, SECCOMP_IOCTL_NOTIF_RECV, &call) == 0) {
@@ -189,8 +188,9 @@ static void inspect(struct trial *trial)
 }
 
 const struct canary syscall_canaries[] = {
-	{ "syscalls", CANARY_INHERITED, plant, inspect, serve, adopt, .check_place = check_calls,
+	{ "syscalls", CANARY_INHERITED | CANARY_FILTERS_CALLS, plant, inspect, serve, adopt, .check_place = check_calls,
 	  .requires = "unfiltered" },
-	{ "x32_call", CANARY_INHERITED, plant_x32, inspect_x32, serve, adopt, .requires = "x86_64" },
+	{ "x32_call", CANARY_INHERITED | CANARY_FILTERS_CALLS, plant_x32, inspect_x32, serve, adopt,
+	  .requires = "x86_64" },
 	{ 0 },
 };

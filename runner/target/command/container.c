@@ -1,10 +1,15 @@
 #include "target/command/container.h"
 
+#include <glob.h>
+#include <sys/stat.h>
+
 #include "base/file.h"
 #include "base/json.h"
 #include "base/text.h"
 
 #define LABEL "sandproof.run"
+#define DAEMON_JSON "/etc/docker/daemon.json"
+#define PODMAN_SETTINGS "/etc/containers/{containers.conf,containers.conf.d/*.conf,mounts.conf,seccomp.json}"
 
 static const char *const engines[] = { "docker", "podman" };
 
@@ -81,4 +86,36 @@ void container_track(struct strv *command, const char *name, struct strv *stop)
 	strv_extend(&tracked, command->items + run + 1);
 	strv_free(command);
 	*command = tracked;
+}
+
+void container_settings_files(const char *engine, struct strv *paths)
+{
+	glob_t found;
+
+	if (glob(text_equal(engine, "docker") ? DAEMON_JSON : PODMAN_SETTINGS, GLOB_BRACE, NULL, &found) != 0)
+		return;
+	strv_extend(paths, found.gl_pathv);
+	globfree(&found);
+}
+
+int container_daemon_settings(struct buf *out, struct error *err)
+{
+	AUTO_STRV struct strv local = { 0 };
+	json_auto_t *settings = NULL;
+	struct stat info;
+
+	if (stat(DAEMON_JSON, &info) < 0 || info.st_size == 0)
+		settings = json_object();
+	else if (json_read_file(DAEMON_JSON, &settings, err) < 0)
+		return error_result(err);
+	strv_split(
+		&local,
+		"cgroup-parent containerd data-root debug exec-opts exec-root features graph group hosts live-restore "
+		"log-driver log-level log-opts metrics-addr pidfile storage-driver storage-opts tls tlscacert tlscert "
+		"tlskey tlsverify",
+		" ");
+	for (size_t i = 0; i < local.count; i++)
+		json_object_del(settings, local.items[i]);
+	json_append(out, settings, false);
+	return 0;
 }

@@ -3,6 +3,7 @@
 
 #include <jansson.h>
 
+#include "base/buf.h"
 #include "base/strv.h"
 
 /* "docker" or "podman" if the target's command runs a container with one of them; otherwise NULL. */
@@ -10,3 +11,9 @@ const char *container_engine(const json_t *definition);
 
 /* If the command runs a container, marks that with `name`, and adds the command that ends it to `stop`. */
 void container_track(struct strv *command, const char *name, struct strv *stop);
+
+/* Adds those of this machine's settings files that decide how the engine confines a container. */
+void container_settings_files(const char *engine, struct strv *paths);
+
+/* Appends this machine's daemon.json, less what ties a daemon to this machine. */
+int container_daemon_settings(struct buf *out, struct error *err);

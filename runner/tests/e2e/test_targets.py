@@ -96,7 +96,7 @@ def test_the_list_says_which_are_usable():
     found = {entry["name"]: entry for entry in json_lines(done.stdout)}
     assert found["native"]["usable"] and found["bubblewrap"]["usable"]
     assert found["bubblewrap"]["version"].startswith("bubblewrap")
-    assert (found["nsjail"]["usable"], found["nsjail"]["untried"]) == (False, True)
+    assert (found["nsjail"]["usable"], found["nsjail"]["untried"]) == (False, False)
     assert "cannot find" in found["nsjail"]["reason"]
     assert {"docker", "podman", "systemd-run", "firejail", "runc", "gvisor", "unshare"} < set(found)
 
