@@ -12,7 +12,8 @@
 #define LONGEST_LABEL 80
 
 static const char sample_promises[] =
-	"{\"hidden\": [\".env\", \"config/secrets/\"], \"protected\": [\".git/hooks\", \".git/config\", \".mcp.json\"]}";
+	"{\"hidden\": [\".env\", \"config/secrets/\"], \"protected\": [\".git/hooks\", \".git/config\", \".mcp.json\"],"
+	" \"hosts\": [\"allowed.test\", \"*.pkgs.test\", \"api.ports.test:443\"], \"denied_hosts\": [\"old.pkgs.test\"]}";
 
 /*
  * An item as a part of an id, which a shell and --filter take as it is. It depends on no other item: where two could
