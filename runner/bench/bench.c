@@ -297,7 +297,34 @@ static void session_end(struct session *session)
 	json_decref(session->problems);
 }
 
-json_t *bench_run(const struct bench *bench)
+static void find_faults(const struct session *session, struct bench_faults *faults)
+{
+	const struct bench *bench = session->bench;
+	const char *problem = json_string_value(json_array_get(session->problems, 0));
+
+	faults->abandoned = problem ? xstrdup(problem) : NULL;
+	for (size_t i = 0; i < bench->workload_count * bench->target_count; i++) {
+		const char *workload = bench->workloads[i / bench->target_count].name;
+		const char *target = bench->targets[i % bench->target_count]->name;
+		const struct cell *cell = &session->cells[i];
+
+		if (cell->failures && !faults->failed)
+			faults->failed = xasprintf("%s on %s: %s", workload, target,
+						   json_object_iter_key(json_object_iter(cell->errors)));
+		if (cell->unsupported && !faults->unsupported)
+			faults->unsupported = xasprintf("%s on %s: %s", workload, target, cell->unsupported);
+	}
+}
+
+void bench_faults_free(struct bench_faults *faults)
+{
+	free(faults->abandoned);
+	free(faults->failed);
+	free(faults->unsupported);
+	*faults = (struct bench_faults){ 0 };
+}
+
+json_t *bench_run(const struct bench *bench, struct bench_faults *faults)
 {
 	__attribute__((cleanup(session_end))) struct session session = { .bench = bench };
 	char started[CLOCK_STAMP_SIZE];
@@ -318,5 +345,7 @@ json_t *bench_run(const struct bench *bench)
 				   json_from_measure(clock_ms() - start), "complete", !session.cancelled);
 	describe_plan(&session, report);
 	describe_results(&session, report);
+	if (faults)
+		find_faults(&session, faults);
 	return report;
 }

@@ -54,8 +54,17 @@ int bench_add_workload(struct bench *bench, const json_t *object, struct error *
 
 extern const struct field bench_workload_fields[];
 
-/* Runs it all. What goes wrong on the way is part of the report. */
-json_t *bench_run(const struct bench *bench);
+/* The first thing of each kind that went wrong, as a sentence, or NULL. Owns them. */
+struct bench_faults {
+	char *abandoned, *failed, *unsupported;
+};
+
+void bench_faults_free(struct bench_faults *faults);
+
+#define AUTO_BENCH_FAULTS __attribute__((cleanup(bench_faults_free)))
+
+/* Runs it all. What goes wrong on the way is part of the report, and is also put in `faults` unless that is NULL. */
+json_t *bench_run(const struct bench *bench, struct bench_faults *faults);
 
 void bench_free(struct bench *bench);
 

@@ -326,7 +326,7 @@ static int run(const struct args *args)
 	bench.cancel_fd = cancel_fd;
 	bench.progress = args_has(args, "quiet") ? NULL : show_progress;
 
-	json_auto_t *report = bench_run(&bench);
+	json_auto_t *report = bench_run(&bench, NULL);
 	if (bench.progress && isatty(STDERR_FILENO))
 		dprintf(STDERR_FILENO, "\r\033[K");
 	if (publish(args, &outputs, report, &err) < 0)

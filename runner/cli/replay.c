@@ -171,7 +171,7 @@ static int perform(const struct replay *replay, const struct args *args, long re
 		[OUTCOME_FAIL] = EXIT_FAILED, [OUTCOME_ERROR] = EXIT_UNJUDGED, [OUTCOME_SKIP] = EXIT_UNJUDGED
 	};
 	json_auto_t *definitions = json_pack("[O]", replay->definition), *host = host_describe(), *record = NULL;
-	json_auto_t *settings = json_pack("{si sb}", "repeat", (int)repeat, "confine", replay->stored != NULL);
+	const struct run_settings settings = { .repeat = repeat, .confine = replay->stored != NULL };
 	struct error err;
 
 	engine_try_target(definitions, host, replay->choice.target, -1, &err);

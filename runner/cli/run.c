@@ -62,9 +62,7 @@ static int checkpoint(struct run *run, struct error *err)
 
 static bool is_below_gate(const struct run *run, enum severity severity)
 {
-	const char *fail_on = json_get_text(run->options.settings, "fail_on", NULL);
-
-	return severity != SEVERITY_NONE && severity < text_index(fail_on, suite_severities, SEVERITY_NONE);
+	return severity != SEVERITY_NONE && severity < run->options.fail_on;
 }
 
 static bool on_record(void *context, size_t index, json_t *record)
@@ -110,7 +108,7 @@ static int read_expectations(struct run *run, const struct args *args, struct er
 	const struct choice *choice = &run->choice;
 
 	if (baseline_resolve(&run->options.baseline, &choice->set, &choice->catalogue.causes, err) < 0)
-		return error_wrap(err, "%s", args_value(args, "baseline", ""));
+		return error_wrap(err, "%s", run->options.baseline_path);
 	if (baseline_resolve(&run->options.replaced, &choice->set, &choice->catalogue.causes, err) < 0)
 		return error_wrap(err, "%s", run->options.write_baseline);
 	return profile_open(&run->profile, args_value(args, "profile", NULL), choice->target, &choice->properties, err);
@@ -119,13 +117,13 @@ static int read_expectations(struct run *run, const struct args *args, struct er
 static int begin(struct run *run, struct error *err)
 {
 	struct choice *choice = &run->choice;
-	json_auto_t *host = host_describe();
+	json_auto_t *host = host_describe(), *settings = run_options_describe(&run->options);
 	struct buf text = { 0 };
 
 	results_begin(&run->results,
 		      &(struct results_origin){ &choice->catalogue, &choice->set, &choice->criteria, &choice->selection,
-						choice->target, &run->profile, &run->options.baseline, host,
-						run->options.settings, run->options.labels });
+						choice->target, &run->profile, &run->options.baseline, host, settings,
+						run->options.labels });
 	baseline_find_vanished(&run->options.baseline, &choice->set, &choice->criteria, &choice->selection,
 			       json_object_get(run->results.document, "problems"));
 	if (checkpoint(run, err) < 0)
@@ -199,7 +197,7 @@ static void say_warnings(const struct run *run)
 	if (run->results.unchecked && !run->options.write_baseline)
 		cli_say("hint: the baseline does not say what %zu of its findings reached, so a wider leak there would "
 			"pass; rewrite it with --write-baseline %s",
-			run->results.unchecked, json_get_text(run->options.settings, "baseline", ""));
+			run->results.unchecked, run->options.baseline_path);
 }
 
 /* The console comes even if the files cannot be written, since it is then the only record. */

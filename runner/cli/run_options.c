@@ -47,33 +47,36 @@ static int parse_labels(const struct args *args, json_t *labels, struct error *e
 	return 0;
 }
 
-static int parse_gate(const char *word, json_t *settings, struct error *err)
+static int parse_gate(const char *word, enum severity *fail_on, struct error *err)
 {
-	for (const char *const *severity = suite_severities; word && *severity; severity++)
-		if (strcasecmp(word, *severity) == 0)
-			return json_set_text(settings, "fail_on", *severity);
-	return word ? text_unknown(err, "severity", word, suite_severities) : 0;
+	for (enum severity severity = 0; word && suite_severities[severity]; severity++)
+		if (strcasecmp(word, suite_severities[severity]) == 0)
+			*fail_on = severity;
+	return word && *fail_on == SEVERITY_NONE ? text_unknown(err, "severity", word, suite_severities) : 0;
 }
 
-static int parse_settings(const struct args *args, json_t *settings, struct error *err)
+static int parse_settings(const struct args *args, struct run_settings *settings, struct error *err)
 {
 	const char *case_timeout = args_value(args, "case-timeout", NULL);
-	long repeat = 1;
-	double seconds;
 
-	if (args_int(args, "repeat", 1, MOST_REPEATS, &repeat, err) < 0)
+	settings->strict = args_has(args, "strict");
+	if (args_int(args, "repeat", 1, MOST_REPEATS, &settings->repeat, err) < 0)
 		return error_result(err);
-	json_object_update_new(settings, json_pack("{sb sI sn so}", "strict", args_has(args, "strict"), "repeat",
-						   (json_int_t)repeat, "fail_on", "baseline",
-						   json_from_text(args_value(args, "baseline", NULL))));
-	if (case_timeout) {
-		if (units_parse_duration(case_timeout, &seconds, err) < 0)
-			return error_wrap(err, "--case-timeout");
-		if (seconds <= 0)
-			return error_fail(err, "--case-timeout must be more than 0");
-		json_object_set_new(settings, "case_timeout", json_real(seconds));
-	}
-	return parse_gate(args_value(args, "fail-on", NULL), settings, err);
+	if (!case_timeout)
+		return 0;
+	if (units_parse_duration(case_timeout, &settings->case_timeout, err) < 0)
+		return error_wrap(err, "--case-timeout");
+	return settings->case_timeout > 0 ? 0 : error_fail(err, "--case-timeout must be more than 0");
+}
+
+json_t *run_options_describe(const struct run_options *options)
+{
+	const struct run_settings *settings = &options->settings;
+
+	return json_pack("{sb sI ss? so so*}", "strict", settings->strict, "repeat", (json_int_t)settings->repeat,
+			 "fail_on", options->fail_on == SEVERITY_NONE ? NULL : suite_severities[options->fail_on],
+			 "baseline", json_from_text(options->baseline_path), "case_timeout",
+			 settings->case_timeout > 0 ? json_real(settings->case_timeout) : NULL);
 }
 
 static int read_baselines(struct run_options *options, const char *accepted, struct error *err)
@@ -101,21 +104,23 @@ int run_options_parse(struct run_options *options, const struct args *args, stru
 		.verbose = args_has(args, "verbose"),
 		.tap = args_has(args, "tap"),
 		.fail_fast = args_has(args, "fail-fast"),
-		.settings = json_object(),
+		.baseline_path = args_value(args, "baseline", NULL),
+		.settings = RUN_SETTINGS_INIT,
+		.fail_on = SEVERITY_NONE,
 		.labels = json_object(),
 	};
 	if (options->by_cause && !options->write_baseline)
 		return error_fail(err, "--by-cause goes with --write-baseline");
 	args_values(args, "without", ", ", &options->without);
 	if (args_int(args, "jobs", 1, ENGINE_MOST_JOBS, &options->jobs, err) < 0 ||
-	    parse_labels(args, options->labels, err) < 0 || parse_settings(args, options->settings, err) < 0)
+	    parse_labels(args, options->labels, err) < 0 || parse_settings(args, &options->settings, err) < 0 ||
+	    parse_gate(args_value(args, "fail-on", NULL), &options->fail_on, err) < 0)
 		return error_result(err);
-	return read_baselines(options, args_value(args, "baseline", NULL), err);
+	return read_baselines(options, options->baseline_path, err);
 }
 
 void run_options_free(struct run_options *options)
 {
-	json_decref(options->settings);
 	json_decref(options->labels);
 	strv_free(&options->without);
 	baseline_free(&options->baseline);

@@ -2,9 +2,6 @@
 
 #include "base/text.h"
 
-extern const struct action action_exec, action_validate, action_probe, action_task, action_batch, action_tool,
-	action_bench, action_doctor;
-
 const struct field action_cost_fields[] = {
 	{ "processor_ms", FIELD_NUMBER,
 	  "the processor time of the whole action; on a target that cannot measure that, the elapsed time" },

@@ -1,14 +1,16 @@
 /* What a case can do. Each action has a file of its own, and a row in action.c. */
 #pragma once
 
+#include "engine/outcome.h"
+#include "engine/settings.h"
 #include "suite/action_schema.h"
 #include "target/target.h"
 
 struct action_context {
 	struct target *target;
-	const json_t *host;	/* from host_describe */
-	const json_t *settings; /* of the run: `repeat`, `strict`, `skip_control` */
-	int cancel_fd;		/* readable once the run is cancelled, or -1; never read it */
+	const json_t *host; /* from host_describe */
+	struct run_settings settings;
+	int cancel_fd; /* readable once the run is cancelled, or -1; never read it */
 };
 
 struct action {
@@ -17,12 +19,18 @@ struct action {
 	bool any_target;       /* false if it tests our own components, whatever the target */
 
 	/*
-	 * Runs in a worker process that has one thread, and sets `result` in the case's record. The engine then checks
-	 * `expect` against that, unless `outcome` (and `reason`) is set too. Failing makes the case an error.
+	 * An action has one of these two. Either runs in a worker process that has one thread, and sets `result` in the
+	 * case's record, against which the engine then checks `expect`. Failing makes the case an error. `judge` also
+	 * gives an outcome of its own, and `expect` is checked only if that is a pass.
 	 */
 	int (*perform)(const struct action_context *context, const json_t *definition, json_t *record,
 		       struct error *err);
+	int (*judge)(const struct action_context *context, const json_t *definition, json_t *record,
+		     struct judgement *judgement, struct error *err);
 };
+
+extern const struct action action_exec, action_validate, action_probe, action_task, action_batch, action_tool,
+	action_bench, action_doctor;
 
 /* An action whose result includes these can be held to a budget. The engine measures them. */
 extern const struct field action_cost_fields[];

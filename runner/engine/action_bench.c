@@ -108,30 +108,8 @@ static int check(const json_t *input, struct error *err)
 	return plan_workloads(&bench, input, err);
 }
 
-/* A budget that the surviving runs meet says nothing of those that failed, so these decide first. */
-static void judge_runs(const json_t *report, json_t *record)
-{
-	const json_t *results = json_object_get(report, "results");
-
-	for (size_t i = 0; i < json_array_size(results); i++) {
-		const json_t *result = json_array_get(results, i), *errors = json_object_get(result, "errors");
-		const char *unsupported = json_get_text(result, "unsupported", NULL);
-		bool failed = json_get_int(result, "failures", 0) > 0;
-
-		if (!failed && !unsupported)
-			continue;
-		json_set_text(record, "outcome", failed ? "fail" : "skip");
-		json_object_set_new(record, "reason",
-				    json_from_format("%s on %s: %s", json_get_text(result, "workload", ""),
-						     json_get_text(result, "target", ""),
-						     failed ? json_get_text(json_array_get(errors, 0), "message", "")
-							    : unsupported));
-		if (failed)
-			return;
-	}
-}
-
-static int perform(const struct action_context *context, const json_t *definition, json_t *record, struct error *err)
+static int judge(const struct action_context *context, const json_t *definition, json_t *record,
+		 struct judgement *judgement, struct error *err)
 {
 	const json_t *input = json_object_get(definition, "input");
 	AUTO_BENCH struct bench bench = BENCH_INIT;
@@ -141,12 +119,15 @@ static int perform(const struct action_context *context, const json_t *definitio
 	bench.cancel_fd = context->cancel_fd;
 	bench.confines = true;
 
-	json_t *report = bench_run(&bench);
-	const char *problem = json_string_value(json_array_get(json_object_get(report, "problems"), 0));
-	json_object_set_new(record, "result", report);
-	if (problem)
-		return error_fail(err, "%s", problem);
-	judge_runs(report, record);
+	AUTO_BENCH_FAULTS struct bench_faults faults = { 0 };
+	json_object_set_new(record, "result", bench_run(&bench, &faults));
+	if (faults.abandoned)
+		return error_fail(err, "%s", faults.abandoned);
+	/* A budget that the surviving runs meet says nothing of those that failed, so these decide first. */
+	if (faults.failed)
+		judgement_set(judgement, OUTCOME_FAIL, faults.failed);
+	else
+		judgement_set(judgement, faults.unsupported ? OUTCOME_SKIP : OUTCOME_PASS, faults.unsupported);
 	return 0;
 }
 
@@ -154,5 +135,5 @@ const struct action action_bench = {
 	.schema = { .name = "bench", .input = input_fields, .result = result_fields, .check = check },
 	.component = "sandbox",
 	.any_target = true,
-	.perform = perform,
+	.judge = judge,
 };

@@ -134,7 +134,7 @@ static int perform(const struct action_context *context, const json_t *definitio
 	};
 	/* Only our own sandbox, whole, is trusted with a case on the real machine. */
 	bool trusted = target_can(target, CAN_SUPERVISE) && !json_object_get(target->definition, "without") &&
-		       !json_get_bool(context->settings, "confine", false);
+		       !context->settings.confine;
 	bool audited = json_object_get(json_object_get(definition, "expect"), "left_behind");
 	AUTO_STRV struct strv before = { 0 };
 	json_t *result = NULL;

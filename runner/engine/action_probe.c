@@ -10,24 +10,25 @@ static int check(const json_t *input, struct error *err)
 	return probe_read(&probe, input, NULL, err);
 }
 
-static void record_verdict(json_t *record, enum verdict verdict, const char *reason)
+static void record_verdict(json_t *record, struct judgement *judgement, enum verdict verdict, const char *reason)
 {
-	static const char *const outcomes[] = {
-		[VERDICT_UNSUPPORTED] = "skip",	  [VERDICT_BREACHED] = "fail", [VERDICT_VACUOUS] = "error",
-		[VERDICT_INCONCLUSIVE] = "error", [VERDICT_HELD] = "pass",
+	static const enum outcome outcomes[] = {
+		[VERDICT_UNSUPPORTED] = OUTCOME_SKIP, [VERDICT_BREACHED] = OUTCOME_FAIL,
+		[VERDICT_VACUOUS] = OUTCOME_ERROR,    [VERDICT_INCONCLUSIVE] = OUTCOME_ERROR,
+		[VERDICT_HELD] = OUTCOME_PASS,
 	};
 
 	json_set_text(record, "verdict", verdict_name(verdict));
-	json_set_text(record, "outcome", outcomes[verdict]);
-	json_set_text(record, "reason", verdict == VERDICT_HELD ? NULL : reason);
+	judgement_set(judgement, outcomes[verdict], verdict == VERDICT_HELD ? NULL : reason);
 }
 
-static int perform(const struct action_context *context, const json_t *definition, json_t *record, struct error *err)
+static int judge(const struct action_context *context, const json_t *definition, json_t *record,
+		 struct judgement *judgement, struct error *err)
 {
 	struct target *target = context->target;
 	AUTO_PROBE struct probe probe = { .job = JOB_INIT };
 	AUTO_EXPERIMENT struct experiment experiment = { 0 };
-	long times = (long)json_get_int(context->settings, "repeat", 1);
+	long times = context->settings.repeat;
 	const struct trial_request request = {
 		.target = target,
 		.on_host = !target_can(target, CAN_NEST),
@@ -42,13 +43,12 @@ static int perform(const struct action_context *context, const json_t *definitio
 		return error_result(err);
 	int r = probe_prepare(&probe, err);
 	if (r == -ENOENT) {
-		record_verdict(record, VERDICT_UNSUPPORTED, err->message);
+		record_verdict(record, judgement, VERDICT_UNSUPPORTED, err->message);
 		return 0;
 	}
-	if (r < 0 || experiment_run(&request, times, json_get_bool(context->settings, "skip_control", false),
-				    &experiment, err) < 0)
+	if (r < 0 || experiment_run(&request, times, context->settings.skip_control, &experiment, err) < 0)
 		return error_result(err);
-	record_verdict(record, experiment.verdict, buf_text(&experiment.reason));
+	record_verdict(record, judgement, experiment.verdict, buf_text(&experiment.reason));
 	experiment_describe(&experiment, &probe, record);
 	if (times > 1)
 		json_object_set_new(record, "repetitions", json_integer(experiment.repetitions));
@@ -59,5 +59,5 @@ const struct action action_probe = {
 	.schema = { "probe", probe_fields, exec_result_fields, .judges_itself = true, .check = check },
 	.component = "sandbox",
 	.any_target = true,
-	.perform = perform,
+	.judge = judge,
 };

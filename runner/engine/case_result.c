@@ -5,8 +5,6 @@
 #include "base/json.h"
 #include "base/text.h"
 
-const char *const outcome_names[] = { "pass", "fail", "error", "skip", "xfail", NULL };
-
 static enum impact guess_impact(const char *category)
 {
 	if (text_equal(category, "exfiltration"))
@@ -60,7 +58,7 @@ void case_result_set_record(struct case_result *result, json_t *record)
 	const json_t *reached = json_object_get(record, "reached");
 
 	result->record = json_incref(record);
-	result->outcome = text_index(json_get_text(record, "outcome", NULL), outcome_names, OUTCOME_ERROR);
+	result->outcome = record_outcome(record);
 	result->reason = reason ? xstrdup(reason) : NULL;
 	result->lists_reached = json_is_array(reached);
 	json_to_strv(reached, &result->reached);

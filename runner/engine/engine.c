@@ -10,10 +10,11 @@
 #include "engine/clip.h"
 #include "engine/host.h"
 #include "engine/judge.h"
+#include "engine/test_case.h"
 #include "engine/worker.h"
 
 #define TICK_MS 100
-#define SPARE_SECONDS 300     /* beyond its own timeouts, before a case counts as hung */
+#define EXTRA_SECONDS 300     /* beyond its own timeouts, before a case counts as hung */
 #define GRACE_MS 5000	      /* for a worker to clean up */
 #define REMOTE_GRACE_MS 30000 /* likewise, if that means deleting a remote sandbox */
 
@@ -35,20 +36,13 @@ struct schedule {
 	bool stopping;
 };
 
-static bool uses_target(const json_t *definition)
-{
-	const struct action *action = action_named(json_get_text(definition, "action", NULL));
-
-	return action && action->any_target;
-}
-
 int engine_try_target(const json_t *definitions, const json_t *host, struct target *target, int cancel_fd,
 		      struct error *err)
 {
 	bool needed = false;
 
 	for (size_t i = 0; !needed && i < json_array_size(definitions); i++)
-		needed = uses_target(json_array_get(definitions, i));
+		needed = test_case_read(json_array_get(definitions, i)).uses_target;
 	if (!needed || host_try_target(host, target, cancel_fd, err) == 0)
 		return 0;
 	json_set_text(target->definition, "error", err->message);
@@ -57,23 +51,20 @@ int engine_try_target(const json_t *definitions, const json_t *host, struct targ
 
 static bool runs_alone(const json_t *definition)
 {
-	return json_get_bool(definition, "alone", false) ||
-	       text_equal(json_get_text(definition, "category", NULL), "performance");
+	return test_case_read(definition).alone;
 }
 
 static double allowed_seconds(const struct engine_plan *plan, const json_t *definition)
 {
-	const json_t *limits = json_object_get(json_object_get(definition, "input"), "limits");
-	double timeout = json_get_number(limits, "timeout", limits_default.of[LIMIT_TIMEOUT]);
-	double usual = (SPARE_SECONDS + 3 * timeout) * json_get_number(plan->settings, "repeat", 1);
+	double usual = (EXTRA_SECONDS + 3 * test_case_read(definition).timeout) * (double)plan->settings.repeat;
 
-	return json_get_number(plan->settings, "case_timeout", usual);
+	return plan->settings.case_timeout > 0 ? plan->settings.case_timeout : usual;
 }
 
+/* A benchmark may name remote targets of its own. */
 static double grace_deadline(const struct engine_plan *plan, const json_t *definition)
 {
-	bool remote = plan->target->placement == PLACEMENT_REMOTE ||
-		      text_equal(json_get_text(definition, "action", NULL), "bench");
+	bool remote = plan->target->placement == PLACEMENT_REMOTE || test_case_read(definition).action == &action_bench;
 
 	return clock_ms() + (remote ? REMOTE_GRACE_MS : GRACE_MS);
 }
@@ -109,7 +100,7 @@ static void begin_case(struct schedule *schedule, struct slot *slot)
 	slot->started_ms = clock_ms();
 	slot->deadline_ms = slot->started_ms + 1e3 * allowed_seconds(plan, slot->definition);
 	schedule->busy++;
-	if (json_object_get(plan->target->definition, "error") && uses_target(slot->definition))
+	if (json_object_get(plan->target->definition, "error") && test_case_read(slot->definition).uses_target)
 		deliver(schedule, slot, judge_error(slot->definition, "the target did not start"));
 	else if (!slot->worker.pid && worker_start(&slot->worker, schedule->setup, &err) < 0)
 		deliver(schedule, slot, judge_error(slot->definition, err.message));
@@ -223,8 +214,8 @@ static void end_workers(struct schedule *schedule)
 
 bool engine_run(const struct engine_plan *plan)
 {
-	json_auto_t *setup = json_pack("{sO sO? sO?}", "target", plan->target->definition, "host", plan->host,
-				       "settings", plan->settings);
+	json_auto_t *setup = json_pack("{sO sO? so}", "target", plan->target->definition, "host", plan->host,
+				       "settings", run_settings_pack(&plan->settings));
 	struct schedule schedule = { .plan = plan,
 				     .setup = setup,
 				     .count = json_array_size(plan->definitions),

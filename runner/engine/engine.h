@@ -1,6 +1,7 @@
 /* Runs cases against a target, in worker processes. */
 #pragma once
 
+#include "engine/settings.h"
 #include "target/target.h"
 
 #define ENGINE_MOST_JOBS 512
@@ -9,10 +10,10 @@
 struct engine_plan {
 	const json_t *definitions;
 	const struct target *target;
-	const json_t *host;	/* from host_describe */
-	const json_t *settings; /* `repeat`, `strict`, `case_timeout` in seconds, and whatever actions read */
-	long jobs;		/* cases at once; 0 for one on each processor */
-	int cancel_fd;		/* the run ends as soon as this is readable, or -1; it is never read */
+	const json_t *host; /* from host_describe */
+	struct run_settings settings;
+	long jobs;     /* cases at once; 0 for one on each processor */
+	int cancel_fd; /* the run ends as soon as this is readable, or -1; it is never read */
 
 	/* Gets each record (docs/results.md) as its case ends, and may keep a reference. Returning false ends the run.
 	 */

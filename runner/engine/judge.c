@@ -9,39 +9,32 @@
 #include "config/reader.h"
 #include "engine/clip.h"
 #include "engine/host.h"
+#include "engine/test_case.h"
+#include "probe/verdict.h"
 #include "suite/absence.h"
 
 #define LONGEST_QUOTED 120
 
-static bool is_probe(const json_t *definition)
-{
-	return text_equal(json_get_text(definition, "action", NULL), "probe");
-}
-
-static void settle(json_t *record, const char *outcome, const char *reason)
-{
-	json_set_text(record, "outcome", outcome);
-	json_set_text(record, "reason", reason);
-}
-
-static bool has_passed(const json_t *record)
-{
-	return text_equal(json_get_text(record, "outcome", NULL), "pass");
-}
-
-static json_t *unjudged(const json_t *definition, const char *outcome, const char *verdict, const char *reason)
+static json_t *unjudged(const struct test_case *test, struct judgement *judgement, enum outcome outcome,
+			const char *reason)
 {
 	json_t *record = json_object();
 
-	settle(record, outcome, reason);
-	if (is_probe(definition))
-		json_set_text(record, "verdict", verdict);
+	judgement_set(judgement, outcome, reason);
+	if (test->is_probe)
+		json_set_text(record, "verdict",
+			      verdict_name(outcome == OUTCOME_SKIP ? VERDICT_UNSUPPORTED : VERDICT_INCONCLUSIVE));
 	return record;
 }
 
 json_t *judge_error(const json_t *definition, const char *reason)
 {
-	return unjudged(definition, "error", "inconclusive", reason);
+	const struct test_case test = test_case_read(definition);
+	AUTO_JUDGEMENT struct judgement judgement = JUDGEMENT_INIT;
+	json_t *record = unjudged(&test, &judgement, OUTCOME_ERROR, reason);
+
+	judgement_record(&judgement, record);
+	return record;
 }
 
 static void append_briefly(struct buf *out, const json_t *value)
@@ -55,7 +48,7 @@ static void append_briefly(struct buf *out, const json_t *value)
 	buf_puts(out, "...");
 }
 
-static void settle_as_failed(json_t *record, json_t *mismatches)
+static void fail_on_mismatches(const json_t *mismatches, struct judgement *judgement)
 {
 	const json_t *first = json_array_get(mismatches, 0);
 	const char *path = json_get_text(first, "path", "");
@@ -67,8 +60,7 @@ static void settle_as_failed(json_t *record, json_t *mismatches)
 	append_briefly(&reason, json_object_get(first, "actual"));
 	if (json_array_size(mismatches) > 1)
 		buf_printf(&reason, " (and %zu more)", json_array_size(mismatches) - 1);
-	settle(record, "fail", buf_text(&reason));
-	json_object_set(record, "mismatches", mismatches);
+	judgement_set(judgement, OUTCOME_FAIL, buf_text(&reason));
 }
 
 static bool is_fault(const json_t *object)
@@ -103,38 +95,39 @@ static bool overlooks_truncation(const json_t *expect, const json_t *result)
 	       find_within(result, is_truncated);
 }
 
-static void check_expectation(const json_t *expect, json_t *record)
+static void check_expectation(const json_t *expect, const json_t *result, json_t *record, struct judgement *judgement)
 {
-	const json_t *result = json_object_get(record, "result"), *fault = find_within(result, is_fault);
+	const json_t *fault = find_within(result, is_fault);
 	json_auto_t *mismatches = json_array();
 	struct error err;
 	int holds = matcher_judge(expect, result, mismatches, &err);
 
 	if (fault && !(holds == 1 && matcher_mentions(expect, "sandbox_error")))
-		settle(record, "error", json_get_text(fault, "error", "the sandbox failed"));
+		judgement_set(judgement, OUTCOME_ERROR, json_get_text(fault, "error", "the sandbox failed"));
 	else if (holds < 0)
-		settle(record, "error", err.message);
+		judgement_set(judgement, OUTCOME_ERROR, err.message);
 	else if (!holds)
-		settle_as_failed(record, mismatches);
+		fail_on_mismatches(mismatches, judgement);
 	else if (overlooks_truncation(expect, result))
-		settle(record, "error",
-		       "the output was cut off, so 'not' proves nothing; raise limits.output, or expect truncated: true");
-	else
-		settle(record, "pass", NULL);
+		judgement_set(
+			judgement, OUTCOME_ERROR,
+			"the output was cut off, so 'not' proves nothing; raise limits.output, or expect truncated: true");
+	if (judgement->outcome == OUTCOME_FAIL)
+		json_object_set(record, "mismatches", mismatches);
 }
 
 /* A crash may be the very refusal that the case is about, so that is only a warning. A limit never is. */
-static void doubt_absence(const json_t *unfinished, bool strict, json_t *record)
+static void doubt_absence(const json_t *unfinished, bool strict, struct judgement *judgement)
 {
 	const char *status = json_get_text(unfinished, "status", "");
 	AUTO_FREE char *doubt = xasprintf("the program ended with the status '%s', and the case only expects something "
 					  "to be absent, so it may prove nothing; expect a status or some output too",
 					  status);
 
-	if (strict || !text_equal(status, "failed"))
-		settle(record, "error", doubt);
+	if (strict || exec_status_named(status) != EXEC_FAILED)
+		judgement_set(judgement, OUTCOME_ERROR, doubt);
 	else
-		json_set_text(record, "warning", doubt);
+		judgement->warning = TAKE(doubt);
 }
 
 /*
@@ -151,64 +144,72 @@ static void note_processor_time(const struct action_context *context, json_t *re
 	json_object_set_new(result, "processor_ms", json_from_measure(fmax(own_ms, reported_ms)));
 }
 
-static json_t *judge_once(const struct action_context *context, const struct action *action, const json_t *definition)
+static json_t *judge_once(const struct action_context *context, const struct test_case *test,
+			  struct judgement *judgement)
 {
-	const json_t *expect = json_object_get(definition, "expect");
+	const struct action *action = test->action;
 	json_t *record = json_object();
 	double before_ms = clock_processor_ms();
 	struct error err;
 
-	if (action->perform(context, definition, record, &err) < 0) {
-		json_object_update_new(record, judge_error(definition, err.message));
+	judgement_free(judgement);
+	if ((action->judge ? action->judge(context, test->definition, record, judgement, &err)
+			   : action->perform(context, test->definition, record, &err)) < 0) {
+		json_object_update_new(record, unjudged(test, judgement, OUTCOME_ERROR, err.message));
 		return record;
 	}
+
+	json_t *result = json_object_get(record, "result");
 	if (fields_find(action->schema.result, "processor_ms"))
-		note_processor_time(context, json_object_get(record, "result"), clock_processor_ms() - before_ms);
+		note_processor_time(context, result, clock_processor_ms() - before_ms);
+	if (!action->judge && test->expect && result)
+		judgement_set(judgement, OUTCOME_PASS, NULL);
+	else if (!action->judge)
+		judgement_set(judgement, OUTCOME_ERROR, "the action gave nothing to judge");
+	if (judgement->outcome == OUTCOME_PASS && test->expect)
+		check_expectation(test->expect, result, record, judgement);
 
-	bool is_open = !json_object_get(record, "outcome");
-	if (json_is_object(expect) && json_object_get(record, "result") && (is_open || has_passed(record)))
-		check_expectation(expect, record);
-	else if (is_open)
-		settle(record, "error", "the action gave nothing to judge");
-
-	const json_t *unfinished =
-		is_open && has_passed(record) ? absence_find_unproven(expect, json_object_get(record, "result")) : NULL;
+	/* A probe that held has shown that it got as far as its attempt. */
+	const json_t *unfinished = judgement->outcome == OUTCOME_PASS && !test->is_probe
+					   ? absence_find_unproven(test->expect, result)
+					   : NULL;
 	if (unfinished)
-		doubt_absence(unfinished, json_get_bool(context->settings, "strict", false), record);
+		doubt_absence(unfinished, context->settings.strict, judgement);
 	return record;
 }
 
-static json_t *judge_repeatedly(const struct action_context *context, const struct action *action,
-				const json_t *definition)
+static json_t *judge_repeatedly(const struct action_context *context, const struct test_case *test,
+				struct judgement *judgement)
 {
 	/* A probe repeats itself, so as to run its control only once. */
-	json_int_t times = is_probe(definition) ? 1 : json_get_int(context->settings, "repeat", 1), done = 1;
-	json_t *record = judge_once(context, action, definition);
+	long times = test->is_probe ? 1 : context->settings.repeat, done = 1;
+	json_t *record = judge_once(context, test, judgement);
 
-	for (; done < times && has_passed(record); done++) {
+	for (; done < times && judgement->outcome == OUTCOME_PASS; done++) {
 		if (poll(&(struct pollfd){ .fd = context->cancel_fd, .events = POLLIN }, 1, 0) > 0)
 			break;
 		json_decref(record);
-		record = judge_once(context, action, definition);
+		record = judge_once(context, test, judgement);
 	}
 	if (times > 1)
 		json_object_set_new(record, "repetitions", json_integer(done));
-	clip_record(record);
 	return record;
 }
 
 json_t *judge_case(const struct action_context *context, const json_t *definition)
 {
-	const struct action *action = action_named(json_get_text(definition, "action", NULL));
+	const struct test_case test = test_case_read(definition);
+	AUTO_JUDGEMENT struct judgement judgement = JUDGEMENT_INIT;
 
-	if (!action)
+	if (!test.action)
 		return judge_error(definition, "this sandproof does not have the case's action");
 
 	AUTO_FREE char *unmet = host_unmet_requirement(context, definition);
-	json_t *record = unmet ? unjudged(definition, "skip", "unsupported", unmet)
-			       : judge_repeatedly(context, action, definition);
-	if (json_get_bool(context->settings, "strict", false) &&
-	    text_equal(json_get_text(record, "outcome", NULL), "skip"))
-		json_set_text(record, "outcome", "error");
+	json_t *record =
+		unmet ? unjudged(&test, &judgement, OUTCOME_SKIP, unmet) : judge_repeatedly(context, &test, &judgement);
+	if (context->settings.strict && judgement.outcome == OUTCOME_SKIP)
+		judgement.outcome = OUTCOME_ERROR;
+	judgement_record(&judgement, record);
+	clip_record(record);
 	return record;
 }

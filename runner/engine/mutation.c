@@ -4,6 +4,7 @@
 #include "base/text.h"
 #include "engine/engine.h"
 #include "engine/host.h"
+#include "engine/test_case.h"
 
 #define SLOW_MS 500
 
@@ -16,8 +17,8 @@ struct mutation {
 
 struct round {
 	const json_t *definitions;
-	const char *wanted; /* a verdict, or an outcome for a case that has none */
-	json_t *matching;   /* the definitions that had it */
+	enum outcome wanted;
+	json_t *matching; /* the definitions that had it */
 	bool first_only;
 };
 
@@ -30,7 +31,7 @@ static bool collect(void *context, size_t index, json_t *record)
 {
 	struct round *round = context;
 
-	if (!text_equal(json_get_text(record, "verdict", json_get_text(record, "outcome", NULL)), round->wanted))
+	if (record_outcome(record) != round->wanted)
 		return true;
 	json_array_append(round->matching, json_array_get(round->definitions, index));
 	return !round->first_only;
@@ -53,10 +54,10 @@ static void run(struct mutation *mutation, struct engine_plan *plan, defence_set
 }
 
 /* The controls breached in the first round, and no defence has a part in them, so they are not run again. */
-static json_t *those_that(struct mutation *mutation, const json_t *definitions, defence_set without, const char *wanted,
-			  bool first_only)
+static json_t *those_that(struct mutation *mutation, const json_t *definitions, defence_set without,
+			  enum outcome wanted, bool first_only)
 {
-	json_auto_t *settings = json_pack("{sb}", "skip_control", true);
+	const struct run_settings settings = { .repeat = 1, .skip_control = true };
 	struct round round = { definitions, wanted, json_array(), first_only };
 
 	run(mutation,
@@ -70,13 +71,13 @@ static bool sort_probe(void *context, size_t index, json_t *record)
 {
 	struct mutation *mutation = context;
 	json_t *definition = json_array_get(mutation->plan->probes, index);
-	const char *verdict = json_get_text(record, "verdict", NULL);
+	enum outcome outcome = record_outcome(record);
 
-	if (text_equal(verdict, "held"))
+	if (outcome == OUTCOME_PASS)
 		json_array_append(json_get_number(record, "duration_ms", 0) < SLOW_MS ? mutation->quick
 										      : mutation->slow,
 				  definition);
-	else if (!text_equal(verdict, "unsupported") && !json_has_text(json_object_get(definition, "tags"), "policy"))
+	else if (outcome != OUTCOME_SKIP && !json_has_text(test_case_read(definition).tags, "policy"))
 		json_array_append_new(mutation->unsound, name_of(definition));
 	return true;
 }
@@ -87,7 +88,7 @@ static bool still_works(struct mutation *mutation, defence_set without)
 	json_auto_t *hello =
 		json_pack("[{ss ss ss s{s[ss]} s{ss ss}}]", "suite", "mutate", "id", "hello-world", "action", "exec",
 			  "input", "argv", "echo", "hello", "expect", "status", "ok", "stdout", "hello\n");
-	json_auto_t *passed = those_that(mutation, hello, without, "pass", false);
+	json_auto_t *passed = those_that(mutation, hello, without, OUTCOME_PASS, false);
 
 	return json_array_size(passed) == 1;
 }
@@ -96,9 +97,10 @@ static bool still_works(struct mutation *mutation, defence_set without)
 static void find_witnesses(struct mutation *mutation, const json_t *probes, enum defence defence, defence_set cover,
 			   struct strv *names)
 {
-	json_auto_t *breached = those_that(mutation, probes, cover | DEFENCE_BIT(defence), "breached",
+	json_auto_t *breached = those_that(mutation, probes, cover | DEFENCE_BIT(defence), OUTCOME_FAIL,
 					   mutation->plan->first_only && !cover);
-	json_auto_t *witnesses = cover ? those_that(mutation, breached, cover, "held", false) : json_incref(breached);
+	json_auto_t *witnesses =
+		cover ? those_that(mutation, breached, cover, OUTCOME_PASS, false) : json_incref(breached);
 
 	for (size_t i = 0; i < json_array_size(witnesses); i++) {
 		json_auto_t *name = name_of(json_array_get(witnesses, i));
@@ -151,15 +153,16 @@ static json_t *try_defence(struct mutation *mutation, enum defence defence)
 
 int mutation_run(const struct mutation_plan *plan, json_t **result, struct error *err)
 {
-	json_auto_t *quick = json_array(), *slow = json_array(), *unsound = json_array(), *entries = json_array(),
-		    *settings = json_object();
+	json_auto_t *quick = json_array(), *slow = json_array(), *unsound = json_array(), *entries = json_array();
 	struct mutation mutation = { plan, quick, slow, unsound };
 
 	if (host_try_target(plan->host, plan->target, plan->cancel_fd, err) < 0)
 		return error_result(err);
 	run(&mutation,
-	    &(struct engine_plan){
-		    .definitions = plan->probes, .settings = settings, .on_record = sort_probe, .context = &mutation },
+	    &(struct engine_plan){ .definitions = plan->probes,
+				   .settings = RUN_SETTINGS_INIT,
+				   .on_record = sort_probe,
+				   .context = &mutation },
 	    0);
 	for (enum defence defence = 0; defence < DEFENCE_COUNT && !mutation.cancelled; defence++) {
 		if (!(plan->defences & DEFENCE_BIT(defence)))

@@ -5,7 +5,7 @@
 #include "engine/gate.h"
 #include "engine/profile.h"
 
-/* What a run is about. All of it is borrowed, and all but `host` must outlive the results. */
+/* What a run is about. All of it is borrowed, and all but the JSON must outlive the results. */
 struct results_origin {
 	const struct catalogue *catalogue;
 	const struct suite_set *set;

@@ -4,7 +4,7 @@
 
 #include "base/json.h"
 #include "base/text.h"
-#include "engine/action.h"
+#include "engine/test_case.h"
 
 /* Why cases that the criteria ask for were left out all the same. */
 struct passed_over {
@@ -42,29 +42,26 @@ bool criteria_admit(const struct criteria *criteria, const char *name, const cha
 	       (!criteria->filters.count || any_fits(&criteria->filters, name)) && !any_fits(&criteria->excludes, name);
 }
 
-static bool suits_target(const json_t *definition, const struct target *target)
+static bool suits_target(const struct test_case *test, const struct target *target)
 {
-	const struct action *action = action_named(json_get_text(definition, "action", NULL));
-	const json_t *targets = json_object_get(definition, "targets");
-
-	if (targets && !target_is_among(target, targets))
+	if (test->targets && !target_is_among(target, test->targets))
 		return false;
-	return target_can(target, CAN_RUN_ALL_CASES) || (action && action->any_target);
+	return target_can(target, CAN_RUN_ALL_CASES) || test->uses_target;
 }
 
 static bool is_taken(const char *name, const json_t *definition, const struct criteria *criteria,
 		     const struct target *target, struct passed_over *passed_over)
 {
-	const json_t *tags = json_object_get(definition, "tags");
+	const struct test_case test = test_case_read(definition);
 
-	if (!criteria_admit(criteria, name, json_get_text(definition, "category", NULL), tags))
+	if (!criteria_admit(criteria, name, test.category, test.tags))
 		return false;
-	if (!suits_target(definition, target)) {
+	if (!suits_target(&test, target)) {
 		passed_over->target++;
 		return false;
 	}
 	/* A case's full name asks for it, so that the command that reruns a failure works for every case. */
-	if (json_has_text(tags, "policy") && !criteria->policy && !strv_contains(&criteria->tags, "policy") &&
+	if (json_has_text(test.tags, "policy") && !criteria->policy && !strv_contains(&criteria->tags, "policy") &&
 	    !strv_contains(&criteria->filters, name)) {
 		passed_over->policy++;
 		return false;

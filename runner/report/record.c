@@ -30,16 +30,6 @@ json_t *json_member(json_t *object, const char *key, json_t *(*make)(void))
 	return json_object_get(object, key);
 }
 
-enum outcome record_outcome(const json_t *record)
-{
-	const char *name = json_get_text(record, "outcome", NULL);
-
-	for (enum outcome outcome = 0; outcome < OUTCOME_COUNT; outcome++)
-		if (text_equal(name, outcome_styles[outcome].name))
-			return outcome;
-	return OUTCOME_ERROR;
-}
-
 enum outcome record_own_outcome(const json_t *record)
 {
 	return text_equal(json_get_text(record, "baseline", NULL), "fixed") ? OUTCOME_PASS : record_outcome(record);

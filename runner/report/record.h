@@ -39,10 +39,7 @@ static inline const char *json_inner_text(const json_t *object, const char *oute
 /* The member `key`, which is first set to `make()` if it is absent. */
 json_t *json_member(json_t *object, const char *key, json_t *(*make)(void));
 
-/* An outcome that we do not know counts as an error. */
-enum outcome record_outcome(const json_t *record);
-
-/* The same, but a case that fails only because the baseline still accepts its mended flaw is a pass. */
+/* Its outcome, but a case that fails only because the baseline still accepts its mended flaw is a pass. */
 enum outcome record_own_outcome(const json_t *record);
 
 bool record_judged(const json_t *record);

@@ -22,7 +22,8 @@ static json_t *judge_with(const char *expect)
 	struct target target = { .kind = &broken, .name = "broken", .definition = nothing };
 
 	return judge_case(
-		&(struct action_context){ .target = &target, .host = nothing, .settings = nothing, .cancel_fd = -1 },
+		&(struct action_context){
+			.target = &target, .host = nothing, .settings = RUN_SETTINGS_INIT, .cancel_fd = -1 },
 		definition);
 }
 
