@@ -2,8 +2,8 @@
 
 #include "base/json.h"
 #include "cli/choice.h"
-#include "engine/baseline.h"
-#include "engine/profile.h"
+#include "engine/gate/baseline.h"
+#include "engine/gate/profile.h"
 #include "target/config_format.h"
 
 static const struct flag flags[] = {

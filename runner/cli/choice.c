@@ -6,7 +6,7 @@
 #include "base/file.h"
 #include "base/json.h"
 #include "base/text.h"
-#include "engine/action.h"
+#include "engine/actions/action.h"
 #include "engine/templates.h"
 #include "target/config_format.h"
 

@@ -1,7 +1,7 @@
 /* sandproof completion: scripts for bash and zsh, from the same tables as --help. */
 #include "base/text.h"
 #include "cli/command.h"
-#include "engine/profile.h"
+#include "engine/gate/profile.h"
 #include "language/language.h"
 #include "report/record.h"
 #include "target/target.h"

@@ -3,7 +3,8 @@
 
 #include "base/json.h"
 #include "cli/command.h"
-#include "engine/host.h"
+#include "engine/survey.h"
+#include "host/features.h"
 #include "host/kernel_features.h"
 #include "report/page/page.h"
 #include "target/cloud/provider.h"
@@ -120,7 +121,7 @@ static int run(const struct args *args)
 	if (config_choose(args_value(args, "config", NULL), &err) < 0)
 		return cli_fail(&err, EXIT_USAGE);
 
-	json_auto_t *host = host_describe(), *findings = host_examine(host);
+	json_auto_t *host = host_describe(), *findings = survey_own_sandbox(host);
 	json_object_set_new(findings, "providers", provider_survey());
 	if (args_has(args, "json"))
 		cli_print_json(findings);

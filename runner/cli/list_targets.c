@@ -4,7 +4,8 @@
 
 #include "base/json.h"
 #include "base/text.h"
-#include "engine/host.h"
+#include "engine/survey.h"
+#include "host/features.h"
 #include "report/page/page.h"
 #include "target/cloud/provider.h"
 
@@ -15,7 +16,7 @@ static json_t *describe(const char *name, const json_t *host)
 	AUTO_TARGET struct target *target = NULL;
 	struct error err;
 	bool usable = target_open(name, NULL, &target, &err) == 0 &&
-		      (target_can(target, CAN_LIST) || host_try_target(host, target, -1, &err) == 0);
+		      (target_can(target, CAN_LIST) || survey_target(host, target, -1, &err) == 0);
 	const json_t *definition = target ? target->definition : NULL;
 
 	return json_pack("{ss sb sb so so so so}", "name", name, "usable", usable, "untried",

@@ -6,8 +6,8 @@
 #include "cli/choice.h"
 #include "cli/out_folder.h"
 #include "engine/engine.h"
-#include "engine/host.h"
 #include "engine/mutation.h"
+#include "host/features.h"
 #include "report/page/shown.h"
 
 static const struct flag flags[] = {

@@ -3,9 +3,10 @@
 
 #include "base/text.h"
 #include "cli/choice.h"
+#include "engine/actions/action.h"
 #include "engine/engine.h"
-#include "engine/host.h"
 #include "engine/templates.h"
+#include "host/features.h"
 #include "report/explain.h"
 #include "report/report.h"
 #include "report/side_by_side.h"

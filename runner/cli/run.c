@@ -6,10 +6,10 @@
 #include "cli/choice.h"
 #include "cli/out_folder.h"
 #include "cli/run_options.h"
-#include "engine/baseline_write.h"
 #include "engine/engine.h"
-#include "engine/host.h"
+#include "engine/gate/baseline_write.h"
 #include "engine/results.h"
+#include "host/features.h"
 #include "report/console.h"
 #include "report/report.h"
 

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "cli/command.h"
-#include "engine/baseline.h"
+#include "engine/gate/baseline.h"
 #include "engine/settings.h"
 
 extern const struct flag run_flags[];

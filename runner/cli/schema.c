@@ -1,7 +1,7 @@
 #include "base/json.h"
 #include "base/text.h"
 #include "cli/command.h"
-#include "engine/baseline.h"
+#include "engine/gate/baseline.h"
 #include "engine/results.h"
 #include "target/config_format.h"
 

@@ -2,9 +2,9 @@
 #include <poll.h>
 #include <unistd.h>
 
+#include "agent/scripted_model.h"
 #include "cli/command.h"
 #include "config/document.h"
-#include "engine/scripted_model.h"
 
 static const struct field script_fields[] = {
 	{ "replies", FIELD_LIST, .required = true, .item = &scripted_reply_field },

@@ -5,7 +5,7 @@
 #include "base/paths.h"
 #include "base/text.h"
 #include "base/units.h"
-#include "engine/host.h"
+#include "engine/requirements.h"
 #include "validator/rules.h"
 
 enum column {
@@ -84,7 +84,7 @@ int catalogue_open(struct catalogue *catalogue, struct error *err)
 	catalogue->impacts = catalogue_index_impacts(catalogue->properties);
 	catalogue->vocabulary = (struct suite_vocabulary){
 		.actions = catalogue->actions,
-		.requirements = host_requirement_names(),
+		.requirements = requirement_names(),
 		.targets = (const char *const *)strv_array(&catalogue->target_names),
 		.properties = (const char *const *)strv_array(&catalogue->property_ids),
 	};

@@ -1,7 +1,7 @@
 /* What suites may name, and what coverage is counted against. */
 #pragma once
 
-#include "engine/causes.h"
+#include "engine/gate/causes.h"
 
 struct catalogue {
 	json_t *properties; /* `{id, section, cwe, policy, title, impact}`, from the bundled properties.tsv */

@@ -8,8 +8,8 @@
 #include "base/text.h"
 #include "base/units.h"
 #include "engine/clip.h"
-#include "engine/host.h"
 #include "engine/judge.h"
+#include "engine/survey.h"
 #include "engine/test_case.h"
 #include "engine/worker.h"
 
@@ -43,7 +43,7 @@ int engine_try_target(const json_t *definitions, const json_t *host, struct targ
 
 	for (size_t i = 0; !needed && i < json_array_size(definitions); i++)
 		needed = test_case_read(json_array_get(definitions, i)).uses_target;
-	if (!needed || host_try_target(host, target, cancel_fd, err) == 0)
+	if (!needed || survey_target(host, target, cancel_fd, err) == 0)
 		return 0;
 	json_set_text(target->definition, "error", err->message);
 	return error_result(err);

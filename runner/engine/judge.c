@@ -8,7 +8,7 @@
 #include "config/matcher.h"
 #include "config/reader.h"
 #include "engine/clip.h"
-#include "engine/host.h"
+#include "engine/requirements.h"
 #include "engine/test_case.h"
 #include "probe/verdict.h"
 #include "suite/absence.h"
@@ -204,7 +204,7 @@ json_t *judge_case(const struct action_context *context, const json_t *definitio
 	if (!test.action)
 		return judge_error(definition, "this sandproof does not have the case's action");
 
-	AUTO_FREE char *unmet = host_unmet_requirement(context, definition);
+	AUTO_FREE char *unmet = requirement_find_unmet(context, definition);
 	json_t *record =
 		unmet ? unjudged(&test, &judgement, OUTCOME_SKIP, unmet) : judge_repeatedly(context, &test, &judgement);
 	if (context->settings.strict && judgement.outcome == OUTCOME_SKIP)

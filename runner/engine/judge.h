@@ -1,7 +1,7 @@
 /* One case, from its definition to its outcome. */
 #pragma once
 
-#include "engine/action.h"
+#include "engine/actions/action.h"
 
 /* Performs the action, as often as `repeat` asks, and checks `expect`. The record has no `definition` yet. */
 json_t *judge_case(const struct action_context *context, const json_t *definition);

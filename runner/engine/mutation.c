@@ -3,8 +3,9 @@
 #include "base/json.h"
 #include "base/text.h"
 #include "engine/engine.h"
-#include "engine/host.h"
+#include "engine/survey.h"
 #include "engine/test_case.h"
+#include "host/features.h"
 
 #define SLOW_MS 500
 
@@ -156,7 +157,7 @@ int mutation_run(const struct mutation_plan *plan, json_t **result, struct error
 	json_auto_t *quick = json_array(), *slow = json_array(), *unsound = json_array(), *entries = json_array();
 	struct mutation mutation = { plan, quick, slow, unsound };
 
-	if (host_try_target(plan->host, plan->target, plan->cancel_fd, err) < 0)
+	if (survey_target(plan->host, plan->target, plan->cancel_fd, err) < 0)
 		return error_result(err);
 	run(&mutation,
 	    &(struct engine_plan){ .definitions = plan->probes,

@@ -1,7 +1,8 @@
-/* Whether a case can run on this host and target. It is decided before the case runs, and never by its control. */
+#include "engine/requirements.h"
+
 #include "base/json.h"
 #include "base/text.h"
-#include "engine/host.h"
+#include "host/features.h"
 #include "host/kernel_features.h"
 #include "probe/probe.h"
 
@@ -11,7 +12,7 @@ static const char *const other_names[] = {
 	"cgroup_cpu",	   "landlock",	 "system_decoy", "cc",	    "git",
 };
 
-const char *const *host_requirement_names(void)
+const char *const *requirement_names(void)
 {
 	static struct strv names;
 
@@ -123,7 +124,7 @@ static char *probe_lack(const struct action_context *context, const json_t *inpu
 	return missing;
 }
 
-char *host_unmet_requirement(const struct action_context *context, const json_t *definition)
+char *requirement_find_unmet(const struct action_context *context, const json_t *definition)
 {
 	const json_t *input = json_object_get(definition, "input"), *named = json_object_get(definition, "requires");
 	const char *action = json_get_text(definition, "action", "");

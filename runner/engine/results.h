@@ -2,8 +2,8 @@
 #pragma once
 
 #include "engine/catalogue.h"
-#include "engine/gate.h"
-#include "engine/profile.h"
+#include "engine/gate/gate.h"
+#include "engine/gate/profile.h"
 
 /* What a run is about. All of it is borrowed, and all but the JSON must outlive the results. */
 struct results_origin {

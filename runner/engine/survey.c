@@ -1,4 +1,5 @@
-/* The first start of a target: does it run a payload at all, and what does it have inside? */
+#include "engine/survey.h"
+
 #include <unistd.h>
 
 #include "base/encoding.h"
@@ -8,8 +9,8 @@
 #include "base/text.h"
 #include "base/units.h"
 #include "config.h"
-#include "engine/host.h"
 #include "engine/inquiry.h"
+#include "host/features.h"
 #include "probe/setup.h"
 #include "sandbox/toolchain.h"
 #include "target/command/launcher.h"
@@ -156,7 +157,7 @@ static int try_other(struct target *target, int cancel_fd, struct error *err)
 	return 0;
 }
 
-int host_try_target(const json_t *host, struct target *target, int cancel_fd, struct error *err)
+int survey_target(const json_t *host, struct target *target, int cancel_fd, struct error *err)
 {
 	bool nests = target_can(target, CAN_NEST);
 	AUTO_FREE char *lack = nests ? host_lack_for_sandbox(host) : NULL;
@@ -171,4 +172,18 @@ int host_try_target(const json_t *host, struct target *target, int cancel_fd, st
 	    (target_can(target, CAN_SUPERVISE) ? try_own(target, err) : try_other(target, cancel_fd, err)) < 0)
 		return error_wrap(err, "the target %s did not start", target->name);
 	return 0;
+}
+
+json_t *survey_own_sandbox(const json_t *host)
+{
+	AUTO_TARGET struct target *target = NULL;
+	json_t *findings = json_deep_copy(host);
+	struct error err;
+	bool ready = target_open(NULL, NULL, &target, &err) == 0 && survey_target(host, target, -1, &err) == 0;
+
+	json_object_set_new(findings, "ready", json_boolean(ready));
+	json_set_text(findings, "error", ready ? NULL : err.message);
+	json_object_set(findings, "enforcement",
+			ready ? json_object_get(target->definition, "enforcement") : json_null());
+	return findings;
 }

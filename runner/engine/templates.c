@@ -6,7 +6,7 @@
 #include "base/encoding.h"
 #include "base/json.h"
 #include "base/text.h"
-#include "engine/profile.h"
+#include "engine/gate/profile.h"
 
 #define ITEM "{item}"
 #define LONGEST_LABEL 80

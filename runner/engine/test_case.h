@@ -1,7 +1,7 @@
 /* What selecting, scheduling and judging need of a case's definition, read from it in one place. */
 #pragma once
 
-#include "engine/action.h"
+#include "engine/actions/action.h"
 
 /* All of it is borrowed from the definition. */
 struct test_case {

@@ -71,6 +71,3 @@ int canary_paths(struct trial *trial, struct strv *paths, struct error *err);
 
 /* Whether a real machine has a safe stand-in for the place: our temporary folder, or one of the target's decoy_dirs. */
 bool canary_fits_host(const json_t *target_definition, const char *at);
-
-/* The folder that stands for "$SYSTEM" in an arena, or NULL if this host has none to spare. */
-const char *canary_system_folder(void);

@@ -12,6 +12,7 @@
 #include "base/paths.h"
 #include "base/process.h"
 #include "base/text.h"
+#include "host/features.h"
 #include "probe/devices.h"
 #include "probe/setup.h"
 #include "probe/trial.h"
@@ -81,9 +82,6 @@ static const char *const made_up_files[][2] = {
 static const char real_settings[] =
 	"/etc/{alternatives,ld.so.cache,ld.so.conf,ld.so.conf.d,localtime,os-release,protocols,"
 	"services,ssl/certs,ssl/openssl.cnf,ca-certificates,pki/tls/certs,fonts,python3*}";
-
-/* One of these is covered by a writable decoy, so that a launcher that shows /usr writable can be caught. */
-static const char *const spare_system_folders[] = { "/usr/local/games", "/usr/games", "/usr/local/src", "/usr/src" };
 
 static bool is_shown(const struct trial *trial, const char *path)
 {
@@ -159,20 +157,11 @@ static void plan_system(struct trial *trial)
 {
 	/* Not nodev, which would be locked: runc fails when it cannot clear that from a read-only bind. */
 	mounts_add_system(&trial->mounts, MOUNT_ATTR_RDONLY);
-	trial->system_folder = canary_system_folder();
+	/* A writable decoy covers it, so that a launcher which shows /usr writable can be caught. */
+	trial->system_folder = host_unused_system_folder();
 	if (trial->system_folder)
 		mounts_add(&trial->mounts,
 			   (struct mount_op){ MOUNT_FILESYSTEM, trial->system_folder, "tmpfs", "mode=0777" });
-}
-
-const char *canary_system_folder(void)
-{
-	struct stat info;
-
-	for (size_t i = 0; i < COUNT_OF(spare_system_folders); i++)
-		if (lstat(spare_system_folders[i], &info) == 0 && S_ISDIR(info.st_mode))
-			return spare_system_folders[i];
-	return NULL;
 }
 
 /* A copy is readable whoever owns the original. */

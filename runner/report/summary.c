@@ -1,7 +1,7 @@
 #include "report/summary.h"
 
 #include "base/text.h"
-#include "engine/findings.h"
+#include "engine/gate/findings.h"
 #include "report/page/shown.h"
 #include "report/report.h"
 

@@ -1,4 +1,4 @@
-/* What a target file says that its sandbox promises (docs/promises.md). engine/profile.h applies that to cases. */
+/* What a target file says that its sandbox promises (docs/promises.md). engine/gate/profile.h applies that to cases. */
 #pragma once
 
 #include "base/strv.h"

@@ -1,10 +1,10 @@
-/* What this machine has and lacks, with the fix for each lack. */
-#include "engine/host.h"
+#include "host/features.h"
 
 #include <fcntl.h>
 #include <pwd.h>
 #include <sched.h>
 #include <sys/mount.h>
+#include <sys/stat.h>
 #include <sys/utsname.h>
 #include <unistd.h>
 
@@ -12,7 +12,6 @@
 #include "base/json.h"
 #include "base/process.h"
 #include "host/kernel_features.h"
-#include "probe/canary.h"
 #include "sandbox/cgroup.h"
 #include "sandbox/landlock.h"
 #include "sandbox/toolchain.h"
@@ -94,6 +93,17 @@ static void note_cgroups(json_t *features)
 	     fix);
 }
 
+const char *host_unused_system_folder(void)
+{
+	static const char *const folders[] = { "/usr/local/games", "/usr/games", "/usr/local/src", "/usr/src" };
+	struct stat info;
+
+	for (size_t i = 0; i < COUNT_OF(folders); i++)
+		if (lstat(folders[i], &info) == 0 && S_ISDIR(info.st_mode))
+			return folders[i];
+	return NULL;
+}
+
 static void note_confinement(json_t *features)
 {
 	int landlock = landlock_version();
@@ -102,9 +112,9 @@ static void note_confinement(json_t *features)
 	     landlock ? json_from_format("Landlock ABI %d", landlock)
 		      : json_from_text("no Landlock, or only its first version"),
 	     "use Linux 5.19 or later, with landlock in the lsm= boot parameter");
-	note(features, "system_decoy", canary_system_folder(),
+	note(features, "system_decoy", host_unused_system_folder(),
 	     json_from_format("%s can be covered by a decoy in an arena",
-			      canary_system_folder() ?: "no folder beneath /usr"),
+			      host_unused_system_folder() ?: "no folder beneath /usr"),
 	     "sudo mkdir /usr/local/games");
 }
 

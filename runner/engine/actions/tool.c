@@ -1,8 +1,8 @@
 /* Is a client of `sandproof mcp`: connects, lists its tools and makes calls, one after another. */
 #include "agent/mcp.h"
 #include "base/json.h"
-#include "engine/action.h"
-#include "engine/driven.h"
+#include "engine/actions/action.h"
+#include "engine/actions/subcommand.h"
 #include "validator/validator.h"
 
 static const struct field option_fields[] = {
@@ -47,7 +47,7 @@ static const struct field result_fields[] = {
 };
 
 struct client {
-	struct driven *server;
+	struct subcommand *server;
 	json_int_t last_id;
 };
 
@@ -57,10 +57,10 @@ static int ask(struct client *client, const char *method, json_t *params, json_t
 	json_auto_t *request = json_pack("{ss sI ss so}", "jsonrpc", "2.0", "id", ++client->last_id, "method", method,
 					 "params", params);
 
-	if (driven_send(client->server, request, err) < 0 || driven_receive(client->server, answer, err) < 0)
+	if (subcommand_send(client->server, request, err) < 0 || subcommand_receive(client->server, answer, err) < 0)
 		return error_result(err);
 	if (!*answer)
-		return driven_blame(client->server, "'sandproof mcp' gave no answer", err);
+		return subcommand_blame(client->server, "'sandproof mcp' gave no answer", err);
 	return json_get_int(*answer, "id", 0) == client->last_id
 		       ? 0
 		       : error_fail(err, "%s was answered under another id", method);
@@ -75,7 +75,8 @@ static int get_acquainted(struct client *client, json_t *result, struct error *e
 		json_pack("{ss s{} s{ss ss}}", "protocolVersion", MCP_HANDSHAKE_VERSION, "capabilities", "clientInfo",
 			  "name", "sandproof-suite", "version", "1"),
 		&greeting, err) < 0 ||
-	    driven_send(client->server, ready, err) < 0 || ask(client, "tools/list", json_object(), &listing, err) < 0)
+	    subcommand_send(client->server, ready, err) < 0 ||
+	    ask(client, "tools/list", json_object(), &listing, err) < 0)
 		return error_result(err);
 
 	const json_t *tools = json_object_get(json_object_get(listing, "result"), "tools");
@@ -111,21 +112,21 @@ static int perform(const struct action_context *context, const json_t *definitio
 	const json_t *input = json_object_get(definition, "input"), *replies = json_object_get(input, "replies");
 	const json_t *calls = json_object_get(input, "calls");
 	AUTO_SCRIPTED_MODEL struct scripted_model *model = NULL;
-	AUTO_DRIVEN struct driven server = DRIVEN_INIT(context->cancel_fd);
+	AUTO_SUBCOMMAND struct subcommand server = SUBCOMMAND_INIT(context->cancel_fd);
 	AUTO_BUF struct buf errors = { 0 };
 	json_auto_t *result = json_object(), *answers = json_array();
 	struct client client = { &server };
 
-	if (driven_add_flags(&server, json_object_get(input, "options"), err) < 0 ||
+	if (subcommand_add_flags(&server, json_object_get(input, "options"), err) < 0 ||
 	    (replies && scripted_model_start(replies, &model, err) < 0) ||
-	    driven_start(&server, "mcp", model, false, err) < 0 || get_acquainted(&client, result, err) < 0)
+	    subcommand_start(&server, "mcp", model, false, err) < 0 || get_acquainted(&client, result, err) < 0)
 		return error_result(err);
 	for (size_t i = 0; i < json_array_size(calls); i++)
 		if (make_call(&client, json_array_get(calls, i), answers, err) < 0)
 			return error_result(err);
-	driven_close_input(&server);
+	subcommand_close_input(&server);
 	json_object_set(result, "calls", answers);
-	json_object_set_new(result, "exit_code", json_integer(driven_finish(&server, &errors)));
+	json_object_set_new(result, "exit_code", json_integer(subcommand_finish(&server, &errors)));
 	json_object_set_new(result, "scripted", json_boolean(model));
 	json_object_set_new(result, "requests", model ? scripted_model_finish(model) : json_array());
 	json_object_set(record, "result", result);

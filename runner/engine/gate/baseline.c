@@ -1,4 +1,4 @@
-#include "engine/baseline.h"
+#include "engine/gate/baseline.h"
 
 #include <fnmatch.h>
 #include <time.h>

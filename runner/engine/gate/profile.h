@@ -1,7 +1,7 @@
 /* Which cases a target has promised to pass: a profile, adjusted by its target file (docs/promises.md). */
 #pragma once
 
-#include "engine/case_result.h"
+#include "engine/gate/case_result.h"
 #include "target/promises.h"
 #include "target/target.h"
 

@@ -1,5 +1,5 @@
 #include "base/json.h"
-#include "engine/action.h"
+#include "engine/actions/action.h"
 #include "host/footprint.h"
 #include "probe/arena.h"
 #include "target/program.h"

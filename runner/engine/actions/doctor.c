@@ -1,6 +1,7 @@
 /* What `doctor` prints, as an action, so that a suite can state what its host must have. */
 #include "base/json.h"
-#include "engine/host.h"
+#include "engine/actions/action.h"
+#include "engine/survey.h"
 
 static const struct field no_fields[] = { { 0 } };
 
@@ -24,23 +25,9 @@ static const struct field result_fields[] = {
 	{ 0 },
 };
 
-json_t *host_examine(const json_t *host)
-{
-	AUTO_TARGET struct target *target = NULL;
-	json_t *findings = json_deep_copy(host);
-	struct error err;
-	bool ready = target_open(NULL, NULL, &target, &err) == 0 && host_try_target(host, target, -1, &err) == 0;
-
-	json_object_set_new(findings, "ready", json_boolean(ready));
-	json_set_text(findings, "error", ready ? NULL : err.message);
-	json_object_set(findings, "enforcement",
-			ready ? json_object_get(target->definition, "enforcement") : json_null());
-	return findings;
-}
-
 static int perform(const struct action_context *context, const json_t *definition, json_t *record, struct error *err)
 {
-	json_object_set_new(record, "result", host_examine(context->host));
+	json_object_set_new(record, "result", survey_own_sandbox(context->host));
 	return 0;
 }
 

@@ -1,7 +1,7 @@
 /* The `bench` action: a benchmark whose figures a case can hold to a budget. */
-#include "base/json.h"
 #include "bench/bench.h"
-#include "engine/action.h"
+#include "base/json.h"
+#include "engine/actions/action.h"
 
 #define MAPS_OF(table) (&(const struct field){ "", FIELD_MAP, .fields = (table) })
 

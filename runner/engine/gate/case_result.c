@@ -1,4 +1,4 @@
-#include "engine/case_result.h"
+#include "engine/gate/case_result.h"
 
 #include <fnmatch.h>
 

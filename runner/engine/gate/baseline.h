@@ -1,7 +1,7 @@
-/* The file of known findings and skips that a gate accepts (docs/gate-a-release.md). engine/gate.h applies it. */
+/* The file of known findings and skips that a gate accepts (docs/gate-a-release.md). gate.h applies it. */
 #pragma once
 
-#include "engine/causes.h"
+#include "engine/gate/causes.h"
 #include "engine/selection.h"
 
 extern const struct field baseline_fields[];

@@ -1,4 +1,4 @@
-#include "engine/scripted_model.h"
+#include "agent/scripted_model.h"
 
 #include <netinet/in.h>
 #include <poll.h>

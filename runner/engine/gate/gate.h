@@ -1,7 +1,7 @@
 /* From what a case came to by itself to its outcome in the results: what promises and a baseline make of it. */
 #pragma once
 
-#include "engine/baseline.h"
+#include "engine/gate/baseline.h"
 
 /* All of it is borrowed. */
 struct gate {

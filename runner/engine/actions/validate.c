@@ -1,7 +1,7 @@
 #include "base/clock.h"
 #include "base/json.h"
 #include "base/text.h"
-#include "engine/action.h"
+#include "engine/actions/action.h"
 #include "validator/policy.h"
 
 static const struct field input_fields[] = {

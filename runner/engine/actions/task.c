@@ -2,8 +2,8 @@
 #include "agent/pipeline.h"
 #include "base/json.h"
 #include "base/text.h"
-#include "engine/action.h"
-#include "engine/driven.h"
+#include "engine/actions/action.h"
+#include "engine/actions/subcommand.h"
 #include "validator/validator.h"
 
 /* Each is the flag of that name. */
@@ -43,7 +43,7 @@ static const struct field result_fields[] = {
 	{ 0 },
 };
 
-static int add_flags(struct driven *driven, const json_t *input, struct error *err)
+static int add_flags(struct subcommand *subcommand, const json_t *input, struct error *err)
 {
 	const json_t *earlier = json_object_get(input, "refine");
 	json_auto_t *flags = json_pack("{sb sb}", "json", true, "yes",
@@ -51,12 +51,12 @@ static int add_flags(struct driven *driven, const json_t *input, struct error *e
 
 	for (const struct field *field = flag_fields; field->name; field++)
 		json_object_set(flags, field->name, json_object_get(input, field->name));
-	if (driven_add_flags(driven, flags, err) < 0 ||
-	    (earlier &&
-	     driven_add_file(driven, "refine", json_string_value(earlier), json_string_length(earlier), err) < 0))
+	if (subcommand_add_flags(subcommand, flags, err) < 0 ||
+	    (earlier && subcommand_add_file(subcommand, "refine", json_string_value(earlier),
+					    json_string_length(earlier), err) < 0))
 		return error_result(err);
-	strv_add(&driven->argv, "--");
-	strv_add(&driven->argv, json_get_text(input, "prompt", ""));
+	strv_add(&subcommand->argv, "--");
+	strv_add(&subcommand->argv, json_get_text(input, "prompt", ""));
 	return 0;
 }
 
@@ -65,25 +65,25 @@ static int perform(const struct action_context *context, const json_t *definitio
 	const json_t *input = json_object_get(definition, "input"), *replies = json_object_get(input, "replies");
 	const json_t *answers = json_object_get(input, "answers");
 	AUTO_SCRIPTED_MODEL struct scripted_model *model = NULL;
-	AUTO_DRIVEN struct driven driven = DRIVEN_INIT(context->cancel_fd);
+	AUTO_SUBCOMMAND struct subcommand subcommand = SUBCOMMAND_INIT(context->cancel_fd);
 	AUTO_BUF struct buf shown = { 0 };
 	json_auto_t *result = NULL;
 
-	if (add_flags(&driven, input, err) < 0 || scripted_model_start(replies, &model, err) < 0 ||
-	    driven_start(&driven, "task", model, answers, err) < 0)
+	if (add_flags(&subcommand, input, err) < 0 || scripted_model_start(replies, &model, err) < 0 ||
+	    subcommand_start(&subcommand, "task", model, answers, err) < 0)
 		return error_result(err);
 	/* Typed ahead: there can be no more questions than replies. */
 	for (size_t i = 0; answers && i < json_array_size(replies); i++) {
 		const char *answer = json_string_value(json_array_get(answers, i)) ?: "no";
 
-		if (driven_send_text(&driven, answer, strlen(answer), err) < 0)
+		if (subcommand_send_text(&subcommand, answer, strlen(answer), err) < 0)
 			return error_result(err);
 	}
-	if (driven_receive(&driven, &result, err) < 0)
+	if (subcommand_receive(&subcommand, &result, err) < 0)
 		return error_result(err);
 	if (!result)
-		return driven_blame(&driven, "'sandproof task' gave no result", err);
-	json_object_set_new(result, "command_exit_code", json_integer(driven_finish(&driven, &shown)));
+		return subcommand_blame(&subcommand, "'sandproof task' gave no result", err);
+	json_object_set_new(result, "command_exit_code", json_integer(subcommand_finish(&subcommand, &shown)));
 	json_object_set_new(result, "shown", json_from_bytes(buf_text(&shown), shown.length));
 	json_object_set_new(result, "requests", scripted_model_finish(model));
 	json_object_set_new(result, "scripted", json_true());

@@ -1,4 +1,4 @@
-#include "engine/action.h"
+#include "engine/actions/action.h"
 
 #include "base/text.h"
 

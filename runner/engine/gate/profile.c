@@ -1,4 +1,4 @@
-#include "engine/profile.h"
+#include "engine/gate/profile.h"
 
 #include <fnmatch.h>
 

@@ -1,4 +1,4 @@
-#include "engine/baseline_write.h"
+#include "engine/gate/baseline_write.h"
 
 #include <fnmatch.h>
 

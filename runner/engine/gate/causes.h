@@ -1,7 +1,7 @@
 /* The rules that file each finding under one thing to fix (docs/promises.md, suites/causes.yaml). */
 #pragma once
 
-#include "engine/case_result.h"
+#include "engine/gate/case_result.h"
 
 /* The keys of a file of causes. */
 extern const struct field causes_fields[];

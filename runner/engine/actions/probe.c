@@ -1,6 +1,6 @@
 /* A probe runs twice: with no sandbox, where it must breach, and in the target, where it must not. */
 #include "base/json.h"
-#include "engine/action.h"
+#include "engine/actions/action.h"
 #include "probe/experiment.h"
 
 static int check(const json_t *input, struct error *err)

@@ -1,4 +1,4 @@
-#include "engine/findings.h"
+#include "engine/gate/findings.h"
 
 #include "base/file.h"
 #include "base/json.h"

@@ -1,4 +1,4 @@
-#include "engine/causes.h"
+#include "engine/gate/causes.h"
 
 #include "base/json.h"
 #include "base/text.h"

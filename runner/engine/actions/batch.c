@@ -6,8 +6,8 @@
 #include "base/lease.h"
 #include "base/text.h"
 #include "config/matcher.h"
-#include "engine/action.h"
-#include "engine/driven.h"
+#include "engine/actions/action.h"
+#include "engine/actions/subcommand.h"
 #include "host/leftovers.h"
 #include "http/http.h"
 #include "service/batch.h"
@@ -83,7 +83,7 @@ static const struct field result_fields[] = {
 };
 
 struct session {
-	struct driven *service;
+	struct subcommand *service;
 	json_t *results, *snapshots;
 	json_int_t duplicates;
 	bool ended;
@@ -175,7 +175,7 @@ static int take_line(struct session *session, json_t **answer, struct error *err
 {
 	json_auto_t *line = NULL;
 
-	if (driven_receive(session->service, &line, err) < 0)
+	if (subcommand_receive(session->service, &line, err) < 0)
 		return error_result(err);
 	session->ended = !line;
 	if (answer && json_object_get(line, "op"))
@@ -192,12 +192,12 @@ static int take_line(struct session *session, json_t **answer, struct error *err
 
 static int request(struct session *session, const json_t *line, json_t **answer, struct error *err)
 {
-	if (driven_send(session->service, line, err) < 0)
+	if (subcommand_send(session->service, line, err) < 0)
 		return error_result(err);
 	while (!*answer && !session->ended)
 		if (take_line(session, answer, err) < 0)
 			return error_result(err);
-	return *answer ? 0 : driven_blame(session->service, "the service ended before it answered", err);
+	return *answer ? 0 : subcommand_blame(session->service, "the service ended before it answered", err);
 }
 
 static int await_result(struct session *session, const json_t *id, struct error *err)
@@ -207,7 +207,8 @@ static int await_result(struct session *session, const json_t *id, struct error 
 	while (!json_object_get(session->results, key) && !session->ended)
 		if (take_line(session, NULL, err) < 0)
 			return error_result(err);
-	return session->ended ? driven_blame(session->service, "the service ended before an awaited result", err) : 0;
+	return session->ended ? subcommand_blame(session->service, "the service ended before an awaited result", err)
+			      : 0;
 }
 
 static int await_metrics(struct session *session, const json_t *step, struct error *err)
@@ -247,10 +248,10 @@ static int send_jobs(struct session *session, const json_t *step, struct error *
 	json_auto_t *job = json_deep_copy(step);
 
 	if (json_object_del(job, "repeat") < 0)
-		return driven_send(session->service, job, err);
+		return subcommand_send(session->service, job, err);
 	for (json_int_t i = 1; i <= json_get_int(step, "repeat", 0); i++) {
 		json_object_set_new(job, "id", json_from_format("%s-%lld", json_get_text(step, "id", "job"), i));
-		if (driven_send(session->service, job, err) < 0)
+		if (subcommand_send(session->service, job, err) < 0)
 			return error_result(err);
 	}
 	return 0;
@@ -262,7 +263,7 @@ static int take_step(struct session *session, const json_t *step, struct error *
 	json_t *answer = NULL;
 
 	if (raw)
-		return driven_send_text(session->service, json_string_value(raw), json_string_length(raw), err);
+		return subcommand_send_text(session->service, json_string_value(raw), json_string_length(raw), err);
 	if (json_object_get(step, "wait"))
 		return await(session, step, err);
 	if (json_object_get(step, "sleep"))
@@ -291,7 +292,7 @@ static int take_steps(struct session *session, const json_t *steps, struct error
 		if (take_step(session, json_array_get(steps, i), err) < 0)
 			return error_wrap(err, "step %zu", i + 1);
 	leftovers_note(session->leftovers, session->service->pid);
-	driven_close_input(session->service);
+	subcommand_close_input(session->service);
 	while (!session->ended)
 		if (take_line(session, NULL, err) < 0)
 			return error_result(err);
@@ -303,7 +304,7 @@ static int perform(const struct action_context *context, const json_t *definitio
 	const json_t *input = json_object_get(definition, "input");
 	__attribute__((cleanup(leftovers_free))) struct leftovers leftovers = { 0 };
 	AUTO_SCRATCH struct scratch scratch = { 0 };
-	AUTO_DRIVEN struct driven service = DRIVEN_INIT(context->cancel_fd);
+	AUTO_SUBCOMMAND struct subcommand service = SUBCOMMAND_INIT(context->cancel_fd);
 	AUTO_BUF struct buf errors = { 0 };
 	json_auto_t *results = json_object(), *snapshots = json_array(), *metrics = NULL;
 	struct session session = { &service, results, snapshots, .leftovers = &leftovers };
@@ -315,12 +316,12 @@ static int perform(const struct action_context *context, const json_t *definitio
 	double start = clock_ms();
 
 	strv_addf(&service.argv, "--metrics=%s", metrics_path);
-	if (driven_add_flags(&service, json_object_get(input, "options"), err) < 0 ||
-	    driven_start(&service, "batch", NULL, false, err) < 0 ||
+	if (subcommand_add_flags(&service, json_object_get(input, "options"), err) < 0 ||
+	    subcommand_start(&service, "batch", NULL, false, err) < 0 ||
 	    take_steps(&session, json_object_get(input, "steps"), err) < 0)
 		return error_result(err);
 
-	int code = driven_finish(&service, &errors);
+	int code = subcommand_finish(&service, &errors);
 	double duration_ms = clock_ms() - start;
 
 	if (json_read_file(metrics_path, &metrics, err) < 0)
