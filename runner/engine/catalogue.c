@@ -70,6 +70,7 @@ int catalogue_open(struct catalogue *catalogue, struct error *err)
 {
 	const struct action *const *actions = action_table();
 	AUTO_FREE char *causes = paths_bundled(BUNDLE_SUITES, "causes.yaml");
+	json_auto_t *no_rules = json_array();
 	size_t count = 0;
 
 	while (actions[count])
@@ -79,7 +80,10 @@ int catalogue_open(struct catalogue *catalogue, struct error *err)
 		catalogue->actions[i] = &actions[i]->schema;
 	target_names(&catalogue->target_names);
 	strv_split(&catalogue->target_names, "command adapter", " ");
-	if (read_properties(catalogue, err) < 0 || causes_add_file(&catalogue->causes, causes, err) < 0)
+	causes_from_json(&catalogue->causes, no_rules);
+	/* An executable that was copied without its data can still run a user's own suites. */
+	if ((read_properties(catalogue, err) < 0 || causes_add_file(&catalogue->causes, causes, err) < 0) &&
+	    err->code != ENOENT)
 		return error_wrap(err, "the installation is incomplete");
 	catalogue->impacts = catalogue_index_impacts(catalogue->properties);
 	catalogue->vocabulary = (struct suite_vocabulary){

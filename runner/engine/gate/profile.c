@@ -44,6 +44,10 @@ static int read_profile(const char *name, json_t **file, struct error *err)
 	if (strpbrk(name, "/."))
 		return document_read_file(name, profile_fields, file, err);
 	profile_names(&names);
+	if (names.count == 0 && text_equal(name, DEFAULT_PROFILE)) { /* as catalogue_open does without its data */
+		*file = json_pack("{ss s[] s[s]}", "profile", name, "impacts", "also", "*");
+		return 0;
+	}
 	if (!strv_contains(&names, name))
 		return text_unknown(err, "profile", name, (const char *const *)strv_array(&names));
 
@@ -86,7 +90,7 @@ static int check_globs(const struct strv *globs, const char *key, const struct s
 {
 	for (size_t i = 0; i < globs->count; i++) {
 		const char *glob = globs->items[i];
-		bool known = strchr(glob, '/') || text_in(glob, suite_impacts);
+		bool known = strchr(glob, '/') || text_equal(glob, "*") || text_in(glob, suite_impacts);
 
 		for (size_t k = 0; !known && k < properties->count; k++)
 			known = fnmatch(glob, properties->items[k], 0) == 0;
