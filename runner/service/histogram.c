@@ -14,6 +14,7 @@ const struct field histogram_fields[] = {
 
 void histogram_add(struct histogram *histogram, double ms)
 {
+	/* Rounded up, so that a percentile is never reported lower than it is. */
 	double bucket = ceil(log2(fmax(ms, FINEST_MS) / FINEST_MS) * HISTOGRAM_STEPS);
 
 	histogram->buckets[(size_t)fmin(bucket, HISTOGRAM_BUCKETS - 1)]++;

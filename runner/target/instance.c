@@ -43,6 +43,7 @@ int instance_run(struct instance *instance, const struct job *job, const struct 
 {
 	struct job whole = *job;
 
+	/* The job's own files go at the end of the list, and come off again after the run. */
 	instance_put(instance, job->files, job->file_count);
 	whole.files = instance->files;
 	whole.file_count = instance->file_count;
@@ -67,6 +68,7 @@ int instance_destroy(struct instance *instance, struct exec_result *result, stru
 
 	free(instance->files);
 	free(instance);
+	/* A sandbox that is still on the bill must be reported without hiding why the run failed. */
 	if (r < 0 && result->status == EXEC_SANDBOX_ERROR && result->error) {
 		const struct error last = *err;
 

@@ -7,8 +7,8 @@
 #include "base/text.h"
 #include "base/units.h"
 
-#define FRAME_HEAD 5
-#define FRAME_LAST 2
+#define FRAME_HEAD 5 /* a byte of flags, and the length in four, big-endian */
+#define FRAME_LAST 2 /* the flag of the frame that ends the stream, and may hold an error */
 #define LARGEST_FRAME (16 * MIB)
 
 static int take_event(struct e2b_stream *stream, const json_t *event, struct error *err)

@@ -76,6 +76,7 @@ static int send_with_retries(struct remote *remote, const struct rest_call *call
 {
 	for (unsigned retry = 0;; retry++) {
 		int r = send_once(remote, call, response, err);
+		/* A create that was sent and not plainly refused may have made a sandbox, whose id we never heard. */
 		bool doubtful = call->repeat == REPEAT_CREATE && response->sent && response->status / 100 != 4;
 		struct error ignored;
 
@@ -97,6 +98,8 @@ static int send_with_retries(struct remote *remote, const struct rest_call *call
 			       remote->cancel_fd, err) < 0)
 			return error_result(err);
 
+		/* Asking again is safe only once a search by our label has shown that the first request made nothing.
+		 */
 		int found = doubtful ? remote_sweep(remote, &ignored) : 0;
 		if (found != 0) {
 			remote->doubtful = found < 0;

@@ -10,6 +10,7 @@ int signal_guard_begin(struct signal_guard *guard, int callers_fd, struct error 
 	struct sigaction current;
 	sigset_t blocked;
 
+	/* One that is already blocked is the caller's to read, and one that is ignored must stay harmless. */
 	sigemptyset(&guard->held);
 	pthread_sigmask(SIG_BLOCK, NULL, &blocked);
 	for (size_t i = 0; i < COUNT_OF(stops); i++)
@@ -18,6 +19,7 @@ int signal_guard_begin(struct signal_guard *guard, int callers_fd, struct error 
 			sigaddset(&guard->held, stops[i]);
 	pthread_sigmask(SIG_BLOCK, &guard->held, NULL);
 	guard->signal_fd = signalfd(-1, &guard->held, SFD_CLOEXEC);
+	/* An epoll descriptor is readable when any of its members is, so it joins two causes to cancel into one. */
 	guard->cancel_fd = epoll_create1(EPOLL_CLOEXEC);
 	if (epoll_ctl(guard->cancel_fd, EPOLL_CTL_ADD, guard->signal_fd, &readable) < 0 ||
 	    (callers_fd >= 0 && epoll_ctl(guard->cancel_fd, EPOLL_CTL_ADD, callers_fd, &readable) < 0))

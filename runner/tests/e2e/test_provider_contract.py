@@ -54,6 +54,15 @@ def test_every_byte_survives_the_round_trip(execute):
     assert base64.b64decode(execute("--", "cat", stdin=b"\xff\0\r\n")["stdout_base64"]) == b"\xff\0\r\n"
 
 
+def test_a_compiled_program_is_built_there_too(execute):
+    source = "int puts(const char *);\nint main(int count, char **words) { return puts(words[1]) < 0; }"
+    if execute.target == "adapter":
+        assert "whole jobs" in execute("--lang=c", "-c", source, code=125)["error"]
+        return
+    assert execute("--lang=c", "-c", source, "--", AWKWARD)["stdout"] == AWKWARD + "\n"
+    assert "main.c:1" in execute("--lang=c", "-c", "wrong", code=123)["compile"]["stderr"]
+
+
 def test_no_input_is_an_empty_input_in_an_empty_folder(execute):
     assert execute(*bash("wc -c; ls -A"))["stdout"] == "0\n"
 
