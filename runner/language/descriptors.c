@@ -46,10 +46,13 @@ static const struct warm_hook bash_hook = {
 	.would_notice = reads_first_arguments,
 };
 
-/* A JVM sizes its heap and its pools of threads from the host, since it cannot see our cgroup. */
-#define JAVA_LIMITS                                                                                           \
-	"-Xmx{heap_bytes}", "-Xss{stack_bytes}", "-XX:ActiveProcessorCount={processors}", "-XX:+UseSerialGC", \
-		"-XX:-UsePerfData"
+/*
+ * A JVM sizes its heap and its pools of threads from the host, since it cannot see our cgroup. Only the main thread
+ * gets the whole stack, because an rlimit on memory would count that of every thread.
+ */
+#define JAVA_LIMITS                                                                                                   \
+	"-Xmx{heap_bytes}", "-Xss{stack_bytes}", "-XX:ThreadStackSize=1024", "-XX:ActiveProcessorCount={processors}", \
+		"-XX:+UseSerialGC", "-XX:-UsePerfData"
 
 /* The last is conda's system root. */
 static const char *const c_parts[] = { "include", "libexec", "*-linux-gnu", NULL };
@@ -179,7 +182,7 @@ static struct language table[MOST_LANGUAGES + 1] = {
 		.extensions = WORDS(".R"),
 		.commands = WORDS("Rscript"),
 		.variable = "SANDPROOF_RSCRIPT",
-		.settings = WORDS("/etc/R"),
+		.settings = WORDS("/etc/R", "/etc/fonts"),
 		.run = WORDS("Rscript", "{source}"),
 		/* OpenBLAS would start a thread for each processor of the host. */
 		.environment = WORDS("OPENBLAS_NUM_THREADS={processors}"),
