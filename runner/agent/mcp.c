@@ -5,6 +5,7 @@
 #include <sys/eventfd.h>
 #include <sys/queue.h>
 
+#include "agent/progress.h"
 #include "base/file.h"
 #include "base/json.h"
 #include "base/text.h"
@@ -42,6 +43,7 @@ struct request {
 };
 
 struct call {
+	struct server *server;
 	struct request request;
 	int cancel_fd;
 	LIST_ENTRY(call) link;
@@ -49,6 +51,7 @@ struct call {
 
 struct server {
 	const struct mcp_options *options;
+	struct tool_options tools; /* those of the options, with the sessions */
 	struct workers *workers;
 	int ended_fd;	      /* counts calls that have ended */
 	bool refuses_batches; /* the revision that `initialize` settled on has none */
@@ -132,18 +135,51 @@ static bool is_cancelled(const struct call *call)
 	return poll(&(struct pollfd){ call->cancel_fd, POLLIN }, 1, 0) > 0;
 }
 
+/* The protocol asks a server to tell of progress only if the call came with a token for that. */
+static json_t *progress_token(const struct request *request)
+{
+	json_t *token = json_object_get(json_object_get(request->params, "_meta"), "progressToken");
+
+	return json_is_string(token) || json_is_number(token) ? token : NULL;
+}
+
+static void send_progress(void *context, json_t *text, size_t bytes)
+{
+	const struct call *call = context;
+	json_auto_t *message = json_pack("{ss ss s{sO sI sO}}", "jsonrpc", "2.0", "method", "notifications/progress",
+					 "params", "progressToken", progress_token(&call->request), "progress",
+					 (json_int_t)bytes, "message", text);
+
+	if (!is_cancelled(call))
+		send_message(call->server, message);
+}
+
+static json_t *perform(struct call *call, struct executor *executor)
+{
+	const struct tool_options *tools = &call->server->tools;
+	const struct request *request = &call->request;
+	const json_t *arguments = json_object_get(request->params, "arguments");
+	json_auto_t *none = json_object();
+	struct exec_io io = EXEC_IO_INIT;
+	struct progress *progress =
+		progress_token(request) ? progress_start(&io, tools->longest_text, send_progress, call) : NULL;
+
+	io.cancel_fd = call->cancel_fd;
+
+	json_t *result = tool_call(tools, executor, json_get_text(request->params, "name", NULL),
+				   json_is_object(arguments) ? arguments : none, request->id, &io);
+	progress_finish(progress);
+	return result;
+}
+
 /* The protocol wants no answer to a call that was cancelled. */
 static void work(void *context, struct executor *executor, size_t worker, void *item)
 {
 	struct server *server = context;
 	AUTO_FREE struct call *call = item;
 	const struct request *request = &call->request;
-	json_auto_t *none = json_object(), *result = NULL;
-	const json_t *arguments = json_object_get(request->params, "arguments");
+	json_auto_t *result = is_cancelled(call) ? NULL : perform(call, executor);
 
-	if (!is_cancelled(call))
-		result = tool_call(&server->options->tools, executor, json_get_text(request->params, "name", NULL),
-				   json_is_object(arguments) ? arguments : none, request->id, call->cancel_fd);
 	if (!is_cancelled(call))
 		answer(server, request, TAKE(result));
 	release_batch(server, request->batch);
@@ -185,7 +221,7 @@ static void call_tool(struct server *server, const struct request *request)
 		return refuse(server, request, RPC_INTERNAL_ERROR, "too many calls are waiting; try again later");
 
 	struct call *call = xmalloc(sizeof *call);
-	*call = (struct call){ .request = *request, .cancel_fd = cancel_fd };
+	*call = (struct call){ .server = server, .request = *request, .cancel_fd = cancel_fd };
 	json_incref(request->id);
 	json_incref(request->params);
 	if (request->batch)
@@ -194,7 +230,7 @@ static void call_tool(struct server *server, const struct request *request)
 	LIST_INSERT_HEAD(&server->calls, call, link);
 	server->call_count++;
 	pthread_mutex_unlock(&server->calls_lock);
-	workers_add(server->workers, call);
+	workers_add(server->workers, json_get_text(arguments, "session", NULL), call);
 }
 
 static json_t *capabilities(void)
@@ -245,7 +281,7 @@ static void ping(struct server *server, const struct request *request)
 
 static void list_tools(struct server *server, const struct request *request)
 {
-	json_t *listing = tool_list(&server->options->tools);
+	json_t *listing = tool_list(&server->tools);
 
 	answer(server, request, request->stateless ? uncached(listing) : listing);
 }
@@ -365,16 +401,21 @@ int mcp_serve(const struct mcp_options *options, struct error *err)
 {
 	AUTO_CLOSE int ended_fd = eventfd(0, EFD_CLOEXEC | EFD_NONBLOCK);
 	struct server server = { .options = options,
+				 .tools = options->tools,
 				 .ended_fd = ended_fd,
 				 .calls_lock = PTHREAD_MUTEX_INITIALIZER,
 				 .output_lock = PTHREAD_MUTEX_INITIALIZER };
 
 	if (ended_fd < 0)
 		return error_set(err, errno, "cannot start the server");
-	if (workers_start(options->workers, &options->tools.execution, work, &server, &server.workers, err) < 0)
+	if (sessions_open(&options->tools.sessions, &server.tools.execution.sessions, err) < 0)
 		return error_result(err);
 
-	int r = read_messages(&server, err);
-	await_calls(&server);
+	int r = workers_start(options->workers, &server.tools.execution, work, &server, &server.workers, err);
+	if (r == 0) {
+		r = read_messages(&server, err);
+		await_calls(&server);
+	}
+	sessions_free(&server.tools.execution.sessions);
 	return server.output_error ? error_set(err, server.output_error, "cannot write to the client") : r;
 }

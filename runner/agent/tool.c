@@ -2,11 +2,20 @@
 
 #include "base/json.h"
 #include "base/text.h"
+#include "service/session_job.h"
 #include "validator/validator.h"
 
 #define MOST_FINDINGS 25
 
-const char *const tool_names[] = { "execute", "validate", NULL };
+const char *const tool_names[] = { "execute", "validate", "close_session", NULL };
+
+struct call {
+	const struct tool_options *options;
+	struct executor *executor;
+	json_t *id;
+	const struct exec_io *io;
+	json_t *images; /* content to go after the text */
+};
 
 static const struct field execute_input[] = {
 	{ "code", FIELD_TEXT, "the whole program; give this or task" },
@@ -15,6 +24,7 @@ static const struct field execute_input[] = {
 	  "what a program should do, in words, for the server's own model to write; give this or code" },
 	{ "context", FIELD_TEXT, "with task: more for that model to know" },
 	{ "tests", FIELD_BOOL, "with task: have tests written and run too" },
+	{ "session", FIELD_TEXT, "with code: any name; calls that share it keep their variables, imports and files" },
 	{ "stdin", FIELD_TEXT, "the program's standard input" },
 	{ "args", FIELD_LIST, "its arguments", .item = &field_text },
 	{ "env", FIELD_DICT, "its environment variables", .item = &field_text },
@@ -23,7 +33,7 @@ static const struct field execute_input[] = {
 	  .item = &field_text },
 	{ "limits", FIELD_MAP, "limits lower than the server's; higher ones are not granted", .fields = limit_fields },
 	{ "compile", FIELD_MAP, "the build, in a compiled language", .fields = job_compile_fields },
-	{ "network", FIELD_BOOL, "false gives up the network, if the server grants one" },
+	{ "network", FIELD_BOOL, "false gives up the network or the hosts that the server grants" },
 	{ 0 },
 };
 
@@ -42,9 +52,20 @@ static const struct field execute_output[] = {
 	  "ok, failed, timeout, out_of_memory, cpu_limit, compile_error, refused, invalid or sandbox_error" },
 	{ "error", FIELD_TEXT, "why the program did not run, or the task failed" },
 	FIELDS_FROM(execution_fields),
-	{ "limits", FIELD_MAP, "those that were in force", .fields = limit_fields },
+	FIELDS_FROM(session_result_fields),
 	{ "notes", FIELD_LIST, "what was asked for and not granted", .item = &field_text },
 	{ "task", FIELD_MAP, "in task mode", .fields = task_summary_fields },
+	{ 0 },
+};
+
+static const struct field close_input[] = {
+	{ "session", FIELD_TEXT, "its name", .required = true },
+	{ 0 },
+};
+
+static const struct field close_output[] = {
+	{ "session", FIELD_TEXT },
+	{ "closed", FIELD_BOOL, "false if no such session was open" },
 	{ 0 },
 };
 
@@ -60,20 +81,6 @@ static const struct field validate_output[] = {
 	{ 0 },
 };
 
-/* As in "Python, C or Go". */
-static char *list_titles(const struct strv *names)
-{
-	AUTO_BUF struct buf list = { 0 };
-
-	for (size_t i = 0; i < names->count; i++)
-		buf_printf(&list, "%s%s",
-			   i == 0		  ? ""
-			   : i + 1 < names->count ? ", "
-						  : " or ",
-			   language_named(names->items[i])->title);
-	return buf_take(&list);
-}
-
 /* `offered` is NULL for the languages that the validator reads. */
 static json_t *describe_input(const struct field *fields, const struct strv *offered)
 {
@@ -86,37 +93,41 @@ static json_t *describe_input(const struct field *fields, const struct strv *off
 	return schema;
 }
 
-static json_t *describe_execute(const struct tool_options *options)
+static json_t *list_execute(const struct tool_options *options)
 {
 	const struct job *usual = options->execution.usual;
-	AUTO_FREE char *titles = list_titles(options->languages);
+	int reaches_out = usual->network || usual->policy.allowed_hosts.count > 0;
 
-	return json_from_format(
-		"Runs a %s program in a fresh sandbox and returns its output and exit code. "
-		"Nothing is kept between calls: pass data in with stdin or files, and get files back with collect. "
-		"A program has %s, %s of memory and %s. %sOutput over %s loses its middle. %s",
-		titles, units_duration(usual->limits.of[LIMIT_TIMEOUT]).text,
-		units_size((int64_t)usual->limits.of[LIMIT_MEMORY]).text, usual->network ? "the network" : "no network",
-		options->execution.validate ? "Code of high risk, such as eval or a subprocess, is refused. " : "",
-		units_size((int64_t)options->longest_text).text,
-		options->model->url ? "Give either code and language, or a task in words."
-				    : "Give code and language: this server has no model for tasks.");
+	return json_pack("{ss ss so so so s{sb sb sb}}", "name", "execute", "title", "Run code in a sandbox",
+			 "description", tool_describe_execute(options), "inputSchema",
+			 describe_input(execute_input, options->languages), "outputSchema",
+			 tool_output_schema(execute_output), "annotations", "readOnlyHint", false, "destructiveHint",
+			 reaches_out || usual->shared.count > 0, "openWorldHint", reaches_out);
+}
+
+static json_t *list_validate(void)
+{
+	return json_pack("{ss ss ss so so s{sb sb}}", "name", "validate", "title", "Check code without running it",
+			 "description",
+			 "Checks a Python, JavaScript or Bash program for syntax errors, dangers and quality, without "
+			 "running it.",
+			 "inputSchema", describe_input(validate_input, NULL), "outputSchema",
+			 tool_output_schema(validate_output), "annotations", "readOnlyHint", true, "openWorldHint",
+			 false);
+}
+
+static json_t *list_close_session(void)
+{
+	return json_pack("{ss ss ss so so s{sb sb sb sb}}", "name", "close_session", "title", "End a session",
+			 "description", "Ends a session of execute, and discards its variables, files and processes.",
+			 "inputSchema", schema_describe(close_input), "outputSchema", tool_output_schema(close_output),
+			 "annotations", "readOnlyHint", false, "destructiveHint", true, "idempotentHint", true,
+			 "openWorldHint", false);
 }
 
 json_t *tool_list(const struct tool_options *options)
 {
-	int network = options->execution.usual->network;
-
-	return json_pack(
-		"{s[{ss ss so so so s{sb sb sb}} {ss ss ss so so s{sb sb}}]}", "tools", "name", "execute", "title",
-		"Run code in a sandbox", "description", describe_execute(options), "inputSchema",
-		describe_input(execute_input, options->languages), "outputSchema", tool_output_schema(execute_output),
-		"annotations", "readOnlyHint", false, "destructiveHint", network, "openWorldHint", network, "name",
-		"validate", "title", "Check code without running it", "description",
-		"Checks a Python, JavaScript or Bash program for syntax errors, dangers and quality, without "
-		"running it.",
-		"inputSchema", describe_input(validate_input, NULL), "outputSchema",
-		tool_output_schema(validate_output), "annotations", "readOnlyHint", true, "openWorldHint", false);
+	return json_pack("{s[ooo]}", "tools", list_execute(options), list_validate(), list_close_session());
 }
 
 /* Keeps the findings of the highest risk, in their order within each level. */
@@ -144,7 +155,8 @@ static void shorten_result(json_t *result, size_t most)
 	json_t *validation = json_object_get(result, "validation"), *task = json_object_get(result, "task");
 	bool cut = tool_shorten(result, "stdout", most);
 
-	if (tool_shorten(result, "stderr", most) || cut)
+	cut |= tool_shorten(result, "stderr", most);
+	if (tool_shorten(result, "value", most) || cut)
 		json_object_set_new(result, "truncated", json_true());
 	tool_shorten(result, "error", most);
 	tool_shorten(task, "description", most);
@@ -166,6 +178,8 @@ static int check_mode(const struct tool_options *options, const json_t *input, s
 
 	if (task && json_object_get(input, "code"))
 		return error_fail(err, "'code' and 'task' conflict: give only one of them");
+	if (task && json_object_get(input, "session"))
+		return error_fail(err, "'session' goes with 'code', not with 'task'");
 	if (task && !task[strspn(task, " \t\r\n")])
 		return error_fail(err, "'task' is empty");
 	if (task)
@@ -220,8 +234,17 @@ static void keep_within(const struct job *usual, json_t *input, json_t *notes)
 			   "compile.limits", notes);
 	if (!usual->network && json_get_bool(input, "network", false)) {
 		json_object_del(input, "network");
-		json_array_append_new(notes, json_string("network: the server allows none"));
+		json_array_append_new(notes, json_string(usual->policy.allowed_hosts.count
+								 ? "network: the server allows only its listed hosts"
+								 : "network: the server allows none"));
 	}
+}
+
+static void give_up_hosts(struct submission *submission)
+{
+	strv_free(&submission->job.policy.allowed_hosts);
+	strv_free(&submission->job.policy.denied_hosts);
+	submission->session.names_hosts = true;
 }
 
 static json_t *summarise_task(const json_t *outcome)
@@ -261,13 +284,12 @@ static json_t *run_task(const struct tool_options *options, struct executor *exe
 	return summarise_task(outcome);
 }
 
-static int execute(const struct tool_options *options, struct executor *executor, json_t *input, json_t *id,
-		   int cancel_fd, json_t **result, struct error *err)
+static int execute(const struct call *call, json_t *input, json_t **result, struct error *err)
 {
+	const struct tool_options *options = call->options;
 	const struct language *language = language_named(json_get_text(input, "language", ""));
 	bool is_task = json_object_get(input, "task");
 	json_auto_t *notes = json_array();
-	struct exec_io io = EXEC_IO_INIT;
 	AUTO_SUBMISSION struct submission submission;
 
 	submission_init(&submission, options->execution.usual);
@@ -278,47 +300,69 @@ static int execute(const struct tool_options *options, struct executor *executor
 	if (is_task)
 		json_object_update_missing_new(input, json_pack("{ss ss}", "code", "", "language", languages->name));
 	if (submission_from_json(&submission, input, err) < 0 ||
-	    check_language(options, is_task ? language : submission.job.language, is_task, err) < 0)
+	    check_language(options, is_task ? language : submission.job.language, is_task, err) < 0 ||
+	    session_job_from_json(&submission, input, err) < 0)
 		return error_result(err);
-	submission.id = json_incref(id);
-	io.cancel_fd = cancel_fd;
-	*result = is_task ? run_task(options, executor, input, language, &submission, cancel_fd)
-			  : executor_run(executor, &submission, &io);
-	json_object_set_new(*result, "limits", limits_to_json(&submission.job.limits));
+	if (json_is_false(json_object_get(input, "network")))
+		give_up_hosts(&submission);
+	submission.id = json_incref(call->id);
+	*result = is_task ? run_task(options, call->executor, input, language, &submission, call->io->cancel_fd)
+			  : executor_run(call->executor, &submission, call->io);
+	json_object_update_missing_new(*result, json_pack("{so}", "limits", limits_to_json(&submission.job.limits)));
+	tool_take_images(*result, &options->execution.caps, call->images, notes);
 	if (json_array_size(notes) > 0)
 		json_object_set(*result, "notes", notes);
 	shorten_result(*result, options->longest_text);
 	return 0;
 }
 
-static int validate(struct executor *executor, const json_t *input, json_t **result, struct error *err)
+static int validate(const struct call *call, json_t *input, json_t **result, struct error *err)
 {
 	AUTO_JOB struct job job = JOB_INIT;
 
 	if (job_from_json(&job, input, err) < 0)
 		return error_result(err);
-	*result = executor_judge(executor, &job);
+	*result = executor_judge(call->executor, &job);
 	shorten_findings(*result);
 	return 0;
 }
 
-json_t *tool_call(const struct tool_options *options, struct executor *executor, const char *name,
-		  const json_t *arguments, json_t *id, int cancel_fd)
+static int close_session(const struct call *call, json_t *input, json_t **result, struct error *err)
 {
-	bool executes = text_equal(name, "execute");
-	const struct field *fields = executes ? execute_input : validate_input;
-	json_auto_t *input = NULL, *result = NULL;
+	json_t *name = json_object_get(input, "session");
+
+	if (session_check_name(name, err) < 0)
+		return error_result(err);
+	*result = json_pack("{sO sb}", "session", name, "closed",
+			    sessions_close(call->options->execution.sessions, json_string_value(name)));
+	return 0;
+}
+
+/* In the order of tool_names. */
+static const struct tool {
+	const struct field *input;
+	int (*perform)(const struct call *call, json_t *input, json_t **result, struct error *err);
+} tools[] = { { execute_input, execute }, { validate_input, validate }, { close_input, close_session } };
+
+json_t *tool_call(const struct tool_options *options, struct executor *executor, const char *name,
+		  const json_t *arguments, json_t *id, const struct exec_io *io)
+{
+	json_auto_t *input = NULL, *result = NULL, *content = json_array();
+	const struct call call = { options, executor, id, io, content };
+	const struct tool *tool = tools;
 	AUTO_BUF struct buf text = { 0 };
 	struct error err;
 
-	if (tool_check_types(arguments, fields, &err) < 0 || schema_read_json(arguments, fields, &input, &err) < 0 ||
-	    (executes ? execute(options, executor, input, id, cancel_fd, &result, &err)
-		      : validate(executor, input, &result, &err)) < 0)
+	while (tool + 1 < tools + COUNT_OF(tools) && !text_equal(name, tool_names[tool - tools]))
+		tool++;
+	if (tool_check_types(arguments, tool->input, &err) < 0 ||
+	    schema_read_json(arguments, tool->input, &input, &err) < 0 ||
+	    tool->perform(&call, input, &result, &err) < 0)
 		buf_printf(&text, "Invalid arguments: %s", err.message);
 	else
-		json_append(&text, result, false);
+		tool_append_text(&text, result);
+	json_array_insert_new(content, 0, json_pack("{ss so}", "type", "text", "text", json_from_text(text.data)));
 
-	bool failed = !result || (executes && !text_equal(json_get_text(result, "status", NULL), "ok"));
-	return json_pack("{s[{ss so}] sO* sb}", "content", "type", "text", "text", json_from_text(text.data),
-			 "structuredContent", result, "isError", failed);
+	bool failed = !result || (tool->perform == execute && !text_equal(json_get_text(result, "status", NULL), "ok"));
+	return json_pack("{sO sO* sb}", "content", content, "structuredContent", result, "isError", failed);
 }

@@ -1,4 +1,5 @@
-/* The tools that an agent is offered, `execute` and `validate`, apart from the protocol that carries them. */
+/* The tools that an agent is offered, `execute`, `validate` and `close_session`, apart from the protocol that carries
+ * them. */
 #pragma once
 
 #include "agent/pipeline.h"
@@ -8,6 +9,7 @@ struct tool_options {
 	struct executor_options execution;
 	const struct chat_settings *model;
 	const struct strv *languages; /* the names of those that are offered */
+	struct session_bounds sessions;
 	long retries;
 	size_t longest_text; /* bytes of each stream or file that go back to the model */
 };
@@ -20,7 +22,16 @@ json_t *tool_list(const struct tool_options *options) NEVER_NULL;
 
 /* The answer to tools/call for one of tool_names. A mistake in the arguments is such an answer too, with `isError`. */
 json_t *tool_call(const struct tool_options *options, struct executor *executor, const char *name,
-		  const json_t *arguments, json_t *id, int cancel_fd) NEVER_NULL;
+		  const json_t *arguments, json_t *id, const struct exec_io *io) NEVER_NULL;
+
+/* What `execute` does on this server, for a model to read. */
+json_t *tool_describe_execute(const struct tool_options *options) NEVER_NULL;
+
+/* Moves a result's figures and collected pictures to `content`, and adds a note if any is left out. */
+void tool_take_images(json_t *result, const struct collect_caps *caps, json_t *content, json_t *notes);
+
+/* Appends the result as JSON, without the bytes of pictures. */
+void tool_append_text(struct buf *out, const json_t *result);
 
 /* Fails, naming the parameter, if a value is not of the JSON type that the table's schema declares. */
 int tool_check_types(const json_t *object, const struct field *fields, struct error *err);

@@ -54,7 +54,8 @@ static int read_service_flags(const struct args *args, struct service_options *s
 	if (args_int(args, "workers", 1, WORKERS_MOST, &workers, err) < 0 ||
 	    args_int(args, "queue", 1, 1000000, &queue, err) < 0 ||
 	    args_amount(args, "rate", FIELD_NUMBER, 0.001, &service->rate, err) < 0 ||
-	    args_amount(args, "grace", FIELD_DURATION, 0, &service->grace_s, err) < 0)
+	    args_amount(args, "grace", FIELD_DURATION, 0, &service->grace_s, err) < 0 ||
+	    args_session_bounds(args, &service->sessions, err) < 0)
 		return error_result(err);
 	service->workers = (size_t)workers;
 	service->queue = (size_t)queue;
@@ -140,7 +141,8 @@ const struct command command_batch = {
 	.usage = "[FLAGS] [FILE]",
 	.examples = "echo '{\"id\": \"a\", \"language\": \"python\", \"code\": \"print(6 * 7)\"}' | sandproof batch\n"
 		    "sandproof batch --workers 8 --cache --timeout 5s --prometheus sandproof.prom jobs.jsonl\n"
-		    "# A line may also be {\"op\": \"metrics\"}, {\"op\": \"health\"} or {\"op\": \"clear_cache\"}.",
-	.flags = { flags, execution_flags, limit_flags },
+		    "# A line may also be {\"op\": \"metrics\"}, {\"op\": \"health\"}, {\"op\": \"clear_cache\"}\n"
+		    "# or {\"op\": \"close_session\", \"session\": NAME}.",
+	.flags = { flags, session_flags, execution_flags, limit_flags },
 	.run = run,
 };

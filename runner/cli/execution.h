@@ -14,6 +14,9 @@ extern const struct flag execution_flags[];
 /* For setup_read_submission and execution_save_files. */
 extern const struct flag file_flags[];
 
+/* For args_session_bounds. */
+extern const struct flag session_flags[];
+
 /* For model_read_flags. */
 extern const struct flag model_flags[];
 
@@ -60,6 +63,8 @@ void execution_say_lines(const char *text);
 /* Reads a FIELD_SIZE, FIELD_DURATION or FIELD_NUMBER. Leaves `*amount` alone if the flag was not given. */
 int args_amount(const struct args *args, const char *name, enum field_type unit, double least, double *amount,
 		struct error *err);
+
+int args_session_bounds(const struct args *args, struct session_bounds *bounds, struct error *err);
 
 /* Call it after setup_open. The key then leaves our environment, so that no program that we start inherits it. */
 int model_read_flags(const struct args *args, struct chat_settings *settings, long *retries, struct error *err);

@@ -7,7 +7,9 @@
 
 #define USUAL_WORKERS 4
 #define USUAL_TEXT (16 * KIB)
+#define USUAL_IMAGES (3 * MIB) /* in base64, within the 5 MB that model services take */
 #define MOST_FILES 20
+#define UNBUFFERED "PYTHONUNBUFFERED="
 
 static const struct flag flags[] = {
 	{ "workers", "N", "calls at once (4)", 'w' },
@@ -15,6 +17,7 @@ static const struct flag flags[] = {
 	{ "languages", "LIST", "those to offer (python,javascript,bash); any other runs unvalidated" },
 	{ "no-validate", NULL, "run supplied code without validating it; a task's code always is" },
 	{ "max-text", "SIZE", "of each output stream in a result (16K); its files may have four times that" },
+	{ "max-images", "SIZE", "of all the images in a result (3M)" },
 	{ 0 },
 };
 
@@ -40,21 +43,23 @@ static int read_flags(const struct args *args, const struct setup *setup, struct
 		      struct error *err)
 {
 	long workers = USUAL_WORKERS;
-	double text = USUAL_TEXT;
+	double text = USUAL_TEXT, images = USUAL_IMAGES;
 
 	if (args->operands.count > 0)
 		return error_fail(err, "mcp takes only flags, not '%.100s'", args->operands.items[0]);
 	if (args_has(args, "no-validate") && setup->policy)
 		return error_fail(err, "give either --policy or --no-validate");
 	if (args_int(args, "workers", 1, WORKERS_MOST, &workers, err) < 0 ||
-	    args_amount(args, "max-text", FIELD_SIZE, 256, &text, err) < 0)
+	    args_amount(args, "max-text", FIELD_SIZE, 256, &text, err) < 0 ||
+	    args_amount(args, "max-images", FIELD_SIZE, 1, &images, err) < 0 ||
+	    args_session_bounds(args, &options->tools.sessions, err) < 0)
 		return error_result(err);
 	options->workers = (size_t)workers;
 	options->tools.longest_text = (size_t)text;
 	options->tools.execution = setup->options;
 	options->tools.execution.validate = !args_has(args, "no-validate");
 	options->tools.execution.admits_unread = true; /* only --languages offers one */
-	options->tools.execution.caps = (struct collect_caps){ MOST_FILES, (int64_t)(4 * text) };
+	options->tools.execution.caps = (struct collect_caps){ MOST_FILES, (int64_t)(4 * text), (int64_t)images };
 	return 0;
 }
 
@@ -73,6 +78,9 @@ static int run(const struct args *args)
 	    model_read_flags(args, &model, &options.tools.retries, &err) < 0 ||
 	    read_languages(args, &offered, &err) < 0 || read_flags(args, &setup, &options, &err) < 0)
 		return cli_fail(&err, EXIT_USAGE);
+	/* So that a Python program which a script starts shows its progress too. */
+	if (!job_variable(&setup.usual, UNBUFFERED))
+		strv_add(&setup.usual.env, UNBUFFERED "1");
 	if (isatty(STDIN_FILENO))
 		cli_say("waiting for a Model Context Protocol client on standard input");
 
@@ -89,6 +97,6 @@ const struct command command_mcp = {
 	.usage = "[FLAGS]",
 	.examples = "# The limits are the most that a call can get.\n"
 		    "sandproof mcp --timeout 20s --memory 512M --audit-log audit.jsonl",
-	.flags = { flags, model_flags, execution_flags, limit_flags },
+	.flags = { flags, session_flags, model_flags, execution_flags, limit_flags },
 	.run = run,
 };

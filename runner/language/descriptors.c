@@ -12,6 +12,7 @@
 	{                                                         \
 		WARM_HOOK_FOLDER "/" name, text, sizeof(text) - 1 \
 	}
+#define SESSION_FILE(name, text) (&(const struct hook_file){ name, text, sizeof(text) - 1 })
 
 /* Python runs a zip file whatever its name, and has looked for one before the hook holds it. */
 static bool may_be_archive(const struct buf *code, size_t argument_count)
@@ -31,6 +32,13 @@ static const struct warm_hook python_hook = {
 	.files = { HOOK_FILE("sitecustomize.py", sitecustomize_py),
 		   HOOK_FILE("__pycache__/sitecustomize." PYTHON_CACHE_TAG ".pyc", sitecustomize_pyc) },
 	.would_notice = may_be_archive,
+};
+
+static const struct figure_hook matplotlib_hook = {
+	.file = { "figures.py", figures_py, sizeof figures_py - 1 },
+	.variable = "PYTHONPATH=",
+	.startup_name = "sitecustomize.py",
+	.signs = WORDS("plot", "pylab", "seaborn", ".hist(", "scatter_matrix"),
 };
 
 static const struct warm_hook node_hook = {
@@ -74,6 +82,10 @@ static struct language table[MOST_LANGUAGES + 1] = {
 		.variable = "SANDPROOF_PYTHON",
 		.locate = WORDS("-I", "-S", "-c", "import sys; print(sys.executable)"),
 		.warm = &python_hook,
+		.session = SESSION_FILE("session.py", session_py),
+		.figures = &matplotlib_hook,
+		.unbuffered = "-u",
+		.buffering = "PYTHONUNBUFFERED=",
 		.syntax_check =
 			WORDS("-I", "-c", "import sys; compile(open(sys.argv[1], 'rb').read(), sys.argv[1], 'exec')"),
 		.prelude = "python/prelude.py",
@@ -89,6 +101,7 @@ static struct language table[MOST_LANGUAGES + 1] = {
 		.locate = WORDS("-p", "process.execPath"),
 		.reserved_bytes = 96 * MIB,
 		.warm = &node_hook,
+		.session = SESSION_FILE("session.cjs", session_cjs),
 		.syntax_check = WORDS("--check"),
 		.prelude = "javascript/prelude.js",
 		.prelude_style = PRELUDE_JSON,
@@ -102,6 +115,8 @@ static struct language table[MOST_LANGUAGES + 1] = {
 		.variable = "SANDPROOF_BASH",
 		.locate = WORDS("-c", "echo \"$BASH\""),
 		.warm = &bash_hook,
+		.session = SESSION_FILE("session.bash", session_bash),
+		.calls = "python",
 		.syntax_check = WORDS("-O", "extglob", "-n"),
 		.prelude = "bash/prelude.sh",
 		.prelude_style = PRELUDE_SHELL,

@@ -23,6 +23,14 @@ struct warm_hook {
 	bool (*would_notice)(const struct buf *code, size_t argument_count);
 };
 
+/* Code that saves the figures which a program draws. See target/native/figures.h. */
+struct figure_hook {
+	struct hook_file file;	  /* as a session's driver imports it */
+	const char *variable;	  /* for any other job: "NAME=", a list of folders that the interpreter searches ... */
+	const char *startup_name; /* ... for a file of this name as it starts */
+	const char *const *signs; /* words that suggest that a program draws */
+};
+
 /* How a probe's settings reach its prelude. */
 enum prelude_style {
 	PRELUDE_JSON,  /* as JSON, which is also a literal of the language */
@@ -65,8 +73,13 @@ struct language {
 	const char *const *environment; /* NAME=VALUE, for both; the job's own outrank them */
 	void (*read_names)(const struct buf *code, struct source_names *names); /* optional */
 	const struct build_cache *cache;
-	int64_t reserved_bytes;		 /* writable memory that it maps and never touches, which an rlimit counts */
-	const struct warm_hook *warm;	 /* NULL if its jobs always start cold */
+	int64_t reserved_bytes;		   /* writable memory that it maps and never touches, which an rlimit counts */
+	const struct warm_hook *warm;	   /* NULL if its jobs always start cold */
+	const struct hook_file *session;   /* the program that runs a session's jobs, or NULL. See target/session.h. */
+	const struct figure_hook *figures; /* or NULL */
+	const char *unbuffered;		   /* the flag without which a kill would lose what it printed, or NULL */
+	const char *buffering;		 /* "NAME=": a job that sets this variable has made its own choice about that */
+	const char *calls;		 /* a language whose installation its programs see too, or NULL */
 	const char *const *syntax_check; /* arguments that check the file that follows them, without running it */
 
 	/* Probes. */

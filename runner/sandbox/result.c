@@ -4,6 +4,8 @@
 #include <string.h>
 #include <sys/wait.h>
 
+#include "base/encoding.h"
+#include "base/image.h"
 #include "base/json.h"
 
 static const char *const status_names[] = {
@@ -14,6 +16,12 @@ static const char *const status_names[] = {
 	[EXEC_CPU_LIMIT] = "cpu_limit",
 	[EXEC_SANDBOX_ERROR] = "sandbox_error",
 	NULL,
+};
+
+static const struct field image_fields[] = {
+	{ "mime_type", FIELD_TEXT },
+	{ "content_base64", FIELD_TEXT },
+	{ 0 },
 };
 
 static const struct field time_fields[] = {
@@ -48,6 +56,9 @@ const struct field exec_result_fields[] = {
 	{ "stderr", FIELD_TEXT, "with U+FFFD for bytes that are not UTF-8" },
 	{ "stderr_base64", FIELD_TEXT, "the exact bytes, if they are not UTF-8" },
 	{ "truncated", FIELD_BOOL, "whether output was dropped at the limit" },
+	{ "images", FIELD_LIST, "the figures that it drew",
+	  .item = &(const struct field){ "image", FIELD_MAP, .fields = image_fields } },
+	{ "images_truncated", FIELD_BOOL, "whether it drew more than may be returned" },
 	{ "time", FIELD_MAP, "milliseconds", .fields = time_fields },
 	{ "cpu_share", FIELD_NUMBER, "processor time over run time" },
 	{ "peak_memory_bytes", FIELD_SIZE, "the most memory in use at once" },
@@ -88,6 +99,20 @@ void exec_result_set_fault(struct exec_result *result, const struct error *cause
 static json_t *count_or_null(int64_t count)
 {
 	return count < 0 ? json_null() : json_integer(count);
+}
+
+static json_t *images_to_json(const struct exec_result *result)
+{
+	json_t *list = json_array();
+
+	for (const struct buf *image = result->images; image < result->images + result->image_count; image++) {
+		AUTO_BUF struct buf encoded = { 0 };
+
+		base64_encode(&encoded, image->data, image->length);
+		json_array_append_new(list, json_pack("{ss ss}", "mime_type", image_type(image->data, image->length),
+						      "content_base64", encoded.data));
+	}
+	return list;
 }
 
 static json_t *enforcement_to_json(const struct exec_result *result)
@@ -137,6 +162,8 @@ json_t *exec_result_to_json(const struct exec_result *result)
 	json_set_bytes(object, "stdout", buf_text(&result->out), result->out.length);
 	json_set_bytes(object, "stderr", buf_text(&result->err), result->err.length);
 	json_object_set_new(object, "truncated", json_boolean(result->truncated));
+	json_object_set_new(object, "images", images_to_json(result));
+	json_object_set_new(object, "images_truncated", json_boolean(result->images_truncated));
 	json_object_set_new(object, "time", time_to_json(result));
 	json_object_set_new(object, "cpu_share",
 			    json_from_measure(result->run_ms > 0 ? result->cpu_ms / result->run_ms : -1));
@@ -190,6 +217,9 @@ void exec_result_free(struct exec_result *result)
 	free(result->connections);
 	buf_free(&result->out);
 	buf_free(&result->err);
+	for (size_t i = 0; i < result->image_count; i++)
+		buf_free(&result->images[i]);
+	free(result->images);
 	free(result->error);
 	*result = (struct exec_result)EXEC_RESULT_INIT;
 }

@@ -41,7 +41,10 @@ struct exec_result {
 	int64_t peak_memory_bytes, disk_bytes;
 	const char *enforcement[LIMIT_COUNT]; /* static strings: the mechanism behind each limit; NULL is "none" */
 	const char *filter, *landlock;	      /* likewise */
-	char *error;			      /* for EXEC_SANDBOX_ERROR, or a program that could not be started */
+	struct buf *images;		      /* the figures that it drew, each of a type that base/image.h knows */
+	size_t image_count;
+	bool images_truncated;
+	char *error; /* for EXEC_SANDBOX_ERROR, or a program that could not be started */
 };
 
 #define EXEC_RESULT_INIT                                                                                        \
@@ -63,7 +66,7 @@ void exec_result_set_fault(struct exec_result *result, const struct error *cause
 
 json_t *exec_result_to_json(const struct exec_result *result);
 
-/* The reverse, into an empty result, for all but `enforcement`. */
+/* The reverse, into an empty result, for all but `enforcement` and `images`. */
 void exec_result_from_json(struct exec_result *result, const json_t *object);
 
 /* The code to exit with, like timeout(1): the program's own, 124 for a timeout, 125 for a fault, 128+N for a signal. */

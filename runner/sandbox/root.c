@@ -17,7 +17,8 @@ struct layout {
 	unsigned writable, read_only; /* mount attributes */
 };
 
-static const char *const shared_settings[] = { "/etc/alternatives", "/etc/ld.so.cache", NULL };
+static const char *const shared_settings[] = { "/etc/alternatives", "/etc/ld.so.cache", "/etc/matplotlibrc",
+					       "/etc/fonts", NULL };
 static const char *const network_settings[] = { "/etc/hosts", "/etc/resolv.conf", "/etc/services", NULL };
 static const char *const certificates[] = { "/etc/ssl/certs", "/etc/pki/tls/certs", "/etc/pki/ca-trust", NULL };
 
@@ -146,6 +147,9 @@ static void add_files(const struct layout *layout)
 {
 	mounts_add(layout->mounts, (struct mount_op){ MOUNT_FOLDER, SANDBOX_CODE });
 	landlock_grant(layout->rules, SANDBOX_CODE, GRANT_READ);
+	if (layout->spec->link.target)
+		mounts_add(layout->mounts,
+			   (struct mount_op){ MOUNT_LINK, layout->spec->link.path, layout->spec->link.target });
 	for (size_t i = 0; i < layout->spec->file_count; i++) {
 		const struct sandbox_file *file = &layout->spec->files[i];
 

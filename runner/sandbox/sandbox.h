@@ -25,6 +25,10 @@ struct sandbox_file {
 	mode_t mode;
 };
 
+struct sandbox_link {
+	const char *path, *target; /* there is none if `target` is NULL */
+};
+
 /* All of it is borrowed, until sandbox_start returns. */
 struct sandbox_spec {
 	char *const *argv;	/* argv[0] is a path inside the sandbox */
@@ -35,6 +39,7 @@ struct sandbox_spec {
 	struct sandbox_policy policy;
 	const struct sandbox_file *files;
 	size_t file_count;
+	struct sandbox_link link; /* a symbolic link to make in the root */
 	struct limits limits;
 	int64_t reserved_bytes; /* added to the memory limit when only an rlimit enforces it */
 	bool network;		/* share the caller's network */

@@ -12,6 +12,7 @@
 #include "sandbox/proxy/proxy.h"
 #include "service/lines.h"
 #include "service/metrics.h"
+#include "service/session_job.h"
 
 #define PUBLISH_EVERY_MS 5000
 
@@ -19,6 +20,7 @@ const struct field batch_job_fields[] = {
 	FIELDS_FROM(submission_fields),
 	FIELDS_FROM(grading_fields),
 	{ "allow_hosts", FIELD_LIST, "hosts that it may reach, beside those of --allow-host", .item = &field_text },
+	FIELDS_FROM(session_job_fields),
 	{ "cache", FIELD_BOOL, "false keeps this job out of the cache" },
 	{ 0 },
 };
@@ -27,14 +29,18 @@ enum op {
 	OP_METRICS,
 	OP_HEALTH,
 	OP_CLEAR_CACHE,
+	OP_CLOSE_SESSION,
 };
 
-const char *const batch_ops[] = {
-	[OP_METRICS] = "metrics", [OP_HEALTH] = "health", [OP_CLEAR_CACHE] = "clear_cache", NULL
-};
+const char *const batch_ops[] = { [OP_METRICS] = "metrics",
+				  [OP_HEALTH] = "health",
+				  [OP_CLEAR_CACHE] = "clear_cache",
+				  [OP_CLOSE_SESSION] = "close_session",
+				  NULL };
 
 static const struct field request_fields[] = {
 	{ "op", FIELD_CHOICE, .required = true, .choices = batch_ops },
+	FIELDS_FROM(session_job_fields),
 	{ 0 },
 };
 
@@ -112,7 +118,17 @@ static int take_request(struct batch *batch, const json_t *object, json_t *id, s
 		return error_result(err);
 
 	const char *op = json_get_text(request, "op", NULL);
-	answer = json_pack("{ss sO*}", "op", op, "id", id);
+	json_t *session = json_object_get(request, "session");
+
+	if (!session == text_equal(op, batch_ops[OP_CLOSE_SESSION]))
+		return error_fail(err, session ? "'session' does not go with this op" : "'session' is missing");
+	if (session && session_check_name(session, err) < 0)
+		return error_result(err);
+	answer = json_pack("{ss sO* sO*}", "op", op, "id", id, "session", session);
+	if (session) {
+		service_close_session(batch->service, json_string_value(session), answer);
+		return 0;
+	}
 	if (text_equal(op, batch_ops[OP_METRICS]))
 		json_object_update_new(answer, publish(batch));
 	else if (text_equal(op, batch_ops[OP_HEALTH]))
@@ -152,7 +168,8 @@ static int take_job(struct batch *batch, const json_t *object, json_t *id, doubl
 		return error_fail(err, "code must be a string");
 	if (schema_read_json(object, batch_job_fields, &normal, err) < 0 ||
 	    submission_from_json(&submission, normal, err) < 0 || tests_from_json(&submission.tests, normal, err) < 0 ||
-	    read_hosts(batch, json_object_get(normal, "allow_hosts"), &submission.job, err) < 0)
+	    read_hosts(batch, json_object_get(normal, "allow_hosts"), &submission.job, err) < 0 ||
+	    session_job_from_json(&submission, normal, err) < 0)
 		return error_result(err);
 	if (!json_object_get(normal, "collect"))
 		strv_extend(&submission.collect, strv_array(batch->options->collect));

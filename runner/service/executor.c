@@ -2,6 +2,7 @@
 
 #include "base/json.h"
 #include "base/text.h"
+#include "service/session_job.h"
 #include "target/instance.h"
 #include "validator/validator.h"
 
@@ -9,6 +10,7 @@ struct executor {
 	struct executor_options options;
 	struct target *target;
 	struct validator *validator;
+	struct named_session *session; /* that of the job in hand, or NULL */
 };
 
 int executor_open(const struct executor_options *options, struct executor **executor, struct error *err)
@@ -71,8 +73,9 @@ json_t *executor_judge(struct executor *executor, const struct job *job)
 		return json_pack("{sb sb so}", "complete", false, "safe", false, "reason", reason);
 
 	AUTO_FREE char *name = job_program_name(job);
-	json_t *verdict =
-		validator_check(executor->validator, job->language, name, buf_text(&job->code), job->code.length);
+	const struct code_context context = { .earlier = executor->session ? executor->session->earlier.data : NULL };
+	json_t *verdict = validator_check_in(executor->validator, context, job->language, name, buf_text(&job->code),
+					     job->code.length);
 
 	/* The program could import any of its files, so one that is source code passes the same gate. */
 	for (size_t i = 0; i < job->file_count && validator_accepts(verdict); i++) {
@@ -124,16 +127,6 @@ json_t *executor_refuse(struct executor *executor, const struct submission *subm
 		      execution_unrun("refused", buf_text(&reason)));
 }
 
-static json_t *describe(const struct exec_result *ran, bool warm)
-{
-	json_t *result = exec_result_to_json(ran);
-
-	json_object_set_new(result, "warm", json_boolean(warm));
-	if (ran->cancelled)
-		json_set_text(result, "status", "cancelled");
-	return result;
-}
-
 /* One life of a sandbox. What it collects is taken off `caps`. */
 static json_t *run_once(struct target *target, const struct job *job, const struct exec_io *io,
 			const struct strv *patterns, struct collect_caps *caps)
@@ -153,7 +146,7 @@ static json_t *run_once(struct target *target, const struct job *job, const stru
 	for (size_t i = 0; i < collection.file_count; i++)
 		caps->bytes -= (int64_t)collection.files[i].bytes.length;
 
-	json_t *result = describe(&ran, warm);
+	json_t *result = execution_describe(&ran, warm);
 	if (collects)
 		collection_to_json(&collection, result);
 	return result;
@@ -192,7 +185,7 @@ static json_t *run(struct executor *executor, const struct submission *submissio
 	int r = program_prepare(&program, executor->target, &submission->job, &(struct builder){ io->cancel_fd }, &err);
 
 	if (instance_record(r, &unrun, &err) < 0 || program.failure)
-		result = describe(&unrun, false);
+		result = execution_describe(&unrun, false);
 	else if (submission->tests.count > 0)
 		result = run_tests(executor, submission, &program, io);
 	else
@@ -213,10 +206,12 @@ json_t *executor_perform(struct executor *executor, const struct submission *sub
 		return execution_unrun("sandbox_error", err.message);
 	if (submission->collect.count > 0 && !target_can(executor->target, CAN_COLLECT))
 		return execution_unrun("invalid", "collect: only the targets native and pool can return files");
-	return record(executor, submission, validation, decision, run(executor, submission, &fed));
+	return record(executor, submission, validation, decision,
+		      executor->session ? session_job_run(executor->session, &executor->options, submission, io)
+					: run(executor, submission, &fed));
 }
 
-json_t *executor_run(struct executor *executor, const struct submission *submission, const struct exec_io *io)
+static json_t *gate_and_run(struct executor *executor, const struct submission *submission, const struct exec_io *io)
 {
 	const struct language *language = submission->job.language;
 	bool exempt = executor->options.admits_unread && language && !language_if_validated(language);
@@ -226,6 +221,28 @@ json_t *executor_run(struct executor *executor, const struct submission *submiss
 	if (validation && !validator_accepts(validation))
 		return executor_refuse(executor, submission, validation);
 	return executor_perform(executor, submission, validation, "allowed", io);
+}
+
+json_t *executor_run(struct executor *executor, const struct submission *submission, const struct exec_io *io)
+{
+	struct sessions *sessions = executor->options.sessions;
+	struct error err;
+	json_t *result;
+
+	if (!submission->session.name)
+		return gate_and_run(executor, submission, io);
+
+	bool has_room = sessions_take(sessions, submission->session.name, &executor->session, &err) == 0;
+	bool was_new = !has_room || !executor->session->session;
+
+	if (has_room && session_job_check(executor->session, executor->target, submission, &err) == 0)
+		result = gate_and_run(executor, submission, io);
+	else
+		result = execution_unrun(has_room ? "invalid" : "refused", err.message);
+	session_job_describe(executor->session, was_new, result);
+	if (has_room)
+		sessions_put_back(sessions, TAKE(executor->session));
+	return result;
 }
 
 struct target *executor_target(const struct executor *executor)

@@ -6,6 +6,7 @@
 
 #include "service/audit.h"
 #include "service/grading.h"
+#include "service/sessions.h"
 #include "target/program.h"
 
 /* An exec result with more statuses (such as `refused`), `compile`, `warm`, `validation` and files. */
@@ -25,9 +26,16 @@ struct executor_options {
 	bool admits_unread;	     /* the gate lets pass the languages that the validator does not read */
 	const json_t *policy;	     /* or NULL */
 	struct audit_log *audit;     /* or NULL */
+	struct sessions *sessions;   /* NULL if no job names one */
 	struct collect_caps caps;
 	const struct job *usual;      /* the limits and variables of a job that names none of its own */
 	const struct strv *keep_warm; /* with CAN_KEEP_WARM: the languages to keep waiting; or NULL */
+};
+
+/* A later job of a session is held to what it names, and takes the rest from the session. */
+struct session_request {
+	char *name; /* or NULL */
+	bool names_limit[LIMIT_COUNT], names_network, names_hosts;
 };
 
 /* A job, and what is to be done about it. It owns all that it points to. */
@@ -35,6 +43,7 @@ struct submission {
 	struct job job;
 	struct strv collect;
 	struct tests tests;
+	struct session_request session;
 	json_t *id; /* or NULL */
 };
 
@@ -50,6 +59,9 @@ int submission_from_json(struct submission *submission, const json_t *object, st
 void submission_free(struct submission *submission);
 
 #define AUTO_SUBMISSION __attribute__((cleanup(submission_free)))
+
+/* The result of a job that ran. The caller owns it. */
+json_t *execution_describe(const struct exec_result *ran, bool warm) NEVER_NULL;
 
 /* The result of a job that did not run. The caller owns it. */
 json_t *execution_unrun(const char *status, const char *reason) NEVER_NULL;

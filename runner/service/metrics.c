@@ -86,6 +86,7 @@ const struct field metrics_fields[] = {
 	{ "pool", FIELD_MAP, .fields = pool_fields },
 	{ "workers", FIELD_LIST, .item = &(const struct field){ "", FIELD_MAP, .fields = worker_fields } },
 	{ "cache", FIELD_MAP, .fields = cache_fields },
+	{ "sessions", FIELD_MAP, .fields = sessions_metrics_fields },
 	{ "process", FIELD_MAP, "the service itself", .fields = process_fields },
 	{ "settings", FIELD_MAP, .fields = settings_fields },
 	{ 0 },

@@ -24,7 +24,8 @@ struct metrics {
 	size_t worker_count;
 };
 
-/* The whole of a service's metrics, of which the service adds `settings`, `pool.ready` and most of `cache`. */
+/* The whole of a service's metrics, of which the service adds `settings`, `sessions`, `pool.ready` and most of `cache`.
+ */
 extern const struct field metrics_fields[];
 
 void metrics_init(struct metrics *metrics, size_t workers);

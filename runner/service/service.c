@@ -10,12 +10,14 @@
 #include "base/json.h"
 #include "base/text.h"
 #include "service/metrics.h"
+#include "service/session_job.h"
 #include "service/workers.h"
 
 const struct field service_result_fields[] = {
 	{ "id", FIELD_ANY, "the job's own, or else the number of its line" },
 	FIELDS_FROM(execution_fields),
 	FIELDS_FROM(grading_result_fields),
+	FIELDS_FROM(session_result_fields),
 	{ "line", FIELD_INT, "the number of a line that was invalid" },
 	{ "cached", FIELD_BOOL, "whether it is the result of an earlier, identical job" },
 	{ "worker", FIELD_INT, "from 1; null if no worker had it" },
@@ -25,6 +27,7 @@ const struct field service_result_fields[] = {
 
 struct ticket {
 	struct submission submission;
+	json_t *closing; /* if it is no job, but a request to close its session: the answer so far */
 	double received_ms;
 	struct cache_key key;
 	bool leading; /* it is in the service's list, and identical jobs wait for its result */
@@ -46,7 +49,7 @@ struct service {
 	struct metrics metrics;
 	struct cache *cache;
 	LIST_HEAD(, ticket) leaders;
-	size_t unanswered;
+	size_t unanswered, closings;
 	double next_start_ms;
 	bool stopping;
 	json_t *fault; /* why the last job that was tried met a fault of the sandbox */
@@ -73,6 +76,16 @@ struct provenance {
 	size_t worker; /* from 1, or 0 for none */
 };
 
+static void hand_over(struct service *service, const struct buf *line)
+{
+	service->deliver(service->context, line);
+
+	pthread_mutex_lock(&service->lock);
+	if (--service->unanswered == 0)
+		pthread_cond_broadcast(&service->changed);
+	pthread_mutex_unlock(&service->lock);
+}
+
 static void answer(struct service *service, const json_t *id, double received_ms, const json_t *serialised,
 		   struct provenance how)
 {
@@ -96,13 +109,7 @@ static void answer(struct service *service, const json_t *id, double received_ms
 	pthread_mutex_lock(&service->lock);
 	metrics_answer(&service->metrics, json_get_text(serialised, "status", NULL), how.cached, latency_ms);
 	pthread_mutex_unlock(&service->lock);
-
-	service->deliver(service->context, &line);
-
-	pthread_mutex_lock(&service->lock);
-	if (--service->unanswered == 0)
-		pthread_cond_broadcast(&service->changed);
-	pthread_mutex_unlock(&service->lock);
+	hand_over(service, &line);
 }
 
 static void answer_ticket(struct service *service, struct ticket *ticket, const json_t *serialised,
@@ -151,7 +158,7 @@ static void enqueue(struct service *service, struct ticket *ticket, bool use_cac
 	}
 	service->metrics.misses += use_cache;
 	set_leading(service, ticket, use_cache);
-	workers_add(service->workers, ticket);
+	workers_add(service->workers, ticket->submission.session.name, ticket);
 }
 
 /* Leaves the ticket only those followers that may share its result. If none may, the first of them leads the rest. */
@@ -170,7 +177,7 @@ static void settle(struct service *service, struct ticket *ticket, json_t *seria
 		STAILQ_CONCAT(&heir->followers, &ticket->followers);
 		service->metrics.misses++;
 		set_leading(service, heir, ticket->leading);
-		workers_add(service->workers, heir);
+		workers_add(service->workers, NULL, heir);
 	}
 	set_leading(service, ticket, false);
 }
@@ -198,10 +205,26 @@ static bool begin(struct service *service, size_t worker)
 	return begun;
 }
 
-static void work(void *context, struct executor *executor, size_t worker, void *item)
+static void close_session(struct service *service, struct ticket *ticket)
 {
-	struct service *service = context;
-	struct ticket *ticket = item;
+	json_auto_t *answer = ticket->closing;
+	AUTO_BUF struct buf line = { 0 };
+	bool closed = sessions_close(service->options.execution.sessions, ticket->submission.session.name);
+
+	json_object_set_new(answer, "closed", json_boolean(closed));
+	json_append_line(&line, answer);
+	submission_free(&ticket->submission);
+	free(ticket);
+
+	pthread_mutex_lock(&service->lock);
+	service->closings--;
+	pthread_cond_broadcast(&service->changed);
+	pthread_mutex_unlock(&service->lock);
+	hand_over(service, &line);
+}
+
+static void run_job(struct service *service, struct executor *executor, size_t worker, struct ticket *ticket)
+{
 	struct exec_io io = EXEC_IO_INIT;
 	bool begun = begin(service, worker);
 
@@ -230,6 +253,16 @@ static void work(void *context, struct executor *executor, size_t worker, void *
 	}
 }
 
+static void work(void *context, struct executor *executor, size_t worker, void *item)
+{
+	struct ticket *ticket = item;
+
+	if (ticket->closing)
+		close_session(context, ticket);
+	else
+		run_job(context, executor, worker, ticket);
+}
+
 int service_open(const struct service_options *options, service_deliver *deliver, void *context,
 		 struct service **service, struct error *err)
 {
@@ -249,7 +282,8 @@ int service_open(const struct service_options *options, service_deliver *deliver
 		return error_set(err, errno, "cannot start the service");
 	json_append(&made->setting, setting, false);
 	metrics_init(&made->metrics, options->workers);
-	if (workers_start(options->workers, &made->options.execution, work, made, &made->workers, err) < 0)
+	if (sessions_open(&options->sessions, &made->options.execution.sessions, err) < 0 ||
+	    workers_start(options->workers, &made->options.execution, work, made, &made->workers, err) < 0)
 		return error_result(err);
 	*service = TAKE(made);
 	return 0;
@@ -263,7 +297,7 @@ void service_submit(struct service *service, struct submission *submission, bool
 	ticket->submission = TAKE_VALUE(*submission, (struct submission){ 0 });
 	ticket->received_ms = received_ms;
 	STAILQ_INIT(&ticket->followers);
-	use_cache = use_cache && service->options.cache;
+	use_cache = use_cache && service->options.cache && !ticket->submission.session.name;
 	if (use_cache)
 		ticket->key = cache_key_of(&ticket->submission, buf_text(&service->setting));
 
@@ -281,6 +315,21 @@ void service_submit(struct service *service, struct submission *submission, bool
 	pthread_mutex_unlock(&service->lock);
 	if (known)
 		answer_ticket(service, ticket, known, (struct provenance){ .cached = true });
+}
+
+void service_close_session(struct service *service, const char *name, json_t *answer)
+{
+	struct ticket *ticket = xcalloc(1, sizeof *ticket);
+
+	ticket->submission.session.name = xstrdup(name);
+	ticket->closing = json_deep_copy(answer);
+	pthread_mutex_lock(&service->lock);
+	while (service->closings >= service->options.queue)
+		pthread_cond_wait(&service->changed, &service->lock);
+	service->closings++;
+	service->unanswered++;
+	pthread_mutex_unlock(&service->lock);
+	workers_add(service->workers, name, ticket);
 }
 
 void service_reject(struct service *service, json_t *id, size_t line, const char *reason, double received_ms)
@@ -318,6 +367,7 @@ json_t *service_metrics(struct service *service)
 	json_object_set_new(cache, "enabled", json_boolean(service->options.cache));
 	json_object_set_new(json_object_get(metrics, "pool"), "ready",
 			    json_integer((json_int_t)workers_ready(service->workers)));
+	json_object_set_new(metrics, "sessions", sessions_describe(service->options.execution.sessions));
 	json_object_set_new(metrics, "settings", describe_settings(&service->options));
 	return metrics;
 }
@@ -385,6 +435,7 @@ void service_close(struct service **service)
 		return;
 	if (ending->workers)
 		service_drain(ending);
+	sessions_free(&ending->options.execution.sessions);
 	workers_finish(&ending->workers);
 	cache_free(&ending->cache);
 	metrics_free(&ending->metrics);

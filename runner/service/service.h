@@ -19,6 +19,7 @@ struct service_options {
 	size_t queue;	/* how many jobs may wait */
 	double rate;	/* jobs begun each second, or 0 for no limit */
 	double grace_s; /* only reported: the caller decides when to abort */
+	struct session_bounds sessions;
 	bool cache;
 	struct cache_limits cache_limits;
 };
@@ -30,6 +31,9 @@ int service_open(const struct service_options *options, service_deliver *deliver
 
 /* Takes the submission, leaving it empty. Blocks while the queue is full, unless the cache can answer. */
 void service_submit(struct service *service, struct submission *submission, bool use_cache, double received_ms);
+
+/* Ends a session after the jobs that are waiting for it, and then delivers `answer` with `closed` added. */
+void service_close_session(struct service *service, const char *name, json_t *answer);
 
 /* Answers a line that is no job. */
 void service_reject(struct service *service, json_t *id, size_t line, const char *reason, double received_ms);

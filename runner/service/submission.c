@@ -53,8 +53,19 @@ void submission_free(struct submission *submission)
 {
 	job_free(&submission->job);
 	strv_free(&submission->collect);
+	free(TAKE(submission->session.name));
 	tests_free(&submission->tests);
 	json_decref(TAKE(submission->id));
+}
+
+json_t *execution_describe(const struct exec_result *ran, bool warm)
+{
+	json_t *result = exec_result_to_json(ran);
+
+	json_object_set_new(result, "warm", json_boolean(warm));
+	if (ran->cancelled)
+		json_set_text(result, "status", "cancelled");
+	return result;
 }
 
 json_t *execution_unrun(const char *status, const char *reason)

@@ -7,9 +7,22 @@
 #include <sys/resource.h>
 #include <unistd.h>
 
+#include "base/text.h"
+
 struct waiting_item {
 	STAILQ_ENTRY(waiting_item) link;
 	void *item;
+	uint64_t number;
+	struct lane *lane; /* or NULL */
+};
+
+STAILQ_HEAD(queue, waiting_item);
+
+/* It exists while one of its items is in the workers' queue or being done. The others wait here. */
+struct lane {
+	char *name;
+	struct queue waiting;
+	LIST_ENTRY(lane) link;
 };
 
 struct worker {
@@ -28,19 +41,64 @@ struct workers {
 	size_t count, started;
 
 	pthread_mutex_t lock;
-	STAILQ_HEAD(, waiting_item) queue;
+	struct queue queue;
+	uint64_t added;
+	LIST_HEAD(, lane) lanes;
 	TAILQ_HEAD(, worker) resting; /* the longest first, since its pool is the likeliest to be ready */
 	bool winding_down, finishing;
 };
 
-static void *take_item(struct workers *workers)
+static struct waiting_item *take_item(struct queue *queue)
 {
-	AUTO_FREE struct waiting_item *first = STAILQ_FIRST(&workers->queue);
+	struct waiting_item *first = STAILQ_FIRST(queue);
 
-	if (!first)
-		return NULL;
-	STAILQ_REMOVE_HEAD(&workers->queue, link);
-	return first->item;
+	if (first)
+		STAILQ_REMOVE_HEAD(queue, link);
+	return first;
+}
+
+/* Returns false if the item has been left to wait there. Needs the lock. */
+static bool enter_lane(struct workers *workers, const char *name, struct waiting_item *waiting)
+{
+	for (waiting->lane = LIST_FIRST(&workers->lanes); waiting->lane;
+	     waiting->lane = LIST_NEXT(waiting->lane, link)) {
+		if (text_equal(waiting->lane->name, name)) {
+			STAILQ_INSERT_TAIL(&waiting->lane->waiting, waiting, link);
+			return false;
+		}
+	}
+	waiting->lane = xmalloc(sizeof *waiting->lane);
+	waiting->lane->name = xstrdup(name);
+	STAILQ_INIT(&waiting->lane->waiting);
+	LIST_INSERT_HEAD(&workers->lanes, waiting->lane, link);
+	return true;
+}
+
+/* Gives it the place that it would have had by its arrival. */
+static void insert_in_order(struct queue *queue, struct waiting_item *item)
+{
+	struct waiting_item *before = NULL;
+
+	for (struct waiting_item *at = STAILQ_FIRST(queue); at && at->number < item->number; at = STAILQ_NEXT(at, link))
+		before = at;
+	if (before)
+		STAILQ_INSERT_AFTER(queue, before, item, link);
+	else
+		STAILQ_INSERT_HEAD(queue, item, link);
+}
+
+static void leave_lane(struct workers *workers, struct lane *lane)
+{
+	pthread_mutex_lock(&workers->lock);
+	struct waiting_item *next = take_item(&lane->waiting);
+	if (next) {
+		insert_in_order(&workers->queue, next);
+	} else {
+		LIST_REMOVE(lane, link);
+		free(lane->name);
+		free(lane);
+	}
+	pthread_mutex_unlock(&workers->lock);
 }
 
 static void stop_resting(struct worker *worker)
@@ -60,14 +118,14 @@ static bool expects_work(struct workers *workers)
 }
 
 /* Returns the next item, or NULL when the workers are finishing and none is left. */
-static void *await_item(struct worker *worker)
+static struct waiting_item *await_item(struct worker *worker)
 {
 	struct workers *workers = worker->workers;
 	eventfd_t wakes;
 
 	for (bool tidy = false;;) {
 		pthread_mutex_lock(&workers->lock);
-		void *item = take_item(workers);
+		struct waiting_item *item = take_item(&workers->queue);
 		bool done = item || workers->finishing, refill = !workers->winding_down;
 		if (done) {
 			stop_resting(worker);
@@ -93,8 +151,10 @@ static void *work_on(void *argument)
 	struct worker *worker = argument;
 	struct workers *workers = worker->workers;
 
-	for (void *item; (item = await_item(worker));) {
-		workers->work(workers->context, worker->executor, (size_t)(worker - workers->all), item);
+	for (struct waiting_item *next; (next = await_item(worker)); free(next)) {
+		workers->work(workers->context, worker->executor, (size_t)(worker - workers->all), next->item);
+		if (next->lane)
+			leave_lane(workers, next->lane);
 		sched_yield(); /* whoever waits for the result may have been woken on this processor */
 		target_tidy(executor_target(worker->executor), expects_work(workers));
 	}
@@ -149,14 +209,17 @@ int workers_start(size_t count, const struct executor_options *options, workers_
 	return 0;
 }
 
-void workers_add(struct workers *workers, void *item)
+void workers_add(struct workers *workers, const char *lane, void *item)
 {
-	struct waiting_item *waiting = xmalloc(sizeof *waiting);
+	struct waiting_item *waiting = xcalloc(1, sizeof *waiting);
 
 	waiting->item = item;
 	pthread_mutex_lock(&workers->lock);
-	STAILQ_INSERT_TAIL(&workers->queue, waiting, link);
-	struct worker *worker = TAILQ_FIRST(&workers->resting);
+	waiting->number = workers->added++;
+	bool ready = !lane || enter_lane(workers, lane, waiting);
+	if (ready)
+		STAILQ_INSERT_TAIL(&workers->queue, waiting, link);
+	struct worker *worker = ready ? TAILQ_FIRST(&workers->resting) : NULL;
 	if (worker)
 		stop_resting(worker);
 	pthread_mutex_unlock(&workers->lock);

@@ -14,8 +14,11 @@ struct workers;
 int workers_start(size_t count, const struct executor_options *options, workers_task *work, void *context,
 		  struct workers **workers, struct error *err);
 
-/* The queue has no bound: that is the caller's to keep. Any thread may add, a worker too. */
-void workers_add(struct workers *workers, void *item);
+/*
+ * Items of one `lane` are done one after another, in order, while others pass them; NULL is no lane. The queue has no
+ * bound: that is the caller's to keep. Any thread may add, a worker too.
+ */
+void workers_add(struct workers *workers, const char *lane, void *item);
 
 /* How many warm sandboxes are waiting. */
 size_t workers_ready(const struct workers *workers);

@@ -7,6 +7,7 @@
 #include <unistd.h>
 
 #include "base/file.h"
+#include "base/image.h"
 #include "base/json.h"
 #include "base/text.h"
 #include "base/units.h"
@@ -48,6 +49,7 @@ const struct field collect_result_fields[] = {
 struct walk {
 	const struct strv *patterns;
 	struct collect_caps left;
+	bool images_apart;
 	size_t entries;
 	struct buf path;
 	struct collection *found;
@@ -133,19 +135,26 @@ static void take_file(struct walk *walk, int folder_fd, const char *name, const 
 		return skip(walk, S_ISLNK(seen->st_mode) ? "a link" : "not a regular file", false);
 	if (walk->left.files == 0)
 		return skip(walk, "too many files", true);
-	if (seen->st_size > walk->left.bytes)
-		return skip(walk, "too large", true);
 
 	AUTO_CLOSE int fd = openat(folder_fd, name, O_RDONLY | O_NOFOLLOW | O_NONBLOCK | O_NOCTTY | O_CLOEXEC);
 	AUTO_BUF struct buf content = { 0 };
+	char start[IMAGE_SIGNATURE_SIZE];
 	struct stat opened;
 	struct error err;
 
-	if (fd < 0 || fstat(fd, &opened) < 0 || !S_ISREG(opened.st_mode) ||
-	    fd_read_all(fd, "it", (size_t)walk->left.bytes, &content, &err) < 0)
+	if (fd < 0 || fstat(fd, &opened) < 0 || !S_ISREG(opened.st_mode))
+		return skip(walk, "unreadable", false);
+
+	bool is_image = walk->images_apart && pread(fd, start, sizeof start, 0) == sizeof start &&
+			image_type(start, sizeof start);
+	int64_t *room = is_image ? &walk->left.image_bytes : &walk->left.bytes;
+
+	if (opened.st_size > *room)
+		return skip(walk, is_image ? COLLECT_BIG_IMAGE : "too large", true);
+	if (fd_read_all(fd, "it", (size_t)*room, &content, &err) < 0)
 		return skip(walk, "unreadable", false);
 	walk->left.files--;
-	walk->left.bytes -= (int64_t)content.length;
+	*room -= (int64_t)content.length;
 
 	struct collection *found = walk->found;
 	found->files = xreallocarray(found->files, found->file_count + 1, sizeof *found->files);
@@ -184,6 +193,8 @@ static void search(struct walk *walk, int parent_fd, const char *name, int depth
 	fd = -1;
 	list_names(walk, folder, &names);
 	for (size_t i = 0; i < names.count; i++) {
+		if (depth == 0 && text_equal(names.items[i], COLLECT_FIGURES))
+			continue;
 		buf_printf(&walk->path, "%s%s", depth ? "/" : "", names.items[i]);
 		if (fstatat(dirfd(folder), names.items[i], &seen, AT_SYMLINK_NOFOLLOW) < 0)
 			skip(walk, "unreadable", false);
@@ -199,7 +210,9 @@ static void search(struct walk *walk, int parent_fd, const char *name, int depth
 void collect_files(int work_fd, const struct strv *patterns, const struct collect_caps *caps,
 		   struct collection *collection)
 {
-	struct walk walk = { .patterns = patterns, .left = *caps, .found = collection };
+	struct walk walk = {
+		.patterns = patterns, .left = *caps, .images_apart = caps->image_bytes > 0, .found = collection
+	};
 
 	search(&walk, work_fd, ".", 0);
 	buf_free(&walk.path);

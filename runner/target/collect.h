@@ -5,8 +5,12 @@
 
 #include "target/job.h"
 
+#define COLLECT_FIGURES ".sandproof-figures" /* a folder of ours in the work directory, which is passed over */
+#define COLLECT_BIG_IMAGE "too large an image"
+
 struct collect_caps {
 	int64_t files, bytes; /* in all */
+	int64_t image_bytes;  /* for pictures, which then do not count towards `bytes`; 0 if they are files like any */
 };
 
 extern const struct collect_caps collect_caps_default;
@@ -37,7 +41,7 @@ bool collect_matches(const char *pattern, const char *path);
 
 /*
  * Adds the regular files that match any pattern to the collection. It follows no link, opens nothing else, and its work
- * is bounded whatever the tree. Every process that could change the tree must be dead.
+ * is bounded whatever the tree. Every process that could change the tree must be dead or paused.
  */
 void collect_files(int work_fd, const struct strv *patterns, const struct collect_caps *caps,
 		   struct collection *collection);

@@ -119,6 +119,14 @@ int job_add_variable(struct job *job, const char *name, const char *value, struc
 	return 0;
 }
 
+const char *job_variable(const struct job *job, const char *prefix)
+{
+	for (size_t i = job->env.count; i-- > 0;)
+		if (text_starts_with(job->env.items[i], prefix))
+			return job->env.items[i] + strlen(prefix);
+	return NULL;
+}
+
 /* C strings end at a NUL, so one inside an argument or a variable would silently cut it short. */
 static bool holds_nul(const json_t *text)
 {

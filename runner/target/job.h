@@ -81,6 +81,9 @@ int job_add_file(struct job *job, const char *name, const void *bytes, size_t le
 
 int job_add_variable(struct job *job, const char *name, const char *value, struct error *err);
 
+/* The value that it gives a variable, named as "NAME="; or NULL. */
+const char *job_variable(const struct job *job, const char *prefix);
+
 /* The program's file name, which is none of the input files'. The caller frees it. */
 char *job_program_name(const struct job *job) NEVER_NULL;
 

@@ -42,7 +42,7 @@ struct target_kind {
 /* What the native sandbox can do, with or without a pool before it. */
 #define NATIVE_CAPABILITIES                                                                              \
 	(CAN_ISOLATE | CAN_LAUNCH | CAN_USE_HOST_TOOLS | CAN_SHARE_WORKSPACE | CAN_GRANT | CAN_COLLECT | \
-	 CAN_SUPERVISE | CAN_WEAKEN | CAN_RUN_ALL_CASES)
+	 CAN_SUPERVISE | CAN_WEAKEN | CAN_RUN_ALL_CASES | CAN_KEEP_STATE)
 
 extern const struct target_kind target_native, target_pool, target_local, target_command;
 extern const struct target_kind target_e2b, target_daytona, target_codesandbox, target_modal, target_adapter;

@@ -2,6 +2,15 @@
 
 #include <string.h>
 
+static void add_tool(const struct job *job, const char *tool, struct stage *stage)
+{
+	const struct language *language = job->language ?: language_of_command(tool);
+
+	strv_add(&stage->argv, tool);
+	if (language && language->unbuffered && !job_variable(job, language->buffering))
+		strv_add(&stage->argv, language->unbuffered);
+}
+
 static void stage_program(const struct job *job, const struct stage_places *places, struct stage *stage)
 {
 	stage->program_name = job_program_name(job);
@@ -9,7 +18,7 @@ static void stage_program(const struct job *job, const struct stage_places *plac
 		(struct job_file){ stage->program_name, job->code, .executable = job->compiled,
 				   .in_code = !stage->fills_work };
 	if (job->language)
-		strv_add(&stage->argv, places->tool);
+		add_tool(job, places->tool, stage);
 	strv_addf(&stage->argv, "%s/%s", stage->fills_work ? places->work : places->code, stage->program_name);
 }
 
@@ -35,7 +44,7 @@ void stage_job(const struct job *job, const struct stage_places *places, struct 
 	if (job->language || job->compiled) {
 		stage_program(job, places, stage);
 	} else if (places->tool && !job_runs_own_file(job)) {
-		strv_add(&stage->argv, places->tool);
+		add_tool(job, places->tool, stage);
 		word++;
 	}
 	for (; word < job->placed_words; word++)

@@ -27,6 +27,7 @@ enum capability {
 	CAN_WEAKEN = 1 << 9,	      /* its defences can be switched off by name */
 	CAN_RUN_ALL_CASES = 1 << 10,  /* cases about sandproof's validator, service and agent apply to it too */
 	CAN_LIST = 1 << 11,	      /* its sandboxes are held by a service, which can list and remove them */
+	CAN_KEEP_STATE = 1 << 12,     /* its jobs may name a session: see session.h */
 };
 
 struct target {

@@ -32,6 +32,8 @@ static const struct field option_fields[] = {
 	{ "cache_ttl", FIELD_DURATION, "how long a result is kept" },
 	{ "cache_entries", FIELD_INT, "results kept at most" },
 	{ "cache_bytes", FIELD_SIZE, "their size at most" },
+	{ "max_sessions", FIELD_INT, "sessions that may be open at once" },
+	{ "session_idle", FIELD_DURATION, "how long a session lasts without a job" },
 	{ "validate", FIELD_BOOL, "refuse code that is invalid or of high risk" },
 	{ "policy", FIELD_MAP, "the validator's policy", .fields = policy_fields },
 	{ "limits", FIELD_MAP, "of jobs that name none", .fields = limit_fields },
@@ -64,6 +66,10 @@ static const struct field snapshot_fields[] = {
 	{ "status", FIELD_TEXT },
 	{ "reason", FIELD_TEXT },
 	{ "cleared", FIELD_INT },
+	{ "session", FIELD_TEXT },
+	{ "closed", FIELD_BOOL },
+	{ "processes_seen", FIELD_INT, "beneath the service, before a close_session" },
+	{ "left_behind", FIELD_LIST, "those of them, and of their cgroups, that outlived it", .item = &field_text },
 	{ 0 },
 };
 
@@ -119,7 +125,8 @@ static int check_step(const json_t *step, struct error *err)
 	for (size_t i = 0; i < COUNT_OF(alone); i++) {
 		if (!json_object_get(step, alone[i]))
 			continue;
-		if (json_object_size(step) > 1u + (i == 0 && json_object_get(step, "id")))
+		if (json_object_size(step) >
+		    1u + (i == 0 && json_object_get(step, "id")) + (i == 0 && json_object_get(step, "session")))
 			return error_fail(err, "'%s' is a step of its own", alone[i]);
 		return json_is_object(json_object_get(step, "wait")) ? read_condition(step, &matcher, err) : 0;
 	}
@@ -257,10 +264,25 @@ static int send_jobs(struct session *session, const json_t *step, struct error *
 	return 0;
 }
 
+static int take_snapshot(struct session *session, const json_t *step, struct error *err)
+{
+	__attribute__((cleanup(leftovers_free))) struct leftovers before = { 0 };
+	bool closes = json_object_get(step, "session");
+	json_t *answer = NULL;
+
+	if (closes)
+		leftovers_note(&before, session->service->pid);
+	if (request(session, step, &answer, err) < 0)
+		return error_result(err);
+	if (closes)
+		json_object_update_new(answer, json_pack("{sI so}", "processes_seen", (json_int_t)before.process_count,
+							 "left_behind", leftovers_find(&before)));
+	return json_array_append_new(session->snapshots, answer);
+}
+
 static int take_step(struct session *session, const json_t *step, struct error *err)
 {
 	const json_t *raw = json_object_get(step, "raw");
-	json_t *answer = NULL;
 
 	if (raw)
 		return subcommand_send_text(session->service, json_string_value(raw), json_string_length(raw), err);
@@ -269,8 +291,7 @@ static int take_step(struct session *session, const json_t *step, struct error *
 	if (json_object_get(step, "sleep"))
 		return http_pause(json_get_number(step, "sleep", 0), session->service->cancel_fd, err);
 	if (json_object_get(step, "op"))
-		return request(session, step, &answer, err) < 0 ? error_result(err)
-								: json_array_append_new(session->snapshots, answer);
+		return take_snapshot(session, step, err);
 	for (size_t i = 0; signal_names[i]; i++) {
 		if (text_equal(json_get_text(step, "signal", NULL), signal_names[i])) {
 			leftovers_note(session->leftovers, session->service->pid);

@@ -1,6 +1,12 @@
 #include "target/native/native.h"
 
+#include "base/file.h"
+#include "base/process.h"
 #include "base/text.h"
+#include "target/native/figures.h"
+#include "target/native/packages.h"
+
+#define FIGURE_HOOK_FOLDER SANDBOX_CODE "/.figures"
 
 static bool is_input(const struct job *job, const char *command)
 {
@@ -24,7 +30,7 @@ static int find_tool(const struct job *job, struct toolchain *toolchain, struct 
 static void plan_files(struct native_plan *plan)
 {
 	plan->spec.file_count = plan->stage.file_count;
-	plan->files = xcalloc(plan->stage.file_count + 1, sizeof *plan->files);
+	plan->files = xcalloc(plan->stage.file_count + 1, sizeof *plan->files); /* and the hook for figures */
 	for (size_t i = 0; i < plan->stage.file_count; i++) {
 		const struct job_file *file = &plan->stage.files[i];
 
@@ -34,16 +40,56 @@ static void plan_files(struct native_plan *plan)
 	}
 }
 
+static void plan_figures(struct native_plan *plan, const struct job *job)
+{
+	const struct figure_hook *hook = job->language->figures;
+	const char *own = job_variable(job, hook->variable) ?: "";
+
+	strv_addf(&plan->paths, FIGURE_HOOK_FOLDER "/%s", hook->startup_name);
+	plan->files[plan->spec.file_count++] = (struct sandbox_file){ plan->paths.items[plan->paths.count - 1],
+								      hook->file.bytes, hook->file.length, 0444 };
+	strv_addf(&plan->env, "%s" FIGURE_HOOK_FOLDER "%s%s", hook->variable, *own ? ":" : "", own);
+}
+
+/* A script's `python3` and `pip` are then those of Python's own jobs. Having no such interpreter is no error. */
+static void plan_called_language(struct native_plan *plan, const struct language *called)
+{
+	AUTO_TOOLCHAIN struct toolchain other = { 0 };
+	struct error ignored;
+
+	if (toolchain_for_language(called, &other, &ignored) < 0 || other.paths.count == 0)
+		return;
+
+	AUTO_FREE char *folder = path_folder(other.program), *prefix = path_folder(folder);
+	AUTO_FREE char *own = path_folder(plan->toolchain.program), *sign = xasprintf("%s/pyvenv.cfg", prefix);
+	bool own_folder = plan->toolchain.paths.count > 0;
+
+	strv_addf(&plan->env, "PATH=%s:%s%s" PROCESS_DEFAULT_PATH, folder, own_folder ? own : "",
+		  own_folder ? ":" : "");
+	if (strv_contains(&other.paths, sign))
+		strv_addf(&plan->env, "VIRTUAL_ENV=%s", prefix);
+	for (size_t i = 0; i < other.paths.count; i++)
+		if (!strv_contains(&plan->toolchain.paths, other.paths.items[i]))
+			strv_add(&plan->toolchain.paths, other.paths.items[i]);
+}
+
 int native_plan_make(struct native_plan *plan, const struct job *job, struct error *err)
 {
 	if (find_tool(job, &plan->toolchain, err) < 0)
 		return error_result(err);
 	stage_job(job, &(struct stage_places){ plan->toolchain.program, SANDBOX_CODE, SANDBOX_WORK }, &plan->stage);
 	plan_files(plan);
+	if (job->language && job->language->calls)
+		plan_called_language(plan, language_named(job->language->calls));
+	strv_extend(&plan->env, job->env.items);
+	if (figures_expected(job))
+		plan_figures(plan, job);
+	plan->packages = packages_folder(job);
 
 	const struct language *language = job->language ?: language_of_command(plan->toolchain.program ?: "");
 	plan->spec.argv = strv_array(&plan->stage.argv);
-	plan->spec.env = job->env.items;
+	plan->spec.env = plan->env.items;
+	plan->spec.link = (struct sandbox_link){ PACKAGES_LINK, plan->packages };
 	plan->spec.toolchain = plan->toolchain.paths.items;
 	plan->spec.read_only = job->shown.items;
 	plan->spec.policy = job->policy;
@@ -61,6 +107,8 @@ void native_plan_free(struct native_plan *plan)
 	toolchain_free(&plan->toolchain);
 	stage_free(&plan->stage);
 	strv_free(&plan->paths);
+	strv_free(&plan->env);
+	free(TAKE(plan->packages));
 	free(TAKE(plan->files));
 }
 
@@ -78,6 +126,8 @@ int native_run(struct instance *instance, const struct job *job, const struct ex
 		return error_result(err);
 	instance->state = sandbox;
 	sandbox_wait(sandbox, io, result);
+	if (figures_expected(job))
+		figures_take(sandbox_work_fd(sandbox), result);
 	return 0;
 }
 

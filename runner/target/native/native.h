@@ -9,6 +9,8 @@
 struct native_plan {
 	struct sandbox_spec spec;
 	struct toolchain toolchain;
+	struct strv env;
+	char *packages;
 	struct stage stage;
 	struct strv paths;
 	struct sandbox_file *files;

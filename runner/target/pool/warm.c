@@ -8,6 +8,7 @@
 #include "base/clock.h"
 #include "base/text.h"
 #include "base/units.h"
+#include "target/native/figures.h"
 #include "target/native/native.h"
 
 #define SHORTEST_PATIENCE_S 10
@@ -72,7 +73,7 @@ bool warm_can_hold(const struct job *job)
 	/* A policy applies to the files as they are when the job comes, and not as they were while a sandbox waited. */
 	if (!sandbox_policy_is_empty(&job->policy))
 		return false;
-	if ((job->language && !hook) || job->file_count > 0 || job->wrapper)
+	if ((job->language && !hook) || job->file_count > 0 || job->wrapper || figures_expected(job))
 		return false;
 	if (hook && hook->would_notice && hook->would_notice(&job->code, job->args.count))
 		return false;

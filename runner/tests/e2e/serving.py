@@ -10,6 +10,7 @@ from pathlib import Path
 from harness import BINARY, ROOT, descendants, json_lines, sandproof, write
 
 CLIENTS = ROOT / "fixtures/clients"
+STATELESS = "2026-07-28"
 NO_MODEL = {name: "" for name in ("OPENAI_BASE_URL", "OPENAI_API_KEY", "OPENAI_MODEL", "OPENAI_ORG_ID")}
 
 
@@ -49,6 +50,27 @@ class Conversation:
     def __exit__(self, *error):
         self.process.terminate()
         self.process.wait(60)
+
+
+class Agent(Conversation):
+    """`mcp`, through the official client."""
+
+    def __init__(self, *flags, **options):
+        super().__init__("node", CLIENTS / "use_tools.js", BINARY, "mcp", *flags, **options)
+        self.listing = self.receive()
+
+    def begin(self, tag, arguments, name="execute"):
+        self.send({"tag": tag, "name": name, "arguments": arguments})
+
+    def call(self, arguments, name="execute"):
+        self.begin("call", arguments, name)
+        answer = self.receive()
+        assert "result" in answer, answer
+        result = answer["result"]
+        if "structuredContent" in result and not result["content"][1:]:
+            assert json.loads(result["content"][0]["text"]) == result["structuredContent"]
+        return {"text": result["content"][0]["text"], "is_error": result["isError"], "pictures": result["content"][1:],
+                **result.get("structuredContent", {})}
 
 
 def service(*flags, **options):

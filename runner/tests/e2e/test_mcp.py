@@ -5,33 +5,7 @@ from pathlib import Path
 
 import pytest
 from harness import BINARY, eventually, json_lines, sandproof, write
-from serving import CLIENTS, NO_MODEL, Conversation, bash, running, scripted_model
-
-STATELESS = "2026-07-28"
-
-
-@pytest.fixture(params=["", STATELESS])
-def either_client(request, monkeypatch):
-    monkeypatch.setenv("MCP_REVISION", request.param)
-
-
-class Agent(Conversation):
-    def __init__(self, *flags, **options):
-        super().__init__("node", CLIENTS / "use_tools.js", BINARY, "mcp", *flags, **options)
-        self.listing = self.receive()
-
-    def begin(self, tag, arguments, name="execute"):
-        self.send({"tag": tag, "name": name, "arguments": arguments})
-
-    def call(self, arguments, name="execute"):
-        self.begin("call", arguments, name)
-        answer = self.receive()
-        assert "result" in answer, answer
-        result = answer["result"]
-        if "structuredContent" in result:
-            assert json.loads(result["content"][0]["text"]) == result["structuredContent"]
-        return {"text": result["content"][0]["text"], "is_error": result["isError"],
-                **result.get("structuredContent", {})}
+from serving import NO_MODEL, STATELESS, Agent, Conversation, bash, running, scripted_model
 
 
 def test_every_kind_of_result_fits_the_output_schema(either_client):
@@ -39,7 +13,7 @@ def test_every_kind_of_result_fits_the_output_schema(either_client):
     replies = [{"json": {"code": "x = 1\nprint(x)", "tests": f"assert x == {n}"}} for n in (1, 2)]
     with scripted_model(*replies, {"content": "eval(input())"}) as model, \
             Agent("--timeout", "10s", "--retries", 0, "--audit-log", "log", env=model.env) as agent:
-        assert [tool["name"] for tool in agent.listing["tools"]] == ["execute", "validate"]
+        assert [tool["name"] for tool in agent.listing["tools"]] == ["execute", "validate", "close_session"]
         assert "10 s" in agent.listing["tools"][0]["description"].replace("10s", "10 s")
 
         ran = agent.call(bash("cat a >b; printf '\\377' | tee c; echo $1$X$OPENAI_API_KEY >&2", files={"a": "é"},
