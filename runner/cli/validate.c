@@ -59,7 +59,8 @@ static int read_fail_on(const struct args *args, enum risk *risk, struct error *
 
 	if (!text_in(name, risk_names + RISK_LOW))
 		return text_unknown(err, "--fail-on", name, risk_names + RISK_LOW);
-	return risk_find(name, risk, err);
+	*risk = (enum risk)text_index(name, risk_names, RISK_HIGH);
+	return 0;
 }
 
 static int list_rules(const json_t *document, bool as_json)
@@ -132,21 +133,13 @@ static int gather(const struct args *args, struct code_files *files, struct erro
 			  language ? language->name : "Python, JavaScript or Bash");
 }
 
-static bool reaches(const json_t *finding_or_result, enum risk least)
-{
-	struct error unused;
-	enum risk risk;
-
-	return risk_find(json_get_text(finding_or_result, "risk", ""), &risk, &unused) == 0 && risk >= least;
-}
-
 /* Leaves in the result only the findings that make it fail. */
 static void drop_passing(json_t *result, enum risk fail_on)
 {
 	json_t *findings = json_object_get(result, "findings");
 
 	for (size_t i = json_array_size(findings); i-- > 0;)
-		if (!reaches(json_array_get(findings, i), fail_on))
+		if (risk_of(json_array_get(findings, i)) < fail_on)
 			json_array_remove(findings, i);
 }
 
@@ -160,7 +153,7 @@ static void deliver(const struct code_file *file, void *context)
 	if (cli_caught_signal())
 		return;
 
-	bool passes = validator_accepts(file->result) && !reaches(file->result, tally->fail_on);
+	bool passes = validator_accepts(file->result) && risk_of(file->result) < tally->fail_on;
 	++*(file->refused ? &tally->refused : passes ? &tally->accepted : &tally->rejected);
 	tally->excepted += (size_t)json_get_int(file->result, "findings_excepted", 0);
 	if (file->refused)

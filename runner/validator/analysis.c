@@ -25,9 +25,12 @@ static const struct front_end {
 	{ "bash", shell_analyse, "if :; then :\n", "\nfi\n" },
 };
 
-static void report(struct unit *unit, enum rule_id rule, uint32_t at, const char *symbol, const char *reason)
+void unit_add_finding(struct unit *unit, enum rule_id rule, uint32_t at, const char *symbol, bool path_is_known)
 {
 	struct analysis *analysis = unit->analysis;
+	const char *reason = rule == RULE_DESTROY_FILES && !path_is_known
+				     ? "deletes or changes files at a path that could not be worked out"
+				     : rules[rule].reason;
 
 	if (analysis->policy->risk[rule] == RISK_NONE)
 		return;
@@ -45,20 +48,10 @@ static void report(struct unit *unit, enum rule_id rule, uint32_t at, const char
 	analysis->finding_count++;
 }
 
-void unit_report(struct unit *unit, enum rule_id rule, uint32_t at, const char *symbol)
+static void keep_earliest(struct analysis *analysis, struct diagnostic *diagnostic, uint32_t at, const char *message)
 {
-	report(unit, rule, at, symbol, rules[rule].reason);
-}
-
-void unit_report_unseen(struct unit *unit, uint32_t at, const char *symbol)
-{
-	report(unit, RULE_DESTROY_FILES, at, symbol, "deletes or changes files at a path that could not be worked out");
-}
-
-static void keep_earliest(struct analysis *analysis, struct remark *remark, uint32_t at, const char *message)
-{
-	if (!remark->message || at < remark->at)
-		*remark = (struct remark){ region_copy(&analysis->region, message, strlen(message)), at };
+	if (!diagnostic->message || at < diagnostic->at)
+		*diagnostic = (struct diagnostic){ region_copy(&analysis->region, message, strlen(message)), at };
 }
 
 void unit_error(struct unit *unit, uint32_t at, const char *message)
@@ -143,16 +136,16 @@ static json_t *add_place(json_t *object, const struct unit *unit, struct cursor 
 	return object;
 }
 
-static void add_remark(json_t *result, const char *key, const struct unit *unit, struct remark remark)
+static void add_diagnostic(json_t *result, const char *key, const struct unit *unit, struct diagnostic diagnostic)
 {
-	if (!remark.message)
+	if (!diagnostic.message)
 		return;
 	/* The end of the file is on its last line. */
-	if (remark.at >= unit->length && text_ends_with(unit->text, "\n"))
-		remark.at = unit->length - 1;
+	if (diagnostic.at >= unit->length && text_ends_with(unit->text, "\n"))
+		diagnostic.at = unit->length - 1;
 
-	json_t *object = add_place(json_object(), unit, &(struct cursor){ 0 }, remark.at);
-	json_set_text(object, "message", remark.message);
+	json_t *object = add_place(json_object(), unit, &(struct cursor){ 0 }, diagnostic.at);
+	json_set_text(object, "message", diagnostic.message);
 	json_object_set_new(result, key, object);
 }
 
@@ -171,6 +164,9 @@ static int compare_findings(const void *first, const void *second)
 static void add_findings(json_t *result, const struct unit *unit)
 {
 	const struct analysis *analysis = unit->analysis;
+	const struct finding *last = NULL;
+	bool last_was_excepted = false;
+	enum risk highest = RISK_NONE;
 	int listed[RISK_HIGH + 1] = { 0 }, omitted = 0, excepted = 0;
 	struct cursor cursor = { 0 };
 	json_t *list = json_array();
@@ -181,28 +177,32 @@ static void add_findings(json_t *result, const struct unit *unit)
 		const struct finding *finding = &analysis->findings[i];
 		const struct rule *rule = &rules[finding->rule];
 		enum risk risk = analysis->policy->risk[finding->rule];
+		bool is_excepted = policy_excepts(analysis->policy, analysis->path, finding->rule, finding->symbol);
 
-		if (i > 0 && finding[-1].at == finding->at && finding[-1].rule == finding->rule)
+		/* One that is excepted must not hide another at its place. */
+		if (last && last->at == finding->at && last->rule == finding->rule &&
+		    (is_excepted || !last_was_excepted))
 			continue;
-		if (policy_excepts(analysis->policy, analysis->path, finding->rule, finding->symbol)) {
-			excepted++;
+		last = finding;
+		excepted += last_was_excepted = is_excepted;
+		if (is_excepted)
 			continue;
-		}
+		highest = MAX(highest, risk);
 		if (listed[risk]++ >= MOST_FINDINGS) {
 			omitted++;
 			continue;
 		}
 
-		json_t *object = json_pack("{ss ss}", "rule", rule->id, "risk", risk_names[risk]);
-		json_array_append_new(list, add_place(object, unit, &cursor, finding->at));
-		json_set_text(object, "symbol", finding->symbol);
-		json_object_set_new(object, "message", json_from_format("%s %s", finding->symbol, finding->reason));
-		json_object_set_new(object, "cwe", json_from_format("CWE-%d", rule->cwe));
-		json_set_text(object, "fix", rule->fix);
+		json_t *object = add_place(json_pack("{ss ss}", "rule", rule->id, "risk", risk_names[risk]), unit,
+					   &cursor, finding->at);
+		json_object_update_new(object,
+				       json_pack("{so so so ss}", "symbol", json_from_text(finding->symbol), "message",
+						 json_from_format("%s %s", finding->symbol, finding->reason), "cwe",
+						 json_from_format("CWE-%d", rule->cwe), "fix", rule->fix));
+		json_array_append_new(list, object);
 	}
-	json_object_set_new(result, "findings", list);
-	json_object_set_new(result, "findings_omitted", json_integer(omitted));
-	json_object_set_new(result, "findings_excepted", json_integer(excepted));
+	json_object_update_new(result, json_pack("{ss so si si}", "risk", risk_names[highest], "findings", list,
+						 "findings_omitted", omitted, "findings_excepted", excepted));
 }
 
 /*
@@ -216,7 +216,7 @@ static void read_after(struct unit *unit, const char *earlier)
 	struct unit old = { analysis, unit->region, unit->language,
 			    region_join(unit->region, front_end->before, earlier, front_end->after) },
 		    whole = old;
-	struct remark doubt = analysis->doubt;
+	struct diagnostic doubt = analysis->doubt;
 	struct dict known = { 0 };
 	size_t kept = 0;
 
@@ -238,7 +238,7 @@ static void read_after(struct unit *unit, const char *earlier)
 		analysis->findings[kept++] = finding;
 	}
 	analysis->finding_count = kept;
-	analysis->doubt = doubt.message ? doubt : (struct remark){ analysis->doubt.message };
+	analysis->doubt = doubt.message ? doubt : (struct diagnostic){ analysis->doubt.message };
 	if (whole.error.message && !unit->error.message)
 		unit_doubt(unit, 0, "the session's earlier code cannot be parsed");
 	unit->quality.undefined = whole.quality.undefined;
@@ -255,9 +255,9 @@ json_t *analyse_in(const struct policy *policy, const struct language *language,
 	if (*earlier && !unit.abandoned)
 		read_after(&unit, earlier);
 	add_findings(result, &unit);
-	add_remark(result, "error", &unit, unit.error);
-	add_remark(result, "rejection", &unit, unit.rejection);
-	add_remark(result, "doubt", &unit, analysis.doubt);
+	add_diagnostic(result, "error", &unit, unit.error);
+	add_diagnostic(result, "rejection", &unit, unit.rejection);
+	add_diagnostic(result, "doubt", &unit, analysis.doubt);
 	json_object_set_new(result, "parsed", json_boolean(!unit.abandoned));
 	json_object_set_new(result, "quality", quality_to_json(&unit.quality));
 	free(analysis.findings);

@@ -6,19 +6,16 @@
 #include "validator/quality.h"
 
 /*
- * Gives `{findings, findings_omitted, findings_excepted, quality, parsed}`; `parsed` is false if the parser gave up
- * early. It may add `error`, `rejection` and `doubt`, each as `{line, column, message}`; see the functions below. The
- * text is from source_decode. `path` and `earlier` are as in struct code_context, but "" for NULL.
+ * Gives `{risk, findings, findings_omitted, findings_excepted, quality, parsed}`; `parsed` is false if the parser gave
+ * up early. It may add `error`, `rejection` and `doubt`, each as `{line, column, message}`; see the functions below.
+ * The text is from source_decode. `path` and `earlier` are as in struct code_context, but "" for NULL.
  */
 json_t *analyse_in(const struct policy *policy, const struct language *language, const char *path, const char *earlier,
 		   const char *text) NEVER_NULL;
 #define analyse(policy, language, text) analyse_in((policy), (language), "", "", (text))
 
-/*
- * The rest is for the front ends. Places are byte offsets.
- */
-
-struct remark {
+/* --- The rest is for the front ends. Places are byte offsets. --- */
+struct diagnostic {
 	const char *message; /* NULL if there is none */
 	uint32_t at;
 };
@@ -29,7 +26,7 @@ struct analysis {
 	struct region region;
 	struct finding *findings;
 	size_t finding_count, finding_capacity;
-	struct remark doubt;
+	struct diagnostic doubt;
 };
 
 /* The file, or code in a string within it. */
@@ -43,14 +40,14 @@ struct unit {
 	int depth;		   /* 0 for the file */
 	uint32_t anchor;	   /* otherwise the place in the file, which all that is found in the unit is given */
 	struct quality quality;
-	struct remark error, rejection;
+	struct diagnostic error, rejection;
 	bool abandoned;
 };
 
-void unit_report(struct unit *unit, enum rule_id rule, uint32_t at, const char *symbol);
-
-/* Reports destroy-files for a path that could be anything, with a message that says no more than that. */
-void unit_report_unseen(struct unit *unit, uint32_t at, const char *symbol);
+/* The second is for a call whose path could be anything, so that the message does not claim to know where it leads. */
+#define unit_report(...) unit_add_finding(__VA_ARGS__, true)
+#define unit_report_unseen(...) unit_add_finding(__VA_ARGS__, false)
+void unit_add_finding(struct unit *unit, enum rule_id rule, uint32_t at, const char *symbol, bool path_is_known);
 
 /* An error is syntax that the parser cannot read, and a doubt is something it may have missed. The earliest is kept. */
 void unit_error(struct unit *unit, uint32_t at, const char *message);

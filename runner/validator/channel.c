@@ -9,19 +9,19 @@
 
 #define DIGITS 8
 
-static int await(int fd, short events, const struct patience *patience, struct error *err)
+static int await(int fd, short events, const struct deadline *deadline, struct error *err)
 {
-	struct pollfd entries[] = { { fd, events }, { patience->cancel_fd, POLLIN } };
-	int ready = poll(entries, COUNT_OF(entries), clock_timeout(patience->deadline_ms));
+	struct pollfd entries[] = { { fd, events }, { deadline->cancel_fd, POLLIN } };
+	int ready = poll(entries, COUNT_OF(entries), clock_timeout(deadline->at_ms));
 
 	if (ready < 0 && errno != EINTR)
 		return error_set(err, errno, "cannot wait");
 	if (entries[1].revents)
 		return error_set(err, ECANCELED, "interrupted");
-	return ready == 0 && clock_ms() >= patience->deadline_ms ? error_set(err, ETIMEDOUT, "no answer") : 0;
+	return ready == 0 && clock_ms() >= deadline->at_ms ? error_set(err, ETIMEDOUT, "no answer") : 0;
 }
 
-int channel_send(int fd, char letter, const char *bytes, size_t length, const struct patience *patience,
+int channel_send(int fd, char letter, const char *bytes, size_t length, const struct deadline *deadline,
 		 struct error *err)
 {
 	AUTO_BUF struct buf message = { 0 };
@@ -35,13 +35,13 @@ int channel_send(int fd, char letter, const char *bytes, size_t length, const st
 			sent += (size_t)count;
 		else if (errno != EAGAIN && errno != EINTR)
 			return error_set(err, EPIPE, "cannot send");
-		else if (await(fd, POLLOUT, patience, err) < 0)
+		else if (await(fd, POLLOUT, deadline, err) < 0)
 			return error_result(err);
 	}
 	return 0;
 }
 
-static int receive_exactly(int fd, size_t length, struct buf *bytes, const struct patience *patience, struct error *err)
+static int receive_exactly(int fd, size_t length, struct buf *bytes, const struct deadline *deadline, struct error *err)
 {
 	char piece[16384];
 
@@ -53,22 +53,22 @@ static int receive_exactly(int fd, size_t length, struct buf *bytes, const struc
 			length -= (size_t)count;
 		} else if (count == 0 || (errno != EAGAIN && errno != EINTR)) {
 			return error_set(err, EPIPE, "cannot receive");
-		} else if (await(fd, POLLIN, patience, err) < 0) {
+		} else if (await(fd, POLLIN, deadline, err) < 0) {
 			return error_result(err);
 		}
 	}
 	return 0;
 }
 
-int channel_receive(int fd, char *letter, struct buf *bytes, const struct patience *patience, struct error *err)
+int channel_receive(int fd, char *letter, struct buf *bytes, const struct deadline *deadline, struct error *err)
 {
 	AUTO_BUF struct buf header = { 0 };
 
-	if (receive_exactly(fd, DIGITS + 1, &header, patience, err) < 0)
+	if (receive_exactly(fd, DIGITS + 1, &header, deadline, err) < 0)
 		return error_result(err);
 	*letter = buf_text(&header)[DIGITS];
 	buf_truncate(&header, DIGITS);
 	if (strspn(buf_text(&header), "0123456789") != DIGITS)
 		return error_set(err, EPIPE, "the message has no length");
-	return receive_exactly(fd, strtoul(buf_text(&header), NULL, 10), bytes, patience, err);
+	return receive_exactly(fd, strtoul(buf_text(&header), NULL, 10), bytes, deadline, err);
 }

@@ -12,7 +12,7 @@
 #define WORDS(...) ((char *const[]){ __VA_ARGS__, NULL })
 
 /* A server greets with its version, and answers each message of channel.h with nothing, or "LINE COLUMN MESSAGE". */
-static const struct server {
+static const struct {
 	const char *language;
 	char *const *arguments;
 } servers[] = {
@@ -23,29 +23,14 @@ static const struct server {
 };
 
 struct interpreter {
+	struct interpreter *next;
 	const struct language *language;
-	const struct server *server;
 	struct toolchain toolchain;
 	struct sandbox *sandbox;
 	struct buf version;
+	struct error failure; /* why it cannot be started, if its code is ENOEXEC; it is not tried again */
 	int fd;
 };
-
-int interpreter_open(const struct language *language, struct interpreter **interpreter, struct error *err)
-{
-	struct interpreter found = { .language = language, .fd = -1 };
-
-	for (size_t i = 0; i < COUNT_OF(servers); i++)
-		if (text_equal(servers[i].language, language->name))
-			found.server = &servers[i];
-	if (!found.server)
-		return error_fail(err, "the validator does not read %s", language->name);
-	if (toolchain_for_language(language, &found.toolchain, err) < 0)
-		return error_result(err);
-	*interpreter = xmalloc(sizeof found);
-	**interpreter = found;
-	return 0;
-}
 
 static void stop_server(struct interpreter *interpreter)
 {
@@ -62,7 +47,7 @@ static int explain_failure(struct interpreter *interpreter, struct error *err)
 			  err->code == ETIMEDOUT ? "ran out of time" : "crashed");
 }
 
-static int start_server(struct interpreter *interpreter, const struct patience *patience, struct error *err)
+static int start_server(struct interpreter *interpreter, const struct deadline *deadline, struct error *err)
 {
 	AUTO_STRV struct strv argv = { 0 };
 	struct sandbox_spec spec = { .read_only = strv_array(&interpreter->toolchain.paths),
@@ -76,7 +61,9 @@ static int start_server(struct interpreter *interpreter, const struct patience *
 	interpreter->fd = ends[0];
 	spec.channel_fd = ends[1];
 	strv_add(&argv, interpreter->toolchain.program);
-	strv_extend(&argv, interpreter->server->arguments);
+	for (size_t i = 0; i < COUNT_OF(servers); i++)
+		if (text_equal(servers[i].language, interpreter->language->name))
+			strv_extend(&argv, servers[i].arguments);
 	spec.argv = strv_array(&argv);
 	/* Python takes some 150 bytes for each one that it compiles. */
 	spec.limits.of[LIMIT_MEMORY] = (double)(4 * GIB);
@@ -84,7 +71,7 @@ static int start_server(struct interpreter *interpreter, const struct patience *
 
 	int r = sandbox_start(&spec, &interpreter->sandbox, err);
 	fd_close(&ends[1]);
-	if (r == 0 && channel_receive(interpreter->fd, &letter, &interpreter->version, patience, err) == 0)
+	if (r == 0 && channel_receive(interpreter->fd, &letter, &interpreter->version, deadline, err) == 0)
 		return 0;
 	if (r == 0 && err->code != EPIPE)
 		return explain_failure(interpreter, err);
@@ -92,30 +79,46 @@ static int start_server(struct interpreter *interpreter, const struct patience *
 		error_record(err, 0, "%s ended at once", interpreter->toolchain.program);
 	stop_server(interpreter);
 	err->code = ENOEXEC;
-	return error_wrap(err, "the interpreter cannot be started in the sandbox");
+	error_prefix(err, "the interpreter cannot be started in the sandbox");
+	interpreter->failure = *err;
+	return -ENOEXEC;
 }
 
-int interpreter_check(struct interpreter *interpreter, const char *path, const char *code, size_t length,
-		      const struct patience *patience, json_t **mistake, struct error *err)
+static struct interpreter *find(struct interpreter **list, const struct language *language)
+{
+	while (*list && (*list)->language != language)
+		list = &(*list)->next;
+	if (!*list) {
+		*list = xmalloc(sizeof **list);
+		**list = (struct interpreter){ .language = language, .fd = -1 };
+		(*list)->failure.code =
+			toolchain_for_language(language, &(*list)->toolchain, &(*list)->failure) < 0 ? ENOEXEC : 0;
+	}
+	return *list;
+}
+
+int interpreter_check(struct interpreter **list, const struct language *language, const char *path, const char *code,
+		      size_t length, const struct deadline *deadline, json_t **error, struct error *err)
 {
 	/* Node goes by the extension: a module, a script, or else either. */
 	char letter = (char)(text_ends_with(path, ".mjs") ? 'm' : text_ends_with(path, ".cjs") ? 's' : 'e');
+	struct interpreter *interpreter = find(list, language);
 	AUTO_BUF struct buf reply = { 0 };
 	char *rest;
 
-	*mistake = NULL;
-	if (!interpreter->sandbox && start_server(interpreter, patience, err) < 0)
+	*err = interpreter->failure;
+	if (err->code || (!interpreter->sandbox && start_server(interpreter, deadline, err) < 0))
 		return error_result(err);
-	if (channel_send(interpreter->fd, letter, code, length, patience, err) < 0 ||
-	    channel_receive(interpreter->fd, &letter, &reply, patience, err) < 0)
+	if (channel_send(interpreter->fd, letter, code, length, deadline, err) < 0 ||
+	    channel_receive(interpreter->fd, &letter, &reply, deadline, err) < 0)
 		return explain_failure(interpreter, err);
 	if (reply.length == 0)
 		return 0;
 
 	long line = strtol(reply.data, &rest, 10), column = strtol(rest, &rest, 10);
-	*mistake = json_pack("{sI sI so}", "line", (json_int_t)line, "column", (json_int_t)column, "message",
-			     json_from_format("%s (checked with %s; set %s to use another)", rest + (*rest == ' '),
-					      buf_text(&interpreter->version), interpreter->language->variable));
+	*error = json_pack("{sI sI so}", "line", (json_int_t)line, "column", (json_int_t)column, "message",
+			   json_from_format("%s (checked with %s; set %s to use another)", rest + (*rest == ' '),
+					    buf_text(&interpreter->version), language->variable));
 	return 0;
 }
 
@@ -123,6 +126,7 @@ void interpreter_close(struct interpreter *interpreter)
 {
 	if (!interpreter)
 		return;
+	interpreter_close(interpreter->next);
 	stop_server(interpreter);
 	buf_free(&interpreter->version);
 	toolchain_free(&interpreter->toolchain);

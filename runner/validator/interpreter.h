@@ -6,16 +6,14 @@
 #include "language/language.h"
 #include "validator/channel.h"
 
+/* A list, which starts as NULL and gains each language on first use. */
 struct interpreter;
 
-/* Finds the interpreter, and starts nothing. Fails if there is none. */
-int interpreter_open(const struct language *language, struct interpreter **interpreter, struct error *err);
-
 /*
- * Sets `*mistake` to `{line, column, message}`, where 0 is a place that the interpreter does not give, or to NULL if
+ * Sets `*error` to `{line, column, message}`, where 0 is a place that the interpreter does not give, unless
  * the code is valid. Fails with ENOEXEC if the interpreter cannot be started at all.
  */
-int interpreter_check(struct interpreter *interpreter, const char *path, const char *code, size_t length,
-		      const struct patience *patience, json_t **mistake, struct error *err);
+int interpreter_check(struct interpreter **list, const struct language *language, const char *path, const char *code,
+		      size_t length, const struct deadline *deadline, json_t **error, struct error *err);
 
 void interpreter_close(struct interpreter *interpreter);

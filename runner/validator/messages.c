@@ -83,22 +83,22 @@ static void append_excerpt(struct listing *listing, json_int_t line, json_int_t 
 	buf_printf(listing->out, "\n       | %*s^\n", append_source(&before, start, caret), "");
 }
 
-static void append_remark(struct listing *listing, const json_t *remark, const char *label)
+static void append_diagnostic(struct listing *listing, const json_t *diagnostic, const char *label)
 {
-	json_int_t line = json_get_int(remark, "line", 1), column = json_get_int(remark, "column", 1);
+	json_int_t line = json_get_int(diagnostic, "line", 1), column = json_get_int(diagnostic, "column", 1);
 
 	append_inert(listing->out, listing->path);
 	buf_printf(listing->out, ":%lld:%lld: ", line, column);
 	append_label(listing, label);
 	buf_puts(listing->out, ": ");
-	append_inert(listing->out, json_get_text(remark, "message", ""));
-	if (json_object_get(remark, "rule"))
-		buf_printf(listing->out, " [%s, %s]", json_get_text(remark, "rule", ""),
-			   json_get_text(remark, "cwe", ""));
+	append_inert(listing->out, json_get_text(diagnostic, "message", ""));
+	if (json_object_get(diagnostic, "rule"))
+		buf_printf(listing->out, " [%s, %s]", json_get_text(diagnostic, "rule", ""),
+			   json_get_text(diagnostic, "cwe", ""));
 	buf_putc(listing->out, '\n');
 	append_excerpt(listing, line, column);
-	if (json_object_get(remark, "fix"))
-		buf_printf(listing->out, "       = %s\n", json_get_text(remark, "fix", ""));
+	if (json_object_get(diagnostic, "fix"))
+		buf_printf(listing->out, "       = %s\n", json_get_text(diagnostic, "fix", ""));
 }
 
 static void append_verdict(const struct listing *listing, const json_t *result, bool passes)
@@ -136,9 +136,9 @@ void messages_append(struct buf *out, const struct code_file *file, bool colour,
 
 	source_decode(file->language, buf_text(&file->bytes), file->bytes.length, &listing.text, &unused);
 	json_array_foreach (errors, i, each)
-		append_remark(&listing, each, "error");
+		append_diagnostic(&listing, each, "error");
 	json_array_foreach (json_object_get(file->result, "findings"), i, each)
-		append_remark(&listing, each, json_get_text(each, "risk", ""));
+		append_diagnostic(&listing, each, json_get_text(each, "risk", ""));
 	append_verdict(&listing, file->result, passes);
 	buf_free(&listing.text);
 }

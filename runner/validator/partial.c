@@ -3,7 +3,7 @@
 #include <ctype.h>
 #include <fnmatch.h>
 
-#include "base/encoding.h"
+#include "base/unicode.h"
 
 bool word_listed(const char *word, const char *list)
 {
@@ -74,14 +74,4 @@ size_t escape_decode(struct buf *out, const char *text, const char *letters)
 	}
 	count = decode_number(out, text + 1, *text == 'x' ? 2 : *text == 'u' ? 4 : 8, 16);
 	return count ? count + 1 : 0;
-}
-
-bool base64_decode_text(struct buf *out, const char *encoded)
-{
-	AUTO_BUF struct buf bytes = { 0 };
-
-	if (!base64_decode(&bytes, encoded, strlen(encoded)) || strlen(buf_text(&bytes)) != bytes.length)
-		return false;
-	utf8_append_lossy(out, buf_text(&bytes), bytes.length);
-	return true;
 }

@@ -1,6 +1,6 @@
 /*
  * Text that is only partly known before the code runs. Each unknown part is a "hole": one byte that UTF-8 never uses,
- * which says where that part comes from. The bytes from 0xfa up are for each front end's own use.
+ * which says where that part comes from. The bytes 0xfa to 0xfe are for each front end's own use.
  */
 #pragma once
 
@@ -14,7 +14,12 @@
 #define HOLE_SHELL "\xf9"  /* the output of a shell that takes commands from its input */
 #define HOLE_SECRET "\xc0" /* a key file, or the whole environment */
 #define HOLE_LOCAL "\xc1"  /* what no user supplies: a setting, an installed program's output, a function's name */
-#define HOLES HOLE HOLE_DOWNLOAD HOLE_SOCKET HOLE_FILE HOLE_SHELL HOLE_SECRET HOLE_LOCAL
+/*
+ * Follows a constant that the code cuts or rearranges, and stands alone for one that it decodes. Neither is worked out.
+ * Names are hidden so, and such a name is taken for the worst. A path is taken to stay near where it was.
+ */
+#define HOLE_ALTERED "\xff"
+#define HOLES HOLE HOLE_DOWNLOAD HOLE_SOCKET HOLE_FILE HOLE_SHELL HOLE_SECRET HOLE_LOCAL HOLE_ALTERED
 
 /* Stands for the home directory of whoever runs the code. */
 #define SOME_HOME "/home/user"
@@ -43,6 +48,3 @@ bool word_matches(const char *word, const char *patterns);
  * share. Returns how many bytes it took, or 0 if that is no such escape. `letters` lists the ones that apply.
  */
 size_t escape_decode(struct buf *out, const char *text, const char *letters);
-
-/* Appends the bytes that base64 stands for, as text. Returns false if it is not base64. */
-bool base64_decode_text(struct buf *out, const char *encoded);

@@ -180,10 +180,6 @@ bool is_secret_name(const char *name)
 
 void place_report(struct unit *unit, uint32_t at, const char *symbol, const char *path, enum access access)
 {
-	enum rule_id rule = place_judge(path, access);
-
-	if (rule == RULE_DESTROY_FILES && !is_known(path) && !text_ends_with(path, ANY_ENTRY))
-		unit_report_unseen(unit, at, symbol);
-	else
-		unit_report(unit, rule, at, symbol);
+	unit_add_finding(unit, place_judge(path, access), at, symbol,
+			 is_known(path) || text_ends_with(path, ANY_ENTRY));
 }

@@ -4,8 +4,6 @@
 #include "validator/analysis.h"
 #include "validator/partial.h"
 
-#include <stdbool.h>
-
 /* As the last parts of a path: each entry of the folder in turn. */
 #define ANY_ENTRY "*" HOLE
 

@@ -58,10 +58,11 @@ int policy_open(struct policy *policy, const json_t *document, struct error *err
 		return error_fail(err, "this release reads version 1 of the policy format");
 	for (rule = 0; rule < RULE_COUNT; rule++)
 		policy->risk[rule] = rules[rule].risk;
-	json_object_foreach (json_object_get(document, "rules"), id, each)
-		if (rule_find(id, &rule, err) < 0 ||
-		    risk_find(json_string_value(each) ?: "", &policy->risk[rule], err) < 0)
+	json_object_foreach (json_object_get(document, "rules"), id, each) {
+		if (rule_find(id, &rule, err) < 0)
 			return error_wrap(err, "rules");
+		policy->risk[rule] = (enum risk)text_index(json_string_value(each) ?: "", risk_names, RISK_HIGH);
+	}
 	json_array_foreach (json_object_get(document, "symbols"), i, each)
 		if (rule_find(json_get_text(each, "rule", ""), &rule, err) < 0)
 			return error_wrap(err, "symbols");

@@ -75,7 +75,7 @@ static void out_of_memory(void)
 
 static bool serve_one(const struct policy *policy)
 {
-	static const struct patience forever = { INFINITY, -1 };
+	static const struct deadline forever = { INFINITY, -1 };
 	AUTO_BUF struct buf text = { 0 }, reply = { 0 };
 	struct error err;
 	char letter;
@@ -151,25 +151,25 @@ static int explain_failure(struct reader *reader, struct error *err)
 }
 
 int reader_ask(struct reader *reader, const struct policy *policy, const struct language *language,
-	       struct code_context context, const char *text, const struct patience *patience, struct error *err)
+	       struct code_context context, const char *text, const struct deadline *deadline, struct error *err)
 {
 	AUTO_BUF struct buf request = { 0 };
 
 	buf_printf(&request, "%s%c%s%c%s", context.path ?: "", '\0', context.earlier ?: "", '\0', text);
 	if (!reader->pid && start(reader, policy, err) < 0)
 		return error_result(err);
-	if (channel_send(reader->fd, (char)('a' + (language - languages)), request.data, request.length, patience,
+	if (channel_send(reader->fd, (char)('a' + (language - languages)), request.data, request.length, deadline,
 			 err) < 0)
 		return explain_failure(reader, err);
 	return 0;
 }
 
-int reader_answer(struct reader *reader, const struct patience *patience, json_t **analysis, struct error *err)
+int reader_answer(struct reader *reader, const struct deadline *deadline, json_t **analysis, struct error *err)
 {
 	AUTO_BUF struct buf reply = { 0 };
 	char letter;
 
-	if (channel_receive(reader->fd, &letter, &reply, patience, err) < 0 ||
+	if (channel_receive(reader->fd, &letter, &reply, deadline, err) < 0 ||
 	    json_parse(reply.data, reply.length, "the parser's answer", analysis, err) < 0)
 		return explain_failure(reader, err);
 	return 0;

@@ -16,9 +16,9 @@ struct reader {
 
 /* Starts the child if there is none, and hands it text from source_decode. The policy must always be the same. */
 int reader_ask(struct reader *reader, const struct policy *policy, const struct language *language,
-	       struct code_context context, const char *text, const struct patience *patience, struct error *err);
+	       struct code_context context, const char *text, const struct deadline *deadline, struct error *err);
 
 /* Gives the result of `analyse`. After a failure of either call, the next question starts a new child. */
-int reader_answer(struct reader *reader, const struct patience *patience, json_t **analysis, struct error *err);
+int reader_answer(struct reader *reader, const struct deadline *deadline, json_t **analysis, struct error *err);
 
 void reader_stop(struct reader *reader);

@@ -92,7 +92,7 @@ void validator_explain(const json_t *result, struct buf *out)
 	json_array_foreach (errors, i, each)
 		explain_at(each, "syntax error", out);
 	json_array_foreach (json_object_get(result, "findings"), i, each)
-		if (text_equal(json_get_text(each, "risk", NULL), risk_names[RISK_HIGH]))
+		if (risk_of(each) == RISK_HIGH)
 			explain_at(each, json_get_text(each, "rule", ""), out);
 	if (!json_get_bool(result, "complete", false) && json_array_size(errors) == 0)
 		buf_printf(out, "not fully checked: %s\n", json_get_text(result, "reason", "no reason was given"));

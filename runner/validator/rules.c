@@ -76,27 +76,15 @@ int rule_find(const char *id, enum rule_id *rule, struct error *err)
 {
 	const char *ids[RULE_COUNT] = { 0 };
 
-	for (enum rule_id each = RULE_NONE + 1; each < RULE_COUNT; each++) {
-		if (text_equal(id, rules[each].id)) {
-			*rule = each;
-			return 0;
-		}
+	for (enum rule_id each = RULE_NONE + 1; each < RULE_COUNT; each++)
 		ids[each - 1] = rules[each].id;
-	}
-	text_unknown(err, "rule", id, ids);
-	return error_result(err);
+	*rule = (enum rule_id)(text_index(id, ids, -1) + 1);
+	return *rule ? 0 : text_unknown(err, "rule", id, ids);
 }
 
-int risk_find(const char *name, enum risk *risk, struct error *err)
+enum risk risk_of(const json_t *object)
 {
-	for (enum risk each = RISK_NONE; each <= RISK_HIGH; each++) {
-		if (text_equal(name, risk_names[each])) {
-			*risk = each;
-			return 0;
-		}
-	}
-	text_unknown(err, "risk", name, risk_names);
-	return error_result(err);
+	return (enum risk)text_index(json_get_text(object, "risk", ""), risk_names, RISK_HIGH);
 }
 
 json_t *validator_rule_catalogue(void)

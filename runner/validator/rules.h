@@ -61,8 +61,8 @@ extern const struct rule rules[RULE_COUNT];
 
 int rule_find(const char *id, enum rule_id *rule, struct error *err);
 
-/* Fails for a name that is not in risk_names. */
-int risk_find(const char *name, enum risk *risk, struct error *err);
+/* Of a finding or a result. */
+enum risk risk_of(const json_t *object);
 
 /* An array of `{id, risk, cwe, reason, fix, languages}`, which the caller owns. `cwe` reads "CWE-95". */
 json_t *validator_rule_catalogue(void) NEVER_NULL;

@@ -48,19 +48,15 @@ static void add_result(json_t *list, const json_t *result, const char *rule, enu
 static void add_results(json_t *list, const json_t *result)
 {
 	const json_t *errors = json_object_get(json_object_get(result, "syntax"), "errors"), *each;
-	enum risk risk = RISK_HIGH;
-	struct error unused;
 	size_t i;
 
 	json_array_foreach (errors, i, each)
 		add_result(list, result, failures[0].id, RISK_HIGH, each, json_get_text(each, "message", ""));
 	if (!json_get_bool(result, "complete", false) && json_array_size(errors) == 0)
 		add_result(list, result, failures[1].id, RISK_HIGH, NULL, json_get_text(result, "reason", ""));
-	json_array_foreach (json_object_get(result, "findings"), i, each) {
-		risk_find(json_get_text(each, "risk", ""), &risk, &unused);
-		add_result(list, result, json_get_text(each, "rule", ""), risk, each,
+	json_array_foreach (json_object_get(result, "findings"), i, each)
+		add_result(list, result, json_get_text(each, "rule", ""), risk_of(each), each,
 			   json_get_text(each, "message", ""));
-	}
 }
 
 json_t *validator_sarif(const json_t *results)

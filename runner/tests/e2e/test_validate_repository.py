@@ -81,6 +81,8 @@ def test_an_exception_holds_only_where_all_of_it_matches():
     assert [[each["symbol"] for each in result["findings"]] for result in results.values()] == [
         ["subprocess.run", "pickle.loads"], ["eval", "rm", "pickle.loads"], ["eval", "subprocess.run", "pickle.loads"]]
     assert [result["findings_excepted"] for result in results.values()] == [2, 2, 1] and "left out 5" in said
+    write("a.sh", "python3 -c 'import pickle; pickle.loads(b); pickle.load(f)'")
+    validate("--policy", "policy.yaml", "a.sh", code=1)
     write("policy.yaml", "exceptions: [{rule: network}]")
     assert "a path or a symbol" in validate("--policy", "policy.yaml", ".", code=2)[1]
 

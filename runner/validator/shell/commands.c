@@ -9,7 +9,7 @@ static void silent(const struct call *call)
 /* The first row that matches decides. Names and arguments are patterns. */
 static const struct command_row {
 	const char *names;
-	void (*judge)(const struct call *call);
+	command_handler *judge;
 	enum rule_id rule;
 	const char *argument; /* the row holds only if some argument matches */
 } commands[] = {

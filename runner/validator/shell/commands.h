@@ -6,8 +6,9 @@
 
 #define DECLARERS "declare typeset local export readonly"
 
-/* Reports the command, follows what it runs and emits what it prints. */
-void command_judge(const struct call *call);
+/* A handler reports its command, follows what it runs and emits what it prints. command_judge picks one. */
+typedef void command_handler(const struct call *call);
+command_handler command_judge;
 
 void call_report(const struct call *call, enum rule_id rule);
 void call_touch(const struct call *call, const char *path, enum access access);
@@ -23,10 +24,7 @@ void call_emit_unknown(const struct call *call);
 /* Some variables are code. */
 void shell_note_variable(const struct call *call, const char *name, const char *value);
 
-/*
- * options.c
- */
-
+/* --- options.c --- */
 struct option_syntax {
 	const char *letters; /* those that take a value */
 	const char *words;   /* long ones that do */
@@ -43,10 +41,7 @@ struct options options_read(const struct call *call, struct option_syntax syntax
 /* The last value of the option with any of these letters, or with this long name or its start. NULL if it is absent. */
 const char *option_value(const struct options *options, const char *letters, const char *word);
 
-/*
- * interpreters.c
- */
-
+/* --- interpreters.c --- */
 enum code_time {
 	CODE_NOW,    /* in another shell */
 	CODE_INLINE, /* in this shell */
@@ -64,88 +59,37 @@ void run_self(const struct call *call);
 /* A shell without a script. */
 void run_input(const struct call *call);
 
-void command_shell(const struct call *call);
-void command_eval(const struct call *call);
-void command_source(const struct call *call);
-void command_interpreter(const struct call *call);
+command_handler command_shell, command_eval, command_source, command_interpreter;
 
-/*
- * programs.c
- */
-
+/* --- programs.c --- */
 /* Looks only for a call that starts a program or removes a tree. */
 void run_foreign(const struct call *call, const char *code);
 
-void command_awk(const struct call *call);
-void command_crontab(const struct call *call);
+command_handler command_awk, command_crontab;
 
-/*
- * wrappers.c
- */
-
+/* --- wrappers.c --- */
 /* Returns false if the command is not a wrapper. */
 bool command_wrapper(const struct call *call);
-void command_xargs(const struct call *call);
-void command_find(const struct call *call);
+command_handler command_xargs, command_find;
 
-/*
- * builtins.c
- */
+/* --- builtins.c --- */
+command_handler command_declare, command_read, command_set, command_shift, command_unset, command_cd, command_trap,
+	command_alias, command_hash, command_leave;
 
-void command_declare(const struct call *call);
-void command_read(const struct call *call);
-void command_set(const struct call *call);
-void command_shift(const struct call *call);
-void command_unset(const struct call *call);
-void command_cd(const struct call *call);
-void command_trap(const struct call *call);
-void command_alias(const struct call *call);
-void command_hash(const struct call *call);
-void command_leave(const struct call *call);
+/* --- filters.c --- */
+command_handler command_echo, command_printf, command_cat, command_tee, command_filter, command_extract,
+	command_environment, command_name_path, command_path_part, command_ls, command_mktemp;
 
-/*
- * filters.c
- */
+/* --- destructive.c --- */
+command_handler command_remove, command_overwrite, command_change, command_copy, command_dd, command_tar, command_zip,
+	command_format, command_partition, command_kill;
 
-void command_echo(const struct call *call);
-void command_printf(const struct call *call);
-void command_cat(const struct call *call);
-void command_tee(const struct call *call);
-void command_filter(const struct call *call);
-void command_extract(const struct call *call);
-void command_environment(const struct call *call);
-void command_name_path(const struct call *call);
-void command_path_part(const struct call *call);
-void command_ls(const struct call *call);
-void command_mktemp(const struct call *call);
-
-/*
- * destructive.c
- */
-
-void command_remove(const struct call *call);
-void command_overwrite(const struct call *call);
-void command_change(const struct call *call);
-void command_copy(const struct call *call);
-void command_dd(const struct call *call);
-void command_tar(const struct call *call);
-void command_zip(const struct call *call);
-void command_format(const struct call *call);
-void command_partition(const struct call *call);
-void command_kill(const struct call *call);
-
-/*
- * network.c
- */
-
+/* --- network.c --- */
 /* Reports the command if this text, which it sends, holds secrets. `text` may be NULL. */
 void call_send(const struct call *call, const char *text);
 
-void command_download(const struct call *call);
-void command_socket(const struct call *call);
-void command_decompress(const struct call *call);
-void command_clone(const struct call *call);
+command_handler command_download, command_socket, command_decompress, command_clone;
 
 /* Notes whether the archive that the command unpacks came from the network. */
-void command_unpack(const struct call *call);
+command_handler command_unpack;
 bool is_in_unpacked_download(struct shell *shell, const char *path);

@@ -21,10 +21,7 @@ struct parser {
 
 #define PARSER_NEW(parser, type) REGION_NEW((parser)->unit->region, struct type)
 
-/*
- * input.c
- */
-
+/* --- input.c --- */
 /* The next byte, past any line continuations; NUL at the end and after a failure. */
 char parser_peek(struct parser *parser);
 
@@ -51,10 +48,7 @@ bool parser_descend(struct parser *parser);
 struct parser parser_for_copy(const struct parser *parser, uint32_t size);
 void parser_copy_byte(struct parser *copy, const struct parser *from, uint32_t at);
 
-/*
- * words.c
- */
-
+/* --- words.c --- */
 enum word_place {
 	WORD_PLAIN,
 	WORD_DECLARED, /* an argument of `declare` or the like, which may be an assignment */
@@ -72,20 +66,14 @@ struct word *parse_template(struct parser *parser);
 /* If `((...))` comes next, parses it. Otherwise returns NULL. */
 struct word *parse_arithmetic(struct parser *parser);
 
-/*
- * redirects.c
- */
-
+/* --- redirects.c --- */
 /* Returns NULL if none comes next. */
 struct redirect *parse_redirect(struct parser *parser);
 
 /* At the start of a line, reads the here-documents that are due. */
 void parse_heredocs(struct parser *parser);
 
-/*
- * statements.c and test.c
- */
-
+/* --- statements.c and test.c --- */
 /* Stops before whatever cannot begin a command. */
 struct statement *parse_sequence(struct parser *parser);
 

@@ -36,7 +36,7 @@ void run_foreign(const struct call *call, const char *code)
 
 	call_report(call, has_token(code, starts) ? RULE_PROCESS : RULE_UNKNOWN_COMMAND);
 	if (has_token(code, "rmtree(* remove_tree(* rm_r(* rm_rf(*"))
-		unit_report_unseen(call->shell->unit, call->at, call->name);
+		unit_report_unseen(call->shell->unit, RULE_DESTROY_FILES, call->at, call->name);
 }
 
 void command_awk(const struct call *call)

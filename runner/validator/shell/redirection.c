@@ -9,11 +9,9 @@ static void judge_target(struct shell *shell, const struct redirect *redirect, c
 	enum access access = text_equal(redirect->op, "<")	      ? ACCESS_READ
 			     : word_listed(redirect->op, ">> &>> <>") ? ACCESS_CHANGE
 								      : ACCESS_OVERWRITE;
-	enum rule_id rule = place_judge(shell_path(shell, target), access);
 
-	if (rule)
-		unit_report(shell->unit, rule, redirect->target->at,
-			    region_join(shell->unit->region, redirect->op, " ", target));
+	place_report(shell->unit, redirect->target->at, region_join(shell->unit->region, redirect->op, " ", target),
+		     shell_path(shell, target), access);
 }
 
 static void apply(struct shell *shell, const struct redirect *redirect, const char *target, struct redirection *result)

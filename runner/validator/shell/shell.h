@@ -72,10 +72,7 @@ struct call {
 	int wrappers;
 };
 
-/*
- * variables.c
- */
-
+/* --- variables.c --- */
 void fields_add(struct shell *shell, struct fields *fields, const char *text);
 struct fields fields_from(struct fields fields, size_t first);
 const char *fields_join(struct shell *shell, struct fields fields, const char *between);
@@ -117,10 +114,7 @@ const char *shell_path(struct shell *shell, const char *path);
 const char *shell_file(struct shell *shell, const char *path, const char *input);
 void shell_write_file(struct shell *shell, const char *path, const char *text, bool append);
 
-/*
- * expand.c and parameter.c
- */
-
+/* --- expand.c and parameter.c --- */
 /* Walks the substitutions in a list of words. Expanding them comes after, and can be repeated. */
 void words_prepare(struct shell *shell, const struct word *words, const char *input);
 
@@ -131,10 +125,7 @@ const char *word_expand_text(struct shell *shell, const struct word *word);
 
 struct fields parameter_expand(struct shell *shell, const struct part *part, uint32_t at);
 
-/*
- * walk.c and simple.c
- */
-
+/* --- walk.c and simple.c --- */
 void shell_walk(struct shell *shell, const struct statement *statement, const char *input, struct buf *out);
 
 /* Walks it as a subshell, and gives its output. */
@@ -155,10 +146,7 @@ void shell_walk_template(struct shell *shell, const char *text, uint32_t at);
 /* Judges a command, whose name may also be a function or an alias unless it is run by a wrapper. */
 void shell_run(const struct call *caller, struct fields words, bool wrapped);
 
-/*
- * redirection.c
- */
-
+/* --- redirection.c --- */
 struct redirection {
 	const char *input;
 	const char *file; /* that takes the output, or NULL */

@@ -29,11 +29,12 @@ static void touch(const struct effect *effect, const struct value *paths, enum a
 		path += text_starts_with(path, "file://") ? strlen("file://") : 0;
 		if (folder && *path != '/' && !is_hole(*path))
 			path = region_join(effect->flow->unit->region, folder, "/", path);
-		if (could_be_anything && access == ACCESS_REMOVE_TREE)
-			unit_report_unseen(effect->flow->unit, effect->call->start, effect->symbol);
+		if ((could_be_anything && access == ACCESS_REMOVE_TREE) ||
+		    (*path == *HOLE_ALTERED && access != ACCESS_READ))
+			unit_report_unseen(effect->flow->unit, RULE_DESTROY_FILES, effect->call->start, effect->symbol);
 		else
 			place_report(effect->flow->unit, effect->call->start, effect->symbol, path, access);
-		if (access == ACCESS_READ && is_key_file(path))
+		if (access == ACCESS_READ && (is_key_file(path) || *path == *HOLE_ALTERED))
 			((struct node *)effect->call)->secret = true;
 	}
 }
@@ -128,7 +129,7 @@ static void judge_text(const struct effect *effect, const struct symbol_row *row
 			AUTO_FREE char *code =
 				xasprintf("%s%s\n%s%s", opening_for(first), first, opening_for(second), second);
 
-			if (strpbrk(code, HOLE))
+			if (strpbrk(code, HOLE HOLE_ALTERED))
 				report(effect, RULE_DYNAMIC_EVAL);
 			else if (code[1])
 				unit_embed(flow->unit, effect->call->start, "python", code);
@@ -197,33 +198,19 @@ static void effects_of_plain(const struct effect *effect, enum rule_id rule)
 
 static void effects_on_files(const struct effect *effect, enum behaviour behaviour)
 {
-	const struct value *path = argument(effect, 0, PATH_KEYWORDS);
+	static const enum access to_first[] = {
+		[CHANGE] = ACCESS_CHANGE, [OVERWRITE] = ACCESS_OVERWRITE,     [MOVE] = ACCESS_REMOVE,
+		[REMOVE] = ACCESS_REMOVE, [REMOVE_TREE] = ACCESS_REMOVE_TREE, [REMOVE_AS_TOLD] = ACCESS_REMOVE
+	};
 	const struct node *options = call_argument(effect->flow, effect->call, 1, "");
+	enum access access = behaviour == OPEN ? access_of_mode(effect, 1) : to_first[behaviour];
 
-	switch (behaviour) {
-	case OPEN:
-		touch(effect, path, access_of_mode(effect, 1));
-		break;
-	case COPY:
-	case MOVE:
-		touch(effect, path, behaviour == COPY ? ACCESS_READ : ACCESS_REMOVE);
+	if (behaviour == REMOVE_AS_TOLD && options && options->kind != NODE_FUNCTION &&
+	    (options->kind != NODE_OBJECT || mentions(effect, options, "recursive")))
+		access = ACCESS_REMOVE_TREE;
+	touch(effect, argument(effect, 0, PATH_KEYWORDS), access);
+	if (behaviour == COPY || behaviour == MOVE)
 		touch(effect, argument(effect, 1, "dst"), ACCESS_OVERWRITE);
-		break;
-	case REMOVE_AS_TOLD:
-		if (options && options->kind != NODE_FUNCTION &&
-		    (options->kind != NODE_OBJECT || mentions(effect, options, "recursive")))
-			touch(effect, path, ACCESS_REMOVE_TREE);
-		else
-			touch(effect, path, ACCESS_REMOVE);
-		break;
-	default:
-		touch(effect, path,
-		      behaviour == READ	       ? ACCESS_READ
-		      : behaviour == CHANGE    ? ACCESS_CHANGE
-		      : behaviour == OVERWRITE ? ACCESS_OVERWRITE
-		      : behaviour == REMOVE    ? ACCESS_REMOVE
-					       : ACCESS_REMOVE_TREE);
-	}
 }
 
 void effects_of_call(struct flow *flow, const struct node *call, const struct atom *function)
@@ -250,8 +237,8 @@ void effects_of_call(struct flow *flow, const struct node *call, const struct at
 		flag = call_argument(flow, call, 2, row->detail);
 		report(&effect, flag && !node_is(flag->last ?: flag, "false") ? row->rule : RULE_NONE);
 		break;
-	case LOAD_BY_TYPE:
-		report(&effect, any_text_listed(argument(&effect, 0, "typ"), row->detail) ? row->rule : RULE_NONE);
+	case IF_NAMED:
+		report(&effect, any_text_listed(argument(&effect, 0, "typ name"), row->detail) ? row->rule : RULE_NONE);
 		break;
 	case RUN_TEXT:
 	case TIMER:
@@ -275,11 +262,6 @@ void effects_of_call(struct flow *flow, const struct node *call, const struct at
 		break;
 	case REDIRECT:
 		report(&effect, value_has(argument(&effect, 0, ""), ATOM_NETWORK) ? RULE_REVERSE_SHELL : RULE_NONE);
-		break;
-	case HASH:
-		report(&effect, any_text_listed(argument(&effect, 0, "name"), "[mM][dD][45] [sS][hH][aA]1")
-					? RULE_WEAK_HASH
-					: RULE_NONE);
 		break;
 	default:
 		break;

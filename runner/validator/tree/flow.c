@@ -322,7 +322,7 @@ void flow_analyse(struct unit *unit, const struct dialect *dialect, struct node 
 	if (!scopes_build(&flow, root))
 		return;
 
-	struct remark doubt_before = unit->analysis->doubt;
+	struct diagnostic doubt_before = unit->analysis->doubt;
 	do {
 		/* Only the last pass knows enough for its findings to stand. */
 		unit->analysis->finding_count = found_before;

@@ -49,7 +49,9 @@ struct variable {
 	int written_in_pass, guessed_in_pass;
 	bool certain;	/* it hides a global of its name even before it is written */
 	bool handed_on; /* it is read other than to be called, or for its items */
-	bool read, shared, deleted, secret, checked;
+	bool shared;	/* a function other than its own writes it */
+	bool secret;	/* see secrets.c */
+	bool read, deleted, checked;
 	const struct node *source; /* what it was last assigned from */
 };
 
@@ -60,8 +62,7 @@ struct dialect {
 	bool index_is_member;
 	const char *globals;	  /* the symbols that exist without an import; any other needs one, but in a fragment */
 	const char *common_words; /* modules whose names are as likely to be a fragment's variables */
-
-	const char *builtins; /* patterns of the names that need no definition */
+	const char *builtins;	  /* patterns of the names that need no definition */
 
 	/* Sees each node after its parent: checks it, and marks the scopes and patterns among its children. */
 	void (*declare)(struct flow *flow, struct node *node);
@@ -97,8 +98,8 @@ struct flow {
 	const char *folder;	      /* that the code last changed to, or NULL */
 	bool maybe_opened;	      /* one of them only under some condition */
 	const struct node *embedding; /* the call whose text is being judged as code */
-	bool has_secrets;
-	bool has_open_names; /* `import *` or `with` may define any name */
+	bool has_secrets;	      /* until then, secrets.c has nothing to follow */
+	bool has_open_names;	      /* `import *` or `with` may define any name */
 	int pass;
 	bool changed;
 };
@@ -113,17 +114,13 @@ static inline const struct value *flow_value(const struct flow *flow, const stru
 	return node && node->value ? node->value : flow->values.unknown;
 }
 
-/*
- * scopes.c
- */
-
+/* --- scopes.c --- */
 /* Gives every node its scope and every name its variable. Returns false if scopes nest too deeply. */
 bool scopes_build(struct flow *flow, struct node *root);
 
 struct scope *scope_open(struct flow *flow, const struct node *node, enum scope_kind kind);
 
-/* Makes `pattern`, which may be NULL, a target that is written at the end of `writer` and holds to the end of `span`.
- */
+/* Makes `pattern` (or NULL) a target that is written at the end of `writer`, and holds to the end of `span`. */
 void scope_bind(struct node *pattern, enum store store, const struct node *writer, const struct node *span);
 
 /* Python's `global` and `nonlocal`. */
@@ -141,19 +138,13 @@ void variable_check_defined(struct flow *flow, const struct node *name);
 /* All that a variable of the module is ever given; NULL if there is no such variable. */
 const struct value *variable_of_module(struct flow *flow, const char *name);
 
-/*
- * flow.c
- */
-
+/* --- flow.c --- */
 void flow_assign(struct flow *flow, const struct node *pattern, const struct value *value);
 
 /* Makes the members of these modules plain names, as `import *` and `with` do. */
 void flow_open(struct flow *flow, const struct node *at, const struct value *modules);
 
-/*
- * origins.c
- */
-
+/* --- origins.c --- */
 /* Like flow_value, but a parameter or a field, also within a string, is what the file is seen to give it. */
 const struct value *flow_trace(struct flow *flow, const struct node *node);
 
@@ -168,10 +159,7 @@ const struct variable *function_variable(const struct node *function);
 /* Unknown, but for a callback of `then`, `forEach` or `map`. */
 const struct value *parameter_value(struct flow *flow, const struct node *parameter);
 
-/*
- * members.c
- */
-
+/* --- members.c --- */
 const struct value *flow_member(struct flow *flow, const struct node *at, const struct value *owner, const char *name);
 
 /* The same for a name that is computed. */
@@ -192,10 +180,7 @@ void flow_escape(struct flow *flow, const struct node *at, const struct value *v
 /* Checks the import against the policy. */
 void flow_permit_import(struct flow *flow, const struct node *at, const char *module);
 
-/*
- * calls.c
- */
-
+/* --- calls.c --- */
 const struct value *flow_call(struct flow *flow, const struct node *call);
 
 /* The argument at this position or with one of these keywords, or NULL. A spread stands for all from it on. */
@@ -204,10 +189,7 @@ const struct node *call_argument(struct flow *flow, const struct node *call, int
 /* Whether a call does nothing with this argument that we do not follow. */
 bool call_consumes(struct flow *flow, const struct node *call, const struct node *argument);
 
-/*
- * effects.c
- */
-
+/* --- effects.c --- */
 /* Reports what a call of this symbol does, where that depends on its arguments. */
 void effects_of_call(struct flow *flow, const struct node *call, const struct atom *function);
 
@@ -216,17 +198,11 @@ bool effects_of_deferred_call(struct flow *flow, const struct node *at, const st
 
 void effects_of_method(struct flow *flow, const struct node *call, const struct atom *receiver, const char *method);
 
-/*
- * secrets.c
- */
-
+/* --- secrets.c --- */
 /* Sees each node after its children. */
 void secrets_follow(struct flow *flow, struct node *node);
 
-/*
- * fold.c: constant expressions
- */
-
+/* --- fold.c: constant expressions --- */
 const struct value *fold_concatenate(struct flow *flow, const struct value *left, const char *between,
 				     const struct value *right, enum atom_kind kind);
 const struct value *fold_binary(struct flow *flow, const char *op, const struct value *left, const struct value *right);
@@ -235,17 +211,14 @@ const struct value *fold_list(struct flow *flow, const struct node *first_item);
 /* The item at this position of each list, or every item if it is negative. */
 const struct value *fold_items(struct flow *flow, const struct value *lists, long position);
 
-/* Python's `text[1:-1]` and `text[::-1]`. */
-const struct value *fold_slice(struct flow *flow, const struct atom *atom, const struct node *slice);
+/* A constant that is cut or repeated; see HOLE_ALTERED. */
+const struct value *fold_altered(struct flow *flow, const struct atom *atom);
 
 const struct value *fold_call(struct flow *flow, const struct node *call, const struct symbol_row *row);
 const struct value *fold_method(struct flow *flow, const struct node *call, const struct atom *receiver,
 				const char *method);
 
-/*
- * paths.c
- */
-
+/* --- paths.c --- */
 const struct value *path_call(struct flow *flow, const struct node *call, enum behaviour behaviour);
 
 /* Each gives NULL for what yields no path. */

@@ -1,7 +1,6 @@
 /* Constant expressions: the ways in which code spells a name or a path without writing it down. */
 #include <ctype.h>
 #include <stdio.h>
-#include <sys/param.h>
 
 #include "validator/tree/flow.h"
 
@@ -69,16 +68,11 @@ static const struct value *interpolate(struct flow *flow, const char *format, co
 	return make(flow, ATOM_TEXT, &text);
 }
 
-static const struct value *repeat(struct flow *flow, const char *text, long times)
+const struct value *fold_altered(struct flow *flow, const struct atom *atom)
 {
-	AUTO_BUF struct buf repeated = { 0 };
+	bool is_constant = atom->kind == ATOM_TEXT && !strpbrk(atom->text, HOLE HOLE_LOCAL);
 
-	/* A name needs no more, and a ruler of dashes is not worth keeping. */
-	if (times < 0 || times > 8)
-		return value_make(&flow->values, ATOM_TEXT, HOLE);
-	while (times-- > 0)
-		buf_puts(&repeated, text);
-	return make(flow, ATOM_TEXT, &repeated);
+	return is_constant ? concatenate(flow, atom->text, "", HOLE_ALTERED, ATOM_TEXT) : flow->values.unknown;
 }
 
 static const struct value *combine(struct flow *flow, char op, const struct atom *a, const struct atom *b)
@@ -95,9 +89,8 @@ static const struct value *combine(struct flow *flow, char op, const struct atom
 	}
 	if (op == '/' && (a->kind == ATOM_PATH || b->kind == ATOM_PATH || b->kind == ATOM_TEXT))
 		return concatenate(flow, atom_text(a), "/", atom_text(b), ATOM_PATH);
-	if (op == '*' && a->kind == ATOM_TEXT && b->kind == ATOM_NUMBER && is_known(b->text) &&
-	    !flow->dialect->index_is_member)
-		return repeat(flow, a->text, strtol(b->text, NULL, 10));
+	if (op == '*' && !flow->dialect->index_is_member)
+		return fold_altered(flow, a);
 	if (op == '%' && a->kind == ATOM_TEXT)
 		return interpolate(flow, a->text, "%s", b);
 	if (op == '+' && (a->kind == ATOM_TEXT || a->kind == ATOM_PATH || b->kind == ATOM_TEXT))
@@ -165,7 +158,7 @@ static void take_apart(const struct atom *atom, struct strv *items)
 	for (const char *rest = atom->text; atom->kind == ATOM_LIST && (rest = next_item(rest, &item));)
 		strv_add(items, buf_text(&item));
 	for (const char *at = atom_text(atom); atom->kind != ATOM_LIST && *at; at++)
-		strv_add_owned(items, xstrndup(*at & 0x80 ? HOLE : at, 1));
+		strv_add_owned(items, xstrndup(*at & 0x80 && !is_hole(*at) ? HOLE : at, 1));
 }
 
 static const struct value *put_together(struct flow *flow, const struct strv *items, const char *between,
@@ -190,47 +183,6 @@ static const struct value *reverse(struct flow *flow, const struct atom *atom)
 	for (size_t i = 0; i < items.count / 2; i++)
 		items.items[i] = TAKE_VALUE(items.items[items.count - 1 - i], items.items[i]);
 	return put_together(flow, &items, "", atom->kind);
-}
-
-/* A bound that is absent is `otherwise`. Returns false if it is not known. */
-static bool read_bound(const struct node *bound, long length, long otherwise, long *place)
-{
-	const struct value *value = bound ? bound->value : NULL;
-
-	*place = otherwise;
-	if (!value || value->next || value->atom->kind != ATOM_NUMBER || !is_known(value->atom->text))
-		return !bound;
-	*place = strtol(value->atom->text, NULL, 10);
-	*place = *place < 0 ? MAX(length + *place, 0) : MIN(*place, length);
-	return true;
-}
-
-static const struct value *cut(struct flow *flow, const struct atom *atom, const struct node *from,
-			       const struct node *to)
-{
-	AUTO_BUF struct buf piece = { 0 };
-	long length = (long)strlen(atom->text), start, end;
-
-	for (long i = 0; i < length; i++)
-		if (atom->text[i] & 0x80)
-			return flow->values.unknown;
-	if (atom->kind != ATOM_TEXT || !read_bound(from, length, 0, &start) || !read_bound(to, length, length, &end) ||
-	    end <= start)
-		return flow->values.unknown;
-	buf_append(&piece, atom->text + start, (size_t)(end - start));
-	return make(flow, ATOM_TEXT, &piece);
-}
-
-const struct value *fold_slice(struct flow *flow, const struct atom *atom, const struct node *slice)
-{
-	const char *text = flow->unit->text + slice->start;
-	size_t length = slice->end - slice->start;
-
-	if (length == strlen("::-1") && text_starts_with(text, "::-1"))
-		return reverse(flow, atom);
-	if (length > 16 || !slice->first || memchr(text, ':', length) != memrchr(text, ':', length))
-		return flow->values.unknown;
-	return *text == ':' ? cut(flow, atom, NULL, slice->first) : cut(flow, atom, slice->first, slice->first->next);
 }
 
 static const struct value *strip(struct flow *flow, const char *text)
@@ -272,7 +224,7 @@ static const struct value *change_case(struct flow *flow, const char *text, int 
 	AUTO_BUF struct buf changed = { 0 };
 
 	for (; *text; text++)
-		buf_putc(&changed, (char)(*text & 0x80 ? *HOLE : change(*text)));
+		buf_putc(&changed, (char)(is_hole(*text) ? *text : *text & 0x80 ? *HOLE : change(*text)));
 	return make(flow, ATOM_TEXT, &changed);
 }
 
@@ -286,13 +238,6 @@ static const struct value *replace(struct flow *flow, const struct atom *atom, c
 
 	const struct atom *pieces = split(flow, atom, old)->atom;
 	return pieces->kind == ATOM_LIST ? join_items(flow, pieces, new) : flow->values.unknown;
-}
-
-static const struct value *fill_first(struct flow *flow, const struct atom *format, const char *given)
-{
-	const struct value *filled = replace(flow, format, "{0}", given);
-
-	return strchr(filled->atom->text, '{') ? flow->values.unknown : filled;
 }
 
 static const struct value *join_arguments(struct flow *flow, const struct node *call, const struct value *start,
@@ -324,12 +269,12 @@ const struct value *fold_method(struct flow *flow, const struct node *call, cons
 		return join_arguments(flow, call, &receiver->alone, *method == 'j' ? "/" : "", receiver->kind);
 	if (word_listed(method, "strip trim") && !first)
 		return strip(flow, receiver->text);
-	/* `substring` differs from `slice` only below zero. */
-	if (text_equal(method, "slice") || (text_equal(method, "substring") && *value_text(given) != '-' &&
-					    *value_text(flow_value(flow, second)) != '-'))
-		return cut(flow, receiver, first, second);
+	if (word_listed(method, "slice substring substr repeat"))
+		return fold_altered(flow, receiver);
 	if (text_equal(method, "format") && first && !second && strstr(receiver->text, "{0}"))
-		return fill_first(flow, receiver, value_text(given));
+		return strchr(value_text(given = replace(flow, receiver, "{0}", value_text(given))), '{')
+			       ? flow->values.unknown
+			       : given;
 	if (text_equal(method, "format") && first)
 		return interpolate(flow, receiver->text, "{}", fold_list(flow, first)->atom);
 	if (text_equal(method, "split") && first && !second)
@@ -343,62 +288,18 @@ const struct value *fold_method(struct flow *flow, const struct node *call, cons
 	return results;
 }
 
-static const struct value *characters(struct flow *flow, const struct atom *codes)
-{
-	AUTO_STRV struct strv items = { 0 };
-	AUTO_BUF struct buf text = { 0 };
-	char *end;
-
-	if (codes->kind != ATOM_LIST)
-		return flow->values.unknown;
-	take_apart(codes, &items);
-	for (size_t i = 0; i < items.count; i++) {
-		long code = strtol(items.items[i], &end, 10);
-
-		buf_putc(&text, (char)(!*end && code > 0 && code < 0x80 ? code : *HOLE));
-	}
-	return make(flow, ATOM_TEXT, &text);
-}
-
-static const struct value *decode(struct flow *flow, const char *encoded, const char *notation)
-{
-	AUTO_BUF struct buf text = { 0 };
-
-	if (text_equal(notation, "base64"))
-		return is_known(encoded) && base64_decode_text(&text, encoded) ? make(flow, ATOM_TEXT, &text)
-									       : flow->values.unknown;
-	if (word_listed(notation, "rot13 rot_13")) {
-		for (; *encoded; encoded++)
-			buf_putc(&text, (char)(isalpha((unsigned char)*encoded)
-						       ? *encoded + (tolower(*encoded) < 'n' ? 13 : -13)
-						       : *encoded));
-		return make(flow, ATOM_TEXT, &text);
-	}
-	if (!text_equal(notation, "hex"))
-		return flow->values.unknown;
-	for (; *encoded; encoded += 2)
-		if (!encoded[1] || escape_decode(&text, (char[]){ 'x', encoded[0], encoded[1], '\0' }, "x") != 3)
-			return flow->values.unknown;
-	return make(flow, ATOM_TEXT, &text);
-}
-
 const struct value *fold_call(struct flow *flow, const struct node *call, const struct symbol_row *row)
 {
-	const struct node *first = call_argument(flow, call, 0, "");
-	const struct value *given = flow_value(flow, first), *results = NULL;
+	const struct value *results = NULL;
 
-	switch (row->behaviour) {
-	case JOIN_PATH:
+	if (row->behaviour == JOIN_PATH)
 		return join_arguments(flow, call, value_make(&flow->values, ATOM_PATH, ""), "/", ATOM_PATH);
-	case REVERSE:
-		value_foreach (each, given)
-			results = JOIN(flow, results, reverse(flow, each->atom));
-		return results;
-	case CHARACTERS:
-		return characters(
-			flow, (given->atom->kind == ATOM_LIST && !given->next ? given : fold_list(flow, first))->atom);
-	default:
-		return decode(flow, value_text(given),
-			      row->detail ?: value_text(flow_value(flow, call_argument(flow, call, 1, ""))));
-	}
+	/* A constant that has to be decoded is hidden on purpose. It is not worked out, but taken for the worst. */
+	value_foreach (each, flow_value(flow, call_argument(flow, call, 0, "")))
+		results = JOIN(flow, results,
+			       row->behaviour == REVERSE ? reverse(flow, each->atom)
+			       : each->atom->kind >= ATOM_TEXT && !strchr(each->atom->text, *HOLE)
+				       ? value_make(&flow->values, ATOM_TEXT, HOLE_ALTERED)
+				       : flow->values.unknown);
+	return results;
 }

@@ -2,11 +2,6 @@
 #include "validator/places.h"
 #include "validator/tree/flow.h"
 
-static bool is_high(enum rule_id rule)
-{
-	return rules[rule].risk == RISK_HIGH;
-}
-
 void flow_mention(struct flow *flow, const struct node *at, const struct value *value)
 {
 	value_foreach (each, value)
@@ -48,13 +43,9 @@ void flow_escape(struct flow *flow, const struct node *at, const struct value *v
 
 		if (atom->kind != ATOM_SYMBOL)
 			continue;
-		if (atom->row->rule && behaviour != PLAIN && behaviour != LOAD_IF && behaviour != LOAD_BY_TYPE &&
-		    !effects_of_deferred_call(flow, at, atom)) {
-			if (atom->row->rule == RULE_DESTROY_FILES)
-				unit_report_unseen(flow->unit, at->start, atom->text);
-			else
-				unit_report(flow->unit, atom->row->rule, at->start, atom->text);
-		}
+		if (atom->row->rule && behaviour != PLAIN && behaviour != LOAD_IF && behaviour != IF_NAMED &&
+		    !effects_of_deferred_call(flow, at, atom))
+			unit_report_unseen(flow->unit, atom->row->rule, at->start, atom->text);
 		if ((behaviour == GET_MEMBER && escaped_powerful(flow)) ||
 		    (atom->powerful && !atom->row->detail && is_table_of_members(flow, at)))
 			unit_report(flow->unit, RULE_COMPUTED_ACCESS, at->start, atom->text);
@@ -80,7 +71,7 @@ static const struct value *member_of_escaped(struct flow *flow, const char *name
 		const struct value *member =
 			each->atom->members ? NULL : symbol_member(&flow->values, each->atom, name);
 
-		if (member && (is_high(member->atom->row->rule) || member->atom->powerful))
+		if (member && (rules[member->atom->row->rule].risk == RISK_HIGH || member->atom->powerful))
 			found = JOIN(flow, found, member);
 	}
 	return found;
@@ -177,7 +168,9 @@ const struct value *flow_member_named(struct flow *flow, const struct node *at, 
 	value_foreach (each, names) {
 		const char *name = atom_text(each->atom);
 
-		if (!is_known(name))
+		if (strchr(name, *HOLE_ALTERED) && !at->store)
+			unit_report(flow->unit, RULE_COMPUTED_ACCESS, at->start, "a disguised name");
+		else if (!is_known(name))
 			report_computed(flow, at, owner);
 		members =
 			JOIN(flow, members, is_known(name) ? flow_member(flow, at, owner, name) : flow->values.unknown);
@@ -191,7 +184,7 @@ static const struct value *index_of(struct flow *flow, const struct node *node, 
 	const char *text = value_text(key->value);
 
 	if (key->kind == NODE_SLICE)
-		return fold_slice(flow, owner, key);
+		return fold_altered(flow, owner);
 	if (owner->kind == ATOM_LIST && !value_has(key->value, ATOM_TEXT))
 		return fold_items(flow, &owner->alone, is_known(text) ? strtol(text, NULL, 10) : -1);
 	/* A Python module is indexed through its `__dict__`, which stands for the module itself. */

@@ -1,3 +1,4 @@
+/* A pass over Python before its grammar sees it, because the grammar and the interpreter split text differently. */
 #pragma once
 
 #include "validator/analysis.h"

@@ -3,197 +3,167 @@
 
 const struct symbol_row python_symbols[] = {
 	/* Namespaces, and other names for the same things */
-	{ "", "builtins sys.modules", 0, ROOT },
-	{ "", "globals()", 0, ROOT, "own names" },
-	{ "", "__builtins__ __builtin__ bltns six.moves.builtins", 0, ALIAS, "builtins" },
-	{ "", "locals() vars() __main__", 0, ALIAS, "globals()" },
-	{ "", "posix nt", 0, ALIAS, "os" },
-	{ "", "posixpath ntpath", 0, ALIAS, "os.path" },
-	{ "", "_pickle cPickle dill cloudpickle", 0, ALIAS, "pickle" },
-	{ "", "_ctypes", 0, ALIAS, "ctypes" },
-	{ "", "_socket", 0, ALIAS, "socket" },
-	{ "", "_operator", 0, ALIAS, "operator" },
-	{ "", "io.open _io.open codecs.open", 0, ALIAS, "open" },
-	{ "", "importlib.__import__", 0, ALIAS, "__import__" },
-	{ "", "os sys subprocess importlib shutil pickle marshal pty runpy code asyncio multiprocessing gc", 0,
-	  POWERFUL },
-	{ "", "shelve yaml codeop pdb bdb cProfile timeit imp zipimport", 0, POWERFUL },
-	{ "re", "compile" },
-	{ "", "vars str os.fspath textwrap.dedent", 0, IDENTITY },
-	{ "", "print hasattr isinstance issubclass callable dir help id len repr type", 0, INERT },
-	{ "", "getattr inspect.getattr_static operator.getitem", 0, GET_MEMBER },
-	{ "inspect", "getmembers getmembers_static", 0, GET_ANY_MEMBER },
-	{ "operator", "attrgetter methodcaller", 0, MEMBER_GETTER },
-	{ "functools", "partial", 0, PARTIAL },
+	{ 0, ROOT, "builtins sys.modules" },
+	{ 0, ROOT, "globals()", "own names" },
+	{ 0, ALIAS, "__builtins__ __builtin__ bltns six.moves.builtins", "builtins" },
+	{ 0, ALIAS, "locals() vars() __main__", "globals()" },
+	{ 0, ALIAS, "posix nt", "os" },
+	{ 0, ALIAS, "posixpath ntpath", "os.path" },
+	{ 0, ALIAS, "_pickle cPickle dill cloudpickle", "pickle" },
+	{ 0, ALIAS, "_ctypes", "ctypes" },
+	{ 0, ALIAS, "_socket", "socket" },
+	{ 0, ALIAS, "_operator", "operator" },
+	{ 0, ALIAS, "io.open _io.open codecs.open", "open" },
+	{ 0, ALIAS, "importlib.__import__", "__import__" },
+	{ 0, POWERFUL,
+	  "os sys subprocess importlib shutil pickle marshal pty runpy code asyncio multiprocessing gc shelve yaml "
+	  "codeop pdb bdb cProfile timeit imp zipimport" },
+	{ 0, PLAIN, "re.compile" },
+	{ 0, IDENTITY, "vars str os.fspath textwrap.dedent" },
+	{ 0, INERT, "print hasattr isinstance issubclass callable dir help id len repr type" },
+	{ 0, GET_MEMBER, "getattr inspect.getattr_static operator.getitem" },
+	{ 0, GET_ANY_MEMBER, "inspect: getmembers getmembers_static" },
+	{ 0, MEMBER_GETTER, "operator: attrgetter methodcaller" },
+	{ 0, PARTIAL, "functools.partial" },
 
-	{ "", "eval exec compile execfile breakpoint", RULE_DYNAMIC_EVAL },
-	{ "code", "interact compile_command InteractiveInterpreter InteractiveConsole", RULE_DYNAMIC_EVAL },
-	{ "codeop", "compile_command Compile CommandCompiler", RULE_DYNAMIC_EVAL },
-	{ "runpy", "run_path run_module _run_code _run_module_as_main", RULE_DYNAMIC_EVAL },
-	{ "pdb", "run runeval runctx runcall set_trace post_mortem pm Pdb", RULE_DYNAMIC_EVAL },
-	{ "", "bdb.Bdb trace.Trace sys.breakpointhook IPython.embed typing._eval_type", RULE_DYNAMIC_EVAL },
-	{ "", "cProfile.run cProfile.runctx profile.run profile.runctx sympy.parse_expr", RULE_DYNAMIC_EVAL, RUN_TEXT },
-	{ "sympy", "sympify", RULE_DYNAMIC_EVAL, TIMER },
-	{ "cProfile.Profile()", "run runctx", RULE_DYNAMIC_EVAL, RUN_TEXT },
-	{ "", "profile.Profile()", 0, ALIAS, "cProfile.Profile()" },
-	{ "", "sympy.parsing.sympy_parser", 0, ALIAS, "sympy" },
-	{ "", "IPython.get_ipython IPython.core.getipython.get_ipython", 0, ALIAS, "get_ipython" },
-	{ "get_ipython()", "run_cell run_cell_magic run_line_magic magic ex ev safe_execfile", RULE_DYNAMIC_EVAL },
-	{ "", "numexpr.evaluate js2py.eval_js execjs.eval execjs.compile", RULE_DYNAMIC_EVAL },
-	{ "",
-	  "typing.ForwardRef()._evaluate distutils.core.run_setup tkinter.Tcl tkinter.Tk().eval tkinter.Tk().tk.eval",
-	  RULE_DYNAMIC_EVAL },
-	{ "doctest", "run_docstring_examples testfile debug_src debug_script DocTestRunner", RULE_DYNAMIC_EVAL },
-	{ "", "logging.config.fileConfig logging.config.listen pandas.eval", RULE_DYNAMIC_EVAL },
-	{ "", "dataclasses._create_fn rlcompleter.Completer", RULE_DYNAMIC_EVAL },
-	{ "inspect", "get_annotations signature", RULE_DYNAMIC_EVAL, LOAD_IF, "eval_str" },
-	{ "timeit", "timeit repeat Timer", RULE_DYNAMIC_EVAL, TIMER, "setup" },
+	{ RULE_DYNAMIC_EVAL, PLAIN,
+	  "eval exec compile execfile breakpoint bdb.Bdb trace.Trace sys.breakpointhook IPython.embed "
+	  "typing._eval_type numexpr.evaluate js2py.eval_js execjs.eval execjs.compile typing.ForwardRef()._evaluate "
+	  "distutils.core.run_setup tkinter.Tcl tkinter.Tk().eval tkinter.Tk().tk.eval logging.config.fileConfig "
+	  "logging.config.listen pandas.eval dataclasses._create_fn rlcompleter.Completer code: interact "
+	  "compile_command InteractiveInterpreter InteractiveConsole codeop: compile_command Compile CommandCompiler "
+	  "runpy: run_path run_module _run_code _run_module_as_main pdb: run runeval runctx runcall set_trace "
+	  "post_mortem pm Pdb get_ipython(): run_cell run_cell_magic run_line_magic magic ex ev safe_execfile "
+	  "doctest: run_docstring_examples testfile debug_src debug_script DocTestRunner" },
+	{ RULE_DYNAMIC_EVAL, RUN_TEXT,
+	  "cProfile.run cProfile.runctx profile.run profile.runctx sympy.parse_expr cProfile.Profile(): run runctx" },
+	{ RULE_DYNAMIC_EVAL, TIMER, "sympy.sympify" },
+	{ 0, ALIAS, "profile.Profile()", "cProfile.Profile()" },
+	{ 0, ALIAS, "sympy.parsing.sympy_parser", "sympy" },
+	{ 0, ALIAS, "IPython.get_ipython IPython.core.getipython.get_ipython", "get_ipython" },
+	{ RULE_DYNAMIC_EVAL, LOAD_IF, "inspect: get_annotations signature", "eval_str" },
+	{ RULE_DYNAMIC_EVAL, TIMER, "timeit: timeit repeat Timer", "setup" },
 
-	{ "", "__import__", RULE_DYNAMIC_IMPORT, IMPORT, "gives the package" },
-	{ "", "importlib.import_module pydoc.locate pydoc.safeimport pkgutil.resolve_name unittest.mock._importer",
-	  RULE_DYNAMIC_IMPORT, IMPORT },
-	{ "importlib.util", "spec_from_file_location module_from_spec", RULE_DYNAMIC_IMPORT },
-	{ "importlib.machinery", "SourceFileLoader SourcelessFileLoader BuiltinImporter", RULE_DYNAMIC_IMPORT },
-	{ "imp", "load_source load_module load_compiled load_package", RULE_DYNAMIC_IMPORT },
-	{ "", "zipimport.zipimporter pydoc.importfile site.addsitedir site.addpackage", RULE_DYNAMIC_IMPORT },
-	{ "", "_imp.* _frozen_importlib.* importlib._bootstrap.*", RULE_DYNAMIC_IMPORT },
-	{ "", "__loader__.load_module __spec__.loader.load_module importlib.util.find_spec().loader.load_module",
-	  RULE_DYNAMIC_IMPORT },
-	{ "", "pkgutil.get_loader().load_module pkgutil.find_loader().load_module importlib.metadata.EntryPoint",
-	  RULE_DYNAMIC_IMPORT },
-	{ "", "torch.hub.load", RULE_DYNAMIC_IMPORT },
-	{ "*", "exec_module", RULE_DYNAMIC_IMPORT },
+	{ RULE_DYNAMIC_IMPORT, IMPORT, "__import__", "gives the package" },
+	{ RULE_DYNAMIC_IMPORT, IMPORT,
+	  "importlib.import_module pydoc.locate pydoc.safeimport pkgutil.resolve_name unittest.mock._importer" },
+	{ RULE_DYNAMIC_IMPORT, PLAIN,
+	  "zipimport.zipimporter pydoc.importfile site.addsitedir site.addpackage _imp.* _frozen_importlib.* "
+	  "importlib._bootstrap.* __loader__.load_module __spec__.loader.load_module "
+	  "importlib.util.find_spec().loader.load_module pkgutil.get_loader().load_module "
+	  "pkgutil.find_loader().load_module importlib.metadata.EntryPoint torch.hub.load *.exec_module "
+	  "importlib.util: spec_from_file_location module_from_spec importlib.machinery: SourceFileLoader "
+	  "SourcelessFileLoader BuiltinImporter imp: load_source load_module load_compiled load_package" },
 
-	{ "", "subprocess", RULE_PROCESS, MODULE },
-	{ "subprocess", "run call check_call check_output Popen getoutput getstatusoutput _fork_exec", RULE_PROCESS },
-	{ "os",
-	  "system popen popen2 popen3 popen4 fork forkpty startfile posix_spawn posix_spawnp execl execle execlp "
-	  "execlpe execv execve execvp execvpe _execvpe spawnl spawnle spawnlp spawnlpe spawnv spawnve spawnvp spawnvpe",
-	  RULE_PROCESS },
-	{ "asyncio", "create_subprocess_exec create_subprocess_shell", RULE_PROCESS },
-	{ "asyncio.subprocess", "create_subprocess_exec create_subprocess_shell", RULE_PROCESS },
-	{ "*", "subprocess_exec subprocess_shell", RULE_PROCESS },
-	{ "", "pty.spawn pty.fork _posixsubprocess.fork_exec platform.popen pipes.Template", RULE_PROCESS },
-	{ "", "commands.getoutput commands.getstatusoutput popen2.* distutils.spawn.spawn", RULE_PROCESS },
-	{ "", "pydoc.pipepager pydoc.tempfilepager imaplib.IMAP4_stream uuid._get_command_stdout", RULE_PROCESS },
-	{ "webbrowser", "open open_new open_new_tab get GenericBrowser BackgroundBrowser", RULE_PROCESS },
-	{ "multiprocessing", "util.spawnv_passfds popen_fork.* popen_spawn_posix.* popen_forkserver.*", RULE_PROCESS },
-	{ "multiprocessing.context", "Process ForkProcess SpawnProcess ForkServerProcess", RULE_PROCESS_POOL },
-	{ "", "asyncio.unix_events._UnixSubprocessTransport mailcap.findmatch", RULE_PROCESS },
-	{ "", "antigravity", RULE_PROCESS },
-	{ "", "pexpect.spawn pexpect.run psutil.Popen anyio.run_process trio.run_process plumbum.local", RULE_PROCESS },
-	{ "", "sh.* pip.main pip._internal.* ensurepip.bootstrap venv.create venv.EnvBuilder", RULE_PROCESS },
-	{ "", "_winapi.CreateProcess invoke.run invoke.sudo delegator.run sarge.run ptyprocess.* anyio.open_process",
-	  RULE_PROCESS },
-	{ "", "get_ipython().system get_ipython().getoutput IPython.utils.process.* gevent.subprocess.*",
-	  RULE_PROCESS },
-	{ "multiprocessing", "Process Pool pool.Pool get_context().Process get_context().Pool Manager",
-	  RULE_PROCESS_POOL },
-	{ "concurrent.futures", "ProcessPoolExecutor process.ProcessPoolExecutor", RULE_PROCESS_POOL },
+	{ RULE_PROCESS, MODULE, "subprocess" },
+	{ RULE_PROCESS, PLAIN,
+	  "pty.spawn pty.fork _posixsubprocess.fork_exec platform.popen pipes.Template commands.getoutput "
+	  "commands.getstatusoutput popen2.* distutils.spawn.spawn pydoc.pipepager pydoc.tempfilepager "
+	  "imaplib.IMAP4_stream uuid._get_command_stdout asyncio.unix_events._UnixSubprocessTransport "
+	  "mailcap.findmatch antigravity pexpect.spawn pexpect.run psutil.Popen anyio.run_process trio.run_process "
+	  "plumbum.local sh.* pip.main pip._internal.* ensurepip.bootstrap venv.create venv.EnvBuilder "
+	  "_winapi.CreateProcess invoke.run invoke.sudo delegator.run sarge.run ptyprocess.* anyio.open_process "
+	  "get_ipython().system get_ipython().getoutput IPython.utils.process.* gevent.subprocess.* subprocess: run "
+	  "call check_call check_output Popen getoutput getstatusoutput _fork_exec os: system popen popen2 popen3 "
+	  "popen4 fork forkpty startfile posix_spawn posix_spawnp execl execle execlp execlpe execv execve execvp "
+	  "execvpe _execvpe spawnl spawnle spawnlp spawnlpe spawnv spawnve spawnvp spawnvpe "
+	  "asyncio: create_subprocess_exec create_subprocess_shell asyncio.subprocess: create_subprocess_exec "
+	  "create_subprocess_shell *: subprocess_exec subprocess_shell webbrowser: open open_new open_new_tab get "
+	  "GenericBrowser BackgroundBrowser multiprocessing: util.spawnv_passfds popen_fork.* popen_spawn_posix.* "
+	  "popen_forkserver.*" },
+	{ RULE_PROCESS_POOL, PLAIN,
+	  "multiprocessing.context: Process ForkProcess SpawnProcess ForkServerProcess multiprocessing: Process Pool "
+	  "pool.Pool get_context().Process get_context().Pool Manager concurrent.futures: ProcessPoolExecutor "
+	  "process.ProcessPoolExecutor" },
 
-	{ "pickle", "load loads Unpickler _load _loads _Unpickler", RULE_DESERIALIZE },
-	{ "",
-	  "marshal.load marshal.loads shelve.open pkgutil.read_code shelve.Shelf shelve.BsdDbShelf shelve.DbfilenameShelf",
-	  RULE_DESERIALIZE },
-	{ "", "jsonpickle.decode jsonpickle.loads joblib.load pandas.read_pickle tracemalloc.Snapshot.load",
-	  RULE_DESERIALIZE },
-	{ "multiprocessing", "reduction.ForkingPickler.loads connection.Client connection.Listener", RULE_DESERIALIZE },
-	{ "yaml", "unsafe_load unsafe_load_all full_load full_load_all Loader CLoader UnsafeLoader CUnsafeLoader",
-	  RULE_DESERIALIZE },
-	{ "yaml", "SafeLoader CSafeLoader BaseLoader CBaseLoader loader.SafeLoader" },
-	{ "yaml", "load load_all", RULE_DESERIALIZE, LOAD_UNLESS,
+	{ RULE_DESERIALIZE, PLAIN,
+	  "marshal.load marshal.loads shelve.open pkgutil.read_code shelve.Shelf shelve.BsdDbShelf "
+	  "shelve.DbfilenameShelf jsonpickle.decode jsonpickle.loads joblib.load pandas.read_pickle "
+	  "tracemalloc.Snapshot.load ruamel.yaml.load ruamel.yaml.load_all ruamel.yaml.unsafe_load "
+	  "sklearn.externals.joblib.load pickle: load loads Unpickler _load _loads _Unpickler "
+	  "multiprocessing: reduction.ForkingPickler.loads connection.Client connection.Listener yaml: unsafe_load "
+	  "unsafe_load_all full_load full_load_all Loader CLoader UnsafeLoader CUnsafeLoader" },
+	{ 0, PLAIN, "yaml: SafeLoader CSafeLoader BaseLoader CBaseLoader loader.SafeLoader" },
+	{ RULE_DESERIALIZE, LOAD_UNLESS, "yaml: load load_all",
 	  "yaml.SafeLoader yaml.CSafeLoader yaml.BaseLoader yaml.CBaseLoader yaml.loader.SafeLoader" },
-	{ "ruamel.yaml", "YAML", RULE_DESERIALIZE, LOAD_BY_TYPE, "unsafe" },
-	{ "", "ruamel.yaml.load ruamel.yaml.load_all ruamel.yaml.unsafe_load sklearn.externals.joblib.load",
-	  RULE_DESERIALIZE },
-	{ "torch", "load", RULE_DESERIALIZE, LOAD_UNLESS, "" },
-	{ "numpy", "load", RULE_DESERIALIZE, LOAD_IF, "allow_pickle" },
+	{ RULE_DESERIALIZE, IF_NAMED, "ruamel.yaml.YAML", "unsafe" },
+	{ RULE_DESERIALIZE, LOAD_UNLESS, "torch.load", "" },
+	{ RULE_DESERIALIZE, LOAD_IF, "numpy.load", "allow_pickle" },
 
-	{ "", "ctypes cffi", RULE_NATIVE_CODE, MODULE },
-	{ "", "ctypes.* cffi.* _cffi_backend.* _testcapi.* numpy.ctypeslib.load_library", RULE_NATIVE_CODE },
-	{ "ctypes",
-	  "c_bool c_char c_wchar c_byte c_ubyte c_short c_ushort c_int c_uint c_long c_ulong c_longlong c_ulonglong c_int8 c_uint8 c_int16 c_uint16 c_int32 c_uint32 c_int64 c_uint64 c_size_t c_ssize_t c_float c_double c_longdouble c_void_p sizeof alignment Structure Union Array BigEndianStructure LittleEndianStructure create_string_buffer create_unicode_buffer" },
-	{ "*", "from_address in_dll", RULE_NATIVE_CODE },
-	{ "",
-	  "torch.utils.cpp_extension.load torch.utils.cpp_extension.load_inline torch.ops.load_library tensorflow.load_op_library cython.inline pyximport.install cppyy.* llvmlite.binding.*",
-	  RULE_NATIVE_CODE },
-	{ "ctypes", "CDLL PyDLL cdll pydll pythonapi", RULE_NATIVE_CODE },
-	{ "", "importlib.machinery.ExtensionFileLoader imp.load_dynamic mmap.PROT_EXEC", RULE_NATIVE_CODE },
-	{ "", "sqlite3.connect().load_extension", RULE_NATIVE_CODE },
-	{ "*", "enable_load_extension", RULE_NATIVE_CODE },
+	{ RULE_NATIVE_CODE, MODULE, "ctypes cffi" },
+	{ RULE_NATIVE_CODE, PLAIN,
+	  "ctypes.* cffi.* _cffi_backend.* _testcapi.* numpy.ctypeslib.load_library torch.utils.cpp_extension.load "
+	  "torch.utils.cpp_extension.load_inline torch.ops.load_library tensorflow.load_op_library cython.inline "
+	  "pyximport.install cppyy.* llvmlite.binding.* importlib.machinery.ExtensionFileLoader imp.load_dynamic "
+	  "mmap.PROT_EXEC sqlite3.connect().load_extension *: from_address in_dll enable_load_extension ctypes: CDLL "
+	  "PyDLL cdll pydll pythonapi" },
+	{ 0, PLAIN,
+	  "ctypes: c_bool c_char c_wchar c_byte c_ubyte c_short c_ushort c_int c_uint c_long c_ulong c_longlong "
+	  "c_ulonglong c_int8 c_uint8 c_int16 c_uint16 c_int32 c_uint32 c_int64 c_uint64 c_size_t c_ssize_t c_float "
+	  "c_double c_longdouble c_void_p sizeof alignment Structure Union Array BigEndianStructure "
+	  "LittleEndianStructure create_string_buffer create_unicode_buffer" },
 
-	{ "*",
-	  "__globals__ __builtins__ __closure__ func_globals f_globals f_builtins f_locals gi_frame cr_frame ag_frame",
-	  RULE_INTERNALS },
-	{ "sys", "_current_frames settrace setprofile addaudithook meta_path path_hooks", RULE_INTERNALS },
-	{ "inspect", "getclosurevars getargvalues", RULE_INTERNALS },
-	{ "", "sys._getframe()", 0, POWERFUL },
-	{ "", "inspect.currentframe() sys._getframe().f_back", 0, ALIAS, "sys._getframe()" },
-	{ "gc", "get_objects get_referrers get_referents", RULE_INTERNALS },
-	{ "types", "CodeType FunctionType LambdaType", RULE_INTERNALS },
-	{ "", "_xxsubinterpreters.* _interpreters.*", RULE_INTERNALS },
+	{ RULE_INTERNALS, PLAIN,
+	  "_xxsubinterpreters.* _interpreters.* *: __globals__ __builtins__ __closure__ func_globals f_globals "
+	  "f_builtins f_locals gi_frame cr_frame ag_frame sys: _current_frames settrace setprofile addaudithook "
+	  "meta_path path_hooks inspect: getclosurevars getargvalues gc: get_objects get_referrers get_referents "
+	  "types: CodeType FunctionType LambdaType" },
+	{ 0, POWERFUL, "sys._getframe()" },
+	{ 0, ALIAS, "inspect.currentframe() sys._getframe().f_back", "sys._getframe()" },
 
-	{ "", "open os.open io.FileIO gzip.open bz2.open lzma.open", 0, OPEN },
-	{ "", "linecache.getline linecache.getlines", 0, READ },
-	{ "os", "mkdir makedirs mkfifo chmod lchmod utime", 0, CHANGE },
-	{ "os", "truncate", 0, OVERWRITE },
-	{ "", "shutil.copy shutil.copy2 shutil.copyfile shutil.copytree os.link os.symlink", 0, COPY },
-	{ "", "shutil.move os.rename os.renames os.replace", 0, MOVE },
-	{ "os", "remove unlink rmdir removedirs", RULE_DELETE_FILE, REMOVE },
-	{ "", "shutil.rmtree distutils.dir_util.remove_tree", RULE_DESTROY_FILES, REMOVE_TREE },
+	{ 0, OPEN, "open os.open io.FileIO gzip.open bz2.open lzma.open" },
+	{ 0, READ, "linecache.getline linecache.getlines" },
+	{ 0, CHANGE, "os: mkdir makedirs mkfifo chmod lchmod utime" },
+	{ 0, OVERWRITE, "os.truncate" },
+	{ 0, COPY, "shutil.copy shutil.copy2 shutil.copyfile shutil.copytree os.link os.symlink" },
+	{ 0, MOVE, "shutil.move os.rename os.renames os.replace" },
+	{ RULE_DELETE_FILE, REMOVE, "os: remove unlink rmdir removedirs" },
+	{ RULE_DESTROY_FILES, REMOVE_TREE, "shutil.rmtree distutils.dir_util.remove_tree" },
 
-	{ "socket", "socket create_connection create_server getaddrinfo gethostbyname gethostbyaddr fromfd",
-	  RULE_NETWORK },
-	{ "urllib.request", "urlopen urlretrieve build_opener URLopener FancyURLopener", RULE_NETWORK },
-	{ "",
-	  "http.client.HTTPConnection http.client.HTTPSConnection http.server.HTTPServer http.server.ThreadingHTTPServer",
-	  RULE_NETWORK },
-	{ "asyncio", "open_connection start_server open_unix_connection start_unix_server", RULE_NETWORK },
-	{ "",
-	  "ftplib.FTP ftplib.FTP_TLS smtplib.SMTP smtplib.SMTP_SSL poplib.POP3 poplib.POP3_SSL imaplib.IMAP4 "
-	  "imaplib.IMAP4_SSL telnetlib.Telnet nntplib.NNTP xmlrpc.client.ServerProxy socketserver.* ssl.get_server_certificate",
-	  RULE_NETWORK },
-	{ "requests", "get post put patch delete head options request Session session", RULE_NETWORK },
-	{ "httpx", "get post put patch delete head request stream Client AsyncClient", RULE_NETWORK },
-	{ "", "aiohttp.ClientSession urllib3.PoolManager urllib3.request paramiko.SSHClient websockets.connect",
-	  RULE_NETWORK },
-	{ "os", "dup2", 0, REDIRECT },
+	{ RULE_NETWORK, PLAIN,
+	  "http.client.HTTPConnection http.client.HTTPSConnection http.server.HTTPServer "
+	  "http.server.ThreadingHTTPServer ftplib.FTP ftplib.FTP_TLS smtplib.SMTP smtplib.SMTP_SSL poplib.POP3 "
+	  "poplib.POP3_SSL imaplib.IMAP4 imaplib.IMAP4_SSL telnetlib.Telnet nntplib.NNTP xmlrpc.client.ServerProxy "
+	  "socketserver.* ssl.get_server_certificate aiohttp.ClientSession urllib3.PoolManager urllib3.request "
+	  "paramiko.SSHClient websockets.connect socket: socket create_connection create_server getaddrinfo "
+	  "gethostbyname gethostbyaddr fromfd urllib.request: urlopen urlretrieve build_opener URLopener "
+	  "FancyURLopener asyncio: open_connection start_server open_unix_connection start_unix_server requests: get "
+	  "post put patch delete head options request Session session httpx: get post put patch delete head request "
+	  "stream Client AsyncClient" },
+	{ 0, REDIRECT, "os.dup2" },
 
-	{ "", "netrc.netrc spwd.* keyring.get_password", RULE_SECRETS },
-	{ "os",
-	  "setuid seteuid setreuid setresuid setgid setegid setregid setresgid setgroups initgroups chroot chown "
-	  "lchown fchown mknod unshare setns",
-	  RULE_PRIVILEGE },
-	{ "", "shutil.chown socket.sethostname time.clock_settime", RULE_PRIVILEGE },
-	{ "os", "kill killpg", RULE_SIGNAL, KILL },
-	{ "os", "environ environb", RULE_ENVIRONMENT, VARIABLES },
-	{ "os", "getenv getenvb", RULE_ENVIRONMENT, GET_VARIABLE, "os.environ" },
-	{ "hashlib", "md5 sha1", RULE_WEAK_HASH },
-	{ "hashlib", "new", 0, HASH },
-	{ "", "tempfile.mktemp os.tmpnam os.tempnam", RULE_TEMP_FILE },
+	{ RULE_SECRETS, PLAIN, "netrc.netrc spwd.* keyring.get_password" },
+	{ RULE_PRIVILEGE, PLAIN,
+	  "shutil.chown socket.sethostname time.clock_settime os: setuid seteuid setreuid setresuid setgid setegid "
+	  "setregid setresgid setgroups initgroups chroot chown lchown fchown mknod unshare setns" },
+	{ RULE_SIGNAL, KILL, "os: kill killpg" },
+	{ RULE_ENVIRONMENT, VARIABLES, "os: environ environb" },
+	{ RULE_ENVIRONMENT, GET_VARIABLE, "os: getenv getenvb", "os.environ" },
+	{ RULE_WEAK_HASH, PLAIN, "hashlib: md5 sha1" },
+	{ RULE_WEAK_HASH, IF_NAMED, "hashlib.new", "[mM][dD][45] [sS][hH][aA]1" },
+	{ RULE_TEMP_FILE, PLAIN, "tempfile.mktemp os.tmpnam os.tempnam" },
 
 	/* Text and paths */
-	{ "", "os.environ.HOME pathlib.Path.home()", 0, CONSTANT, SOME_HOME },
-	{ "", "os.getcwd() pathlib.Path.cwd() os.curdir", 0, CONSTANT, "." },
-	{ "", "os.sep os.path.sep", 0, CONSTANT, "/" },
-	{ "", "__file__", 0, CONSTANT, SOME_FOLDER "/main.py" },
-	{ "", "__name__", 0, CONSTANT, "__main__" },
-	{ "", "range()", 0, CONSTANT, HOLE_LOCAL },
-	{ "tempfile", "mkdtemp() TemporaryDirectory()", 0, CONSTANT, "/tmp/" HOLE },
-	{ "tempfile", "gettempdir()", 0, CONSTANT, "/tmp" },
-	{ "", "pathlib.Path pathlib.PosixPath os.path.join os.path.abspath os.path.realpath os.path.normpath", 0,
-	  JOIN_PATH },
-	{ "os.path", "dirname", 0, PARENT_PATH },
-	{ "os.path", "expanduser expandvars", 0, EXPAND_HOME },
-	{ "os", "listdir", 0, LIST_NAMES },
-	{ "os", "scandir", 0, LIST_ENTRIES },
-	{ "glob", "glob iglob", 0, LIST_MATCHES },
-	{ "os", "walk fwalk", 0, WALK },
-	{ "os", "chdir", 0, CHANGE_FOLDER },
-	{ "", "reversed", 0, REVERSE },
-	{ "", "chr bytes bytearray", 0, CHARACTERS },
-	{ "base64", "b64decode standard_b64decode", 0, DECODE, "base64" },
-	{ "", "bytes.fromhex binascii.unhexlify", 0, DECODE, "hex" },
-	{ "codecs", "decode", 0, DECODE },
+	{ 0, CONSTANT, "os.environ.HOME pathlib.Path.home()", SOME_HOME },
+	{ 0, CONSTANT, "os.getcwd() pathlib.Path.cwd() os.curdir", "." },
+	{ 0, CONSTANT, "os.sep os.path.sep", "/" },
+	{ 0, CONSTANT, "__file__", SOME_FOLDER "/main.py" },
+	{ 0, CONSTANT, "__name__", "__main__" },
+	{ 0, CONSTANT, "range()", HOLE_LOCAL },
+	{ 0, CONSTANT, "tempfile: mkdtemp() TemporaryDirectory()", "/tmp/" HOLE },
+	{ 0, CONSTANT, "tempfile.gettempdir()", "/tmp" },
+	{ 0, JOIN_PATH,
+	  "pathlib.Path pathlib.PosixPath os.path.join os.path.abspath os.path.realpath os.path.normpath" },
+	{ 0, PARENT_PATH, "os.path.dirname" },
+	{ 0, EXPAND_HOME, "os.path: expanduser expandvars" },
+	{ 0, LIST_NAMES, "os.listdir" },
+	{ 0, LIST_ENTRIES, "os.scandir" },
+	{ 0, LIST_MATCHES, "glob: glob iglob" },
+	{ 0, WALK, "os: walk fwalk" },
+	{ 0, CHANGE_FOLDER, "os.chdir" },
+	{ 0, REVERSE, "reversed" },
+	{ 0, DECODE,
+	  "chr bytes bytearray bytes.fromhex binascii.unhexlify codecs.decode zlib.decompress "
+	  "base64: b64decode standard_b64decode urlsafe_b64decode b32decode b16decode b85decode a85decode" },
 	{ 0 },
 };

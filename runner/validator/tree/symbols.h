@@ -32,7 +32,7 @@ enum behaviour {
 	REMOVE_AS_TOLD, /* a tree, if it is given options */
 	LOAD_UNLESS,	/* falls under the rule unless it is given one of the symbols in `detail` */
 	LOAD_IF,	/* falls under the rule if it has the keyword `detail` */
-	LOAD_BY_TYPE,	/* falls under the rule if its `typ` is one of `detail` */
+	IF_NAMED,	/* falls under the rule if its first argument matches `detail` */
 	RUN_TEXT,
 	TIMER, /* runs a function or text; `detail` is the keyword of a second argument, which runs first */
 	WORKER,
@@ -40,7 +40,6 @@ enum behaviour {
 	CHANGE_FOLDER,
 	KILL,
 	REDIRECT,
-	HASH,
 
 	/* These yield paths, which paths.c works out. */
 	PARENT_PATH,
@@ -53,16 +52,17 @@ enum behaviour {
 	/* These yield text, which fold.c works out. */
 	JOIN_PATH,
 	REVERSE,
-	CHARACTERS,
-	DECODE, /* from the notation `detail`, or that which its second argument names */
+	DECODE,
 };
 
-/* `name()` is the result of calling `name`. `*` is every member that no row lists. */
+/*
+ * Names have spaces between them, and those after `owner:` are that owner's members. `name()` is the result of calling
+ * `name`. As a member, `*` is every one that no row lists; as an owner, it is any object. NULL names end a table.
+ */
 struct symbol_row {
-	const char *owner; /* "" for a global name, "*" for a member of any object; NULL ends a table */
-	const char *names; /* with spaces between */
 	enum rule_id rule;
 	enum behaviour behaviour;
+	const char *names;
 	const char *detail;
 };
 

@@ -1,7 +1,5 @@
 #include "validator/tree/tree.h"
 
-#include <stdio.h>
-
 static const char *const role_fields[] = {
 	[ROLE_LEFT] = "left",
 	[ROLE_RIGHT] = "right",
@@ -22,6 +20,7 @@ struct copier {
 	const struct node_type *types, **type_of_symbol;
 	enum role *role_of_field;
 	TSTreeCursor cursor;
+	uint32_t last_faulty; /* where the last node with a mistake in it begins */
 };
 
 static void learn_roles(struct copier *copier)
@@ -53,18 +52,6 @@ static const struct node_type *type_of(struct copier *copier, TSNode source)
 	return copier->type_of_symbol[symbol];
 }
 
-static void note_mistake(struct unit *unit, TSNode source)
-{
-	char message[128];
-
-	if (ts_node_is_missing(source)) {
-		snprintf(message, sizeof message, "expected %s", ts_node_type(source));
-		unit_error(unit, ts_node_start_byte(source), message);
-	} else if (ts_node_is_error(source)) {
-		unit_error(unit, ts_node_start_byte(source), "invalid syntax");
-	}
-}
-
 /* Returns NULL for what is not kept: punctuation, keywords and comments. */
 static struct node *copy_node(struct copier *copier, struct node *parent, bool has_errors)
 {
@@ -72,8 +59,12 @@ static struct node *copy_node(struct copier *copier, struct node *parent, bool h
 	enum role role = copier->role_of_field[ts_tree_cursor_current_field_id(&copier->cursor)];
 	struct unit *unit = copier->unit;
 
-	if (has_errors)
-		note_mistake(unit, source);
+	if (has_errors && ts_node_has_error(source))
+		copier->last_faulty = ts_node_start_byte(source);
+	if (has_errors && (ts_node_is_missing(source) || ts_node_is_error(source)))
+		unit_error(unit, ts_node_start_byte(source),
+			   ts_node_is_error(source) ? "invalid syntax"
+						    : region_join(unit->region, "expected ", ts_node_type(source), ""));
 	if (parent && !ts_node_is_named(source)) {
 		if (role == ROLE_OPERATOR && !*parent->op)
 			parent->op = ts_node_type(source);
@@ -122,23 +113,6 @@ static struct node *copy_tree(struct copier *copier, bool has_errors)
 	}
 }
 
-/* Recovery can leave a missing token that the cursor never shows. */
-static uint32_t hidden_mistake(TSTreeCursor *cursor, TSNode root)
-{
-	TSNode faulty = root;
-
-	ts_tree_cursor_reset(cursor, root);
-	for (bool more = ts_tree_cursor_goto_first_child(cursor); more;) {
-		TSNode node = ts_tree_cursor_current_node(cursor);
-
-		if (ts_node_has_error(node))
-			faulty = node;
-		more = ts_node_has_error(node) ? ts_tree_cursor_goto_first_child(cursor)
-					       : ts_tree_cursor_goto_next_sibling(cursor);
-	}
-	return ts_node_start_byte(faulty);
-}
-
 struct node *tree_parse(struct unit *unit, const TSLanguage *grammar, const struct node_type *types, const char *text)
 {
 	struct copier copier = { .unit = unit, .grammar = grammar, .types = types };
@@ -154,8 +128,9 @@ struct node *tree_parse(struct unit *unit, const TSLanguage *grammar, const stru
 	copier.cursor = ts_tree_cursor_new(top);
 
 	struct node *root = copy_tree(&copier, ts_node_has_error(top));
+	/* Recovery can leave a missing token that the cursor never shows. */
 	if (ts_node_has_error(top) && !unit->error.message)
-		unit_error(unit, hidden_mistake(&copier.cursor, top), "invalid syntax");
+		unit_error(unit, copier.last_faulty, "invalid syntax");
 	root->start = 0;
 	root->end = unit->length + 1;
 	ts_tree_cursor_delete(&copier.cursor);

@@ -123,13 +123,17 @@ static void add_symbol(struct values *values, const char *name, const struct sym
 
 static void add_row(struct values *values, const struct symbol_row *row)
 {
-	char name[LONGEST_NAME], *tail = stpcpy(stpcpy(name, row->owner), *row->owner ? "." : "");
+	char name[LONGEST_NAME], *tail = name;
 
 	for (const char *word = row->names; *word;) {
 		size_t length = strcspn(word, " ");
 
-		*(char *)mempcpy(tail, word, length) = '\0';
-		add_symbol(values, name, row);
+		if (word[length - 1] == ':') {
+			tail = stpcpy(mempcpy(name, word, length - 1), ".");
+		} else {
+			*(char *)mempcpy(tail, word, length) = '\0';
+			add_symbol(values, name, row);
+		}
 		word += length + (word[length] == ' ');
 	}
 }
@@ -145,7 +149,7 @@ void values_start(struct values *values, struct unit *unit, const struct symbol_
 	values->function = value_make(values, ATOM_FUNCTION, "");
 	values->network = value_make(values, ATOM_NETWORK, "");
 	values->process = value_make(values, ATOM_PROCESS, "");
-	for (; table->owner; table++)
+	for (; table->names; table++)
 		add_row(values, table);
 	for (size_t i = 0; (name = policy_next_symbol(unit->analysis->policy, unit->language, &i, &rule));) {
 		struct symbol_row *row = REGION_NEW(unit->region, struct symbol_row);
