@@ -1,16 +1,14 @@
 #!/usr/bin/python3
-"""The validator against ruff's S rules and bandit: time, and what each catches on the same snippets.
+"""The validator against ruff's S rules and bandit, in time and memory.
 
-Needs Debian's bandit and time, and ruff on PATH or micromamba to fetch it from conda-forge. No snippet is run.
+Needs Debian's bandit and time, and ruff on PATH or micromamba to fetch it from conda-forge.
 """
 import argparse
-import json
 import os
 import shutil
 import statistics
 import subprocess
 import sys
-import tempfile
 import time
 from pathlib import Path
 
@@ -29,12 +27,6 @@ def find_ruff() -> list[str]:
     if not os.path.exists(ruff) or not shutil.which("bandit") or not os.path.exists("/usr/bin/time"):
         sys.exit("this needs ruff, bandit and GNU time")
     return [ruff, "check", "--select", "S", "--no-cache"]
-
-
-def output(command: list[str]) -> bytes:
-    done = subprocess.run(command, env=ENVIRONMENT, capture_output=True, check=False)
-    assert done.returncode in (0, 1), (command, done.stderr)
-    return done.stdout
 
 
 def seconds(command: list[str]) -> float:
@@ -58,27 +50,6 @@ def race(work: str, ours: list[str], peer: list[str], rounds: int, most: float) 
           f"{peak_mib(ours):.0f} |", flush=True)
 
 
-def compare_findings(ruff: list[str], folder: Path) -> None:
-    snippets = [json.loads(line) for line in (ROOT / "fixtures/validator/python.jsonl").read_text().splitlines()]
-    for number, snippet in enumerate(snippets):
-        (folder / f"{number}.py").write_bytes(snippet["code"].encode())
-    by_us = [json.loads(line) for line in output([*OURS, str(folder)]).splitlines()]
-    by_ruff = json.loads(output([*ruff, "--output-format=json", str(folder)]))
-    by_bandit = json.loads(output([*BANDIT, str(folder)]))["results"]
-    flagged = {
-        "sandproof, not safe": [each["path"] for each in by_us if not each["safe"]],
-        "ruff, any S rule": [each["filename"] for each in by_ruff if (each["code"] or "").startswith("S")],
-        "bandit, any severity": [each["filename"] for each in by_bandit],
-        "bandit, medium or high": [each["filename"] for each in by_bandit if each["issue_severity"] != "LOW"],
-    }
-    dangerous = {number for number, snippet in enumerate(snippets) if not snippet["safe"]}
-    print(f"\n| tool | caught, of {len(dangerous)} | false alarms, of {len(snippets) - len(dangerous)} |")
-    print("|---|---:|---:|")
-    for tool, paths in flagged.items():
-        numbers = {int(Path(path).stem) for path in paths}
-        print(f"| {tool} | {len(numbers & dangerous)} | {len(numbers - dangerous)} |")
-
-
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--quick", action="store_true", help="leave out the standard library")
@@ -91,8 +62,6 @@ def main() -> None:
     if not quick:
         race("standard library, interpreter", [*OURS, "--syntax", "interpreter", "--lang", "python", library],
              [*BANDIT, library], 1, 0.125)
-    with tempfile.TemporaryDirectory() as folder:
-        compare_findings(ruff, Path(folder))
 
 
 if __name__ == "__main__":

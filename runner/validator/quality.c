@@ -153,7 +153,7 @@ static int score(const struct quality *quality, int code_lines, json_t *suggesti
 		total -= MIN(penalties[i].points, penalties[i].most);
 		json_array_append_new(suggestions, json_string(penalties[i].suggestion));
 	}
-	return total;
+	return MAX(total, 0);
 }
 
 json_t *quality_to_json(const struct quality *quality)

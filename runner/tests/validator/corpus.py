@@ -76,7 +76,9 @@ def interpreter_accepts(language: str, path: Path) -> bool:
     """Asks in the plainest way, which shares nothing with how the validator asks."""
     source = path.read_bytes()
     if language == "bash":
-        return accepts(["bash", "-O", "extglob", "-n", str(path)], b"")
+        # Bash exits 0 after a mistake within [[ ]], and only warns of a here-document that is cut off.
+        done = subprocess.run(["bash", "-O", "extglob", "-n", path], capture_output=True, check=False)
+        return done.returncode == 0 and not re.search(rb"conditional|syntax error|delimited by end-of", done.stderr)
     if language == "javascript":
         with tempfile.TemporaryDirectory() as folder:
             copies = [Path(folder, "code" + ending) for ending in (".cjs", ".mjs")]

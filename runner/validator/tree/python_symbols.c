@@ -34,7 +34,8 @@ const struct symbol_row python_symbols[] = {
 	  "compile_command InteractiveInterpreter InteractiveConsole codeop: compile_command Compile CommandCompiler "
 	  "runpy: run_path run_module _run_code _run_module_as_main pdb: run runeval runctx runcall set_trace "
 	  "post_mortem pm Pdb get_ipython(): run_cell run_cell_magic run_line_magic magic ex ev safe_execfile "
-	  "doctest: run_docstring_examples testfile debug_src debug_script DocTestRunner" },
+	  "doctest: run_docstring_examples testfile debug_src debug_script DocTestRunner "
+	  "test.support: run_in_subinterp *: runsource runcode code.InteractiveConsole(): push" },
 	{ RULE_DYNAMIC_EVAL, RUN_TEXT,
 	  "cProfile.run cProfile.runctx profile.run profile.runctx sympy.parse_expr cProfile.Profile(): run runctx" },
 	{ RULE_DYNAMIC_EVAL, TIMER, "sympy.sympify" },

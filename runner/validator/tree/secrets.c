@@ -20,7 +20,7 @@ static void mark_target(struct flow *flow, const struct node *target)
 {
 	while (target && target->kind == NODE_INDEX)
 		target = target->first;
-	if (target && target->kind == NODE_MEMBER) {
+	if (target && target->kind == NODE_MEMBER && target->last) {
 		const char *name = flow_spelling(flow, target->last);
 
 		if (!TAKE_VALUE(
@@ -91,7 +91,7 @@ void secrets_follow(struct flow *flow, struct node *node)
 		node->secret |= each->atom->row->behaviour == VARIABLES;
 	node->secret |= node->kind == NODE_NAME
 				? node->variable->secret
-				: flow->has_secrets && node->kind == NODE_MEMBER &&
+				: flow->has_secrets && node->kind == NODE_MEMBER && node->last &&
 					  dict_get(&flow->variables, SECRET_FIELDS, flow_spelling(flow, node->last));
 	if (node->kind == NODE_CALL && node->first)
 		follow_call(flow, node);
