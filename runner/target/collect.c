@@ -24,7 +24,7 @@ static const struct field file_fields[] = {
 	{ "name", FIELD_TEXT, "its path in the work directory" },
 	{ "name_base64", FIELD_TEXT, "the exact name, if it is not UTF-8" },
 	{ "size", FIELD_SIZE, "in bytes" },
-	{ "executable", FIELD_BOOL, "whether it can be run" },
+	{ "executable", FIELD_BOOL, "true if it can be run; otherwise absent" },
 	{ "content", FIELD_TEXT, "null if it is not UTF-8" },
 	{ "content_base64", FIELD_TEXT, "the exact bytes, if they are not UTF-8" },
 	{ 0 },
@@ -236,7 +236,8 @@ void collection_to_json(const struct collection *collection, json_t *result)
 		json_t *entry = add_entry(files, file->name);
 
 		json_object_set_new(entry, "size", json_integer((json_int_t)file->bytes.length));
-		json_object_set_new(entry, "executable", json_boolean(file->executable));
+		if (file->executable)
+			json_object_set_new(entry, "executable", json_true());
 		json_set_bytes(entry, "content", buf_text(&file->bytes), file->bytes.length);
 		if (json_object_get(entry, "content_base64"))
 			json_object_set_new(entry, "content", json_null());

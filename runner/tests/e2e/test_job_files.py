@@ -60,8 +60,8 @@ def test_a_folder_is_copied_without_what_its_links_lead_out_to(flag, prefix):
 def test_a_collected_program_can_be_run():
     done = sandproof("exec", "--json", "--collect=*", "--out=out", "--lang=bash", "-c",
                      "cp /bin/true tool; chmod 4755 tool; : >plain")
-    assert [(file["name"], file["executable"]) for file in json.loads(done.stdout)["files"]] == [
-        ("plain", False), ("tool", True)]
+    assert [(file["name"], file.get("executable")) for file in json.loads(done.stdout)["files"]] == [
+        ("plain", None), ("tool", True)]
     assert [Path("out", name).stat().st_mode & 0o7100 for name in ("plain", "tool")] == [0, 0o100]
 
 
