@@ -17,7 +17,7 @@ foreach source, destination : {
       exclude_directories: generated, exclude_files: ['meson.build'])
   endif
 endforeach
-foreach page : ['README.md', 'SECURITY.md']
+foreach page : ['README.md', 'CONTRIBUTING.md', 'SECURITY.md']
   if fs.is_file(top / page)
     install_data(top / page, install_dir: doc_dir)
   endif

@@ -1,4 +1,4 @@
-/* YAML files, read through the tables of schema.h. */
+/* YAML files, read through the tables of schema.h. A mistake fails with its file, line and column. */
 #pragma once
 
 #include "config/reader.h"

@@ -11,7 +11,7 @@ from markdown_it import MarkdownIt
 
 from harness import ROOT
 
-PAGES = [page for page in (ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))) if page.exists()]
+PAGES = [ROOT / "README.md", ROOT / "CONTRIBUTING.md", *sorted((ROOT / "docs").glob("*.md"))]
 CALL = re.compile(r"(?:^|[|(;&] *|^(?:\w+=\S+ +)+)(?:build/)?sandproof +(?=[a-z-])", re.MULTILINE)
 
 
