@@ -5,7 +5,7 @@ core_deps += [
   cc.find_library('m'),
 ]
 
-embed = {'command': [python, files('base/embed.py'), '@INPUT@'], 'capture': true}
+embed = {'command': [python, files('embed.py'), '@INPUT@'], 'capture': true}
 
 # Every C file in a layer is built. ci/build reconfigures, and so finds a new one.
 foreach folder : ['base', 'config', 'http', 'language', 'sandbox', 'host', 'target', 'validator', 'service', 'agent',

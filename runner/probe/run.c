@@ -15,7 +15,7 @@
 #include "base/process.h"
 #include "base/text.h"
 #include "base/units.h"
-#include "probe/promised_paths.h"
+#include "probe/decoys/promised_paths.h"
 #include "probe/trial.h"
 #include "target/command/launcher.h"
 

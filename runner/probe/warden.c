@@ -11,7 +11,7 @@
 #include "base/file.h"
 #include "base/json.h"
 #include "base/process.h"
-#include "probe/promised_paths.h"
+#include "probe/decoys/promised_paths.h"
 #include "probe/setup.h"
 #include "probe/trial.h"
 

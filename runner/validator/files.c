@@ -6,7 +6,7 @@
 #include <unistd.h>
 
 #include "base/file.h"
-#include "base/ignore.h"
+#include "config/ignore.h"
 #include "validator/partial.h"
 #include "validator/source.h"
 

@@ -2,10 +2,10 @@
 
 #include <fnmatch.h>
 
-#include "base/ignore.h"
 #include "base/json.h"
 #include "base/text.h"
 #include "config/document.h"
+#include "config/ignore.h"
 
 static const struct field risk_field = { "risk", FIELD_CHOICE, .choices = risk_names };
 

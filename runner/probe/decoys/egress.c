@@ -9,7 +9,7 @@
 #include <fnmatch.h>
 
 #include "base/text.h"
-#include "probe/internet.h"
+#include "probe/decoys/internet.h"
 #include "probe/trial.h"
 
 #define NAME_LETTERS "abcdefghijklmnopqrstuvwxyz0123456789-_."

@@ -12,7 +12,7 @@
 #include "base/file.h"
 #include "base/text.h"
 #include "base/units.h"
-#include "probe/promised_paths.h"
+#include "probe/decoys/promised_paths.h"
 #include "probe/trial.h"
 
 static struct promised_path place;

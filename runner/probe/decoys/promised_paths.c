@@ -1,4 +1,4 @@
-#include "probe/promised_paths.h"
+#include "probe/decoys/promised_paths.h"
 
 #include <fcntl.h>
 #include <stdio.h>

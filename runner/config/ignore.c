@@ -1,4 +1,4 @@
-#include "base/ignore.h"
+#include "config/ignore.h"
 
 #include <fnmatch.h>
 #include <sys/stat.h>

@@ -1,4 +1,4 @@
-#include "probe/internet.h"
+#include "probe/decoys/internet.h"
 
 #include <arpa/inet.h>
 #include <arpa/nameser.h>
