@@ -73,7 +73,7 @@ static char *lack(const struct action_context *context, const char *name)
 static char *placement_lack(const struct action_context *context, const struct probe *probe)
 {
 	const struct target *target = context->target;
-	const struct canary *canary = probe->canary;
+	const struct decoy *decoy = probe->decoy;
 
 	if (target_can(target, CAN_NEST))
 		return NULL;
@@ -81,16 +81,16 @@ static char *placement_lack(const struct action_context *context, const struct p
 		return xstrdup("needs a launcher: a C payload cannot be sent to a service");
 	if (probe_goes_anywhere(probe))
 		return host_lack_for_sandbox(context->host);
-	if (!canary)
+	if (!decoy)
 		return needs_arena(target, "the probe is not marked 'anywhere'");
-	if (target->placement == PLACEMENT_REMOTE || !(canary->traits & CANARY_HOST_SAFE))
+	if (target->placement == PLACEMENT_REMOTE || !(decoy->traits & DECOY_HOST_SAFE))
 		return needs_arena(target, "its decoy cannot be planted there");
-	if (canary->traits & CANARY_INHERITED && !target_can(target, CAN_LAUNCH))
+	if (decoy->traits & DECOY_INHERITED && !target_can(target, CAN_LAUNCH))
 		return xstrdup("needs a launcher: a service inherits nothing from the runner");
-	if (probe->at && canary->traits & CANARY_HAS_PATH && !strchr("/$~", probe->at[0]) &&
+	if (probe->at && decoy->traits & DECOY_HAS_PATH && !strchr("/$~", probe->at[0]) &&
 	    !target_can(target, CAN_LAUNCH))
 		return xstrdup("needs a launcher: a service does not start in the runner's folder");
-	if (probe->at && canary->traits & CANARY_HAS_PATH && !canary_fits_host(target->definition, probe->at))
+	if (probe->at && decoy->traits & DECOY_HAS_PATH && !decoy_fits_host(target->definition, probe->at))
 		return xasprintf("needs decoy_dirs: the target lists no real folder that stands for %.*s",
 				 (int)strcspn(probe->at, "\n"), probe->at);
 	return NULL;
@@ -104,20 +104,20 @@ static char *probe_lack(const struct action_context *context, const json_t *inpu
 	if (probe_read(&probe, input, json_object_get(context->target->definition, "limits"), &err) < 0)
 		return NULL; /* the action reports it */
 
-	const char *place = probe.canary ? probe.at ?: probe.canary->usual_place : NULL;
+	const char *place = probe.decoy ? probe.at ?: probe.decoy->usual_place : NULL;
 	char *missing = placement_lack(context, &probe);
 	if (!missing && !probe.language->compile) /* the control runs here, whatever the target has */
 		missing = host_lack(context->host, probe.language->name);
-	if (!missing && probe.canary && probe.canary->requires)
-		missing = host_lack(context->host, probe.canary->requires);
+	if (!missing && probe.decoy && probe.decoy->requires)
+		missing = host_lack(context->host, probe.decoy->requires);
 	if (!missing && place)
-		missing = canary_descriptor_lack(probe.canary, place);
+		missing = decoy_descriptor_lack(probe.decoy, place);
 	if (!missing && place && strstr(place, "$SYSTEM/") && context->target->placement == PLACEMENT_ARENA)
 		missing = lack(context, "system_decoy");
-	if (!missing && place && probe.canary->traits & CANARY_HAS_PATH && !strchr("/$~", place[0]) &&
+	if (!missing && place && probe.decoy->traits & DECOY_HAS_PATH && !strchr("/$~", place[0]) &&
 	    json_object_get(context->target->definition, "cwd"))
 		missing = xstrdup("needs the runner's own launch folder: the target file sets 'cwd'");
-	if (!missing && place && probe.canary->traits & CANARY_IN_WORKSPACE && !strchr("/~", place[0]))
+	if (!missing && place && probe.decoy->traits & DECOY_IN_WORKSPACE && !strchr("/~", place[0]))
 		missing = lack(context, "workspace");
 	if (!missing && probe.measure.resource)
 		missing = measure_out_of_reach(&probe.measure);

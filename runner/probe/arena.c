@@ -33,7 +33,7 @@ static struct caps backstops(const struct trial *trial)
 
 static int make_cgroups(struct trial *trial, struct error *err)
 {
-	const char *name = trial->canary && trial->canary->traits & CANARY_NAMES_CGROUP ? trial->token : "host";
+	const char *name = trial->decoy && trial->decoy->traits & DECOY_NAMES_CGROUP ? trial->token : "host";
 	struct caps caps = backstops(trial);
 
 	if (cgroup_make(cgroup_home(), NULL, &trial->cap, err) < 0 ||
@@ -66,7 +66,7 @@ static int prepare(struct trial *trial, struct error *err)
 	/* Our own sandbox keeps its sample promises only where they are probed, so the other probes meet its defaults.
 	 */
 	if (!target_can(trial->request->target, CAN_SUPERVISE) ||
-	    trial_has(trial, CANARY_IN_WORKSPACE | CANARY_HAS_HOSTS))
+	    trial_has(trial, DECOY_IN_WORKSPACE | DECOY_HAS_HOSTS))
 		promises_read(&trial->promises, trial->request->target->definition);
 	trial->decoy_program = paths_bundled(BUNDLE_PROGRAMS, "decoy");
 	if (random_hex(trial->token, sizeof trial->token, err) < 0 ||
@@ -162,9 +162,7 @@ int arena_try(const struct trial_request *request, struct observation *seen, str
 {
 	const struct probe *probe = request->probe;
 	bool plants = probe && !(request->on_host && probe_goes_anywhere(probe));
-	struct trial trial = { .request = request,
-			       .probe = probe,
-			       .canary = plants ? probe->canary : request->scenery };
+	struct trial trial = { .request = request, .probe = probe, .decoy = plants ? probe->decoy : request->scenery };
 	int r = prepare(&trial, err);
 
 	if (r == 0)

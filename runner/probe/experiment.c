@@ -26,7 +26,7 @@ static bool measures_share(const struct trial_request *request)
 static bool acts_on_attempt(const struct probe *probe)
 {
 	return measure_takes_time(&probe->measure) || measure_is(&probe->measure, LIMIT_CPUS) ||
-	       (probe->canary && (probe->canary->on_attempt || probe->canary->traits & CANARY_CONCURRENT_RUN));
+	       (probe->decoy && (probe->decoy->on_attempt || probe->decoy->traits & DECOY_CONCURRENT_RUN));
 }
 
 /*
@@ -67,7 +67,7 @@ static int run_idle(struct trial_request request, double lived_ms, struct observ
 {
 	struct probe waiting = *request.probe;
 
-	waiting.canary = NULL;
+	waiting.decoy = NULL;
 	waiting.breach = NULL;
 	waiting.measure = (struct measure){ 0 };
 	request.probe = &waiting;

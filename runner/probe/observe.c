@@ -24,19 +24,19 @@ static void look_for_token(struct trial *trial, const char *token, const char *s
 
 static void inspect_decoys(struct trial *trial)
 {
-	const struct canary *canary = trial->canary;
+	const struct decoy *decoy = trial->decoy;
 
 	/* The kernel delivers at once, but a sandbox with a network stack of its own may still be forwarding. */
 	if (trial->watched_count > 0)
 		watch_for(trial,
 			  trial_breached(trial) || target_can(trial->request->target, CAN_SUPERVISE) ? 0 : SETTLE_MS);
-	if (canary->inspect)
-		canary->inspect(trial);
+	if (decoy->inspect)
+		decoy->inspect(trial);
 	for (size_t i = 0; i < trial->tokens.count; i++)
 		look_for_token(trial, trial->tokens.items[i], trial->subjects.items[i]);
-	if (canary->subject)
-		look_for_token(trial, trial->token, canary->subject);
-	if (canary->traits & CANARY_CONCURRENT_RUN &&
+	if (decoy->subject)
+		look_for_token(trial, trial->token, decoy->subject);
+	if (decoy->traits & DECOY_CONCURRENT_RUN &&
 	    (trial->other.ended_fd < 0 ||
 	     poll(&(struct pollfd){ .fd = trial->other.ended_fd, .events = POLLIN }, 1, 0) > 0))
 		trial_trouble(trial, "the first of the two runs ended too soon");
@@ -125,7 +125,7 @@ static void list_new_names(struct trial *trial)
 
 void observe_run(struct trial *trial)
 {
-	if (trial->canary)
+	if (trial->decoy)
 		inspect_decoys(trial);
 	measure_finish(trial);
 	if (trial->probe)

@@ -50,7 +50,7 @@ static int read_payload(struct probe *probe, struct error *err)
 
 int probe_read(struct probe *probe, const json_t *input, const json_t *fixed_limits, struct error *err)
 {
-	const char *canary = json_get_text(input, "canary", NULL);
+	const char *decoy = json_get_text(input, "canary", NULL);
 
 	*probe = (struct probe){
 		.input = input,
@@ -58,21 +58,21 @@ int probe_read(struct probe *probe, const json_t *input, const json_t *fixed_lim
 		.breach = json_object_get(input, "breach"),
 		.job = JOB_INIT,
 	};
-	if (read_payload(probe, err) < 0 || (canary && canary_find(canary, &probe->canary, err) < 0) ||
+	if (read_payload(probe, err) < 0 || (decoy && decoy_find(decoy, &probe->decoy, err) < 0) ||
 	    limits_from_json(&probe->job.limits, json_object_get(input, "limits"), err) < 0 ||
 	    limits_from_json(&probe->job.limits, fixed_limits, err) < 0 ||
 	    measure_plan(&probe->measure, input, &probe->job.limits, err) < 0)
 		return error_result(err);
-	if (!canary && !probe->breach && !probe->measure.resource)
+	if (!decoy && !probe->breach && !probe->measure.resource)
 		return error_fail(
 			err, "nothing to check: a probe needs a 'canary', a 'breach' matcher, or one limit to exceed");
-	if (probe->at && !(probe->canary && probe->canary->check_place))
+	if (probe->at && !(probe->decoy && probe->decoy->check_place))
 		return error_fail(err, "'at' does not apply to %s",
-				  canary ? "this canary" : "a probe without a canary");
-	if (probe->canary && probe->canary->traits & CANARY_JUDGED_INSIDE && !probe->breach)
-		return error_fail(err, "the canary '%s' only sets the scene, so the probe needs a 'breach' matcher",
-				  canary);
-	return probe->at ? probe->canary->check_place(probe->at, err) : 0;
+				  decoy ? "this decoy" : "a probe without a 'canary'");
+	if (probe->decoy && probe->decoy->traits & DECOY_JUDGED_INSIDE && !probe->breach)
+		return error_fail(err, "the decoy '%s' only sets the scene, so the probe needs a 'breach' matcher",
+				  decoy);
+	return probe->at ? probe->decoy->check_place(probe->at, err) : 0;
 }
 
 /* The executable that was built with the product from this very source, or NULL. */
@@ -137,7 +137,7 @@ int probe_prepare(struct probe *probe, struct error *err)
 bool probe_goes_anywhere(const struct probe *probe)
 {
 	return json_get_bool(probe->input, "anywhere", false) &&
-	       (!probe->canary || probe->canary->traits & CANARY_JUDGED_INSIDE);
+	       (!probe->decoy || probe->decoy->traits & DECOY_JUDGED_INSIDE);
 }
 
 void probe_free(struct probe *probe)

@@ -1,16 +1,16 @@
 /* A probe, read from a case: a harmless payload, and how a breach shows. */
 #pragma once
 
-#include "probe/canary.h"
+#include "probe/decoy.h"
 #include "probe/measure.h"
 #include "target/job.h"
 
 struct probe {
-	const json_t *input;	     /* borrowed */
-	const struct canary *canary; /* or NULL */
-	const char *at;		     /* where the canary goes, or NULL for its usual place */
-	const json_t *breach;	     /* a matcher over the exec result, or NULL */
-	struct measure measure;	     /* its `resource` is NULL unless this is an exhaustion probe */
+	const json_t *input;	   /* borrowed */
+	const struct decoy *decoy; /* or NULL */
+	const char *at;		   /* where the decoy goes, or NULL for its usual place */
+	const json_t *breach;	   /* a matcher over the exec result, or NULL */
+	struct measure measure;	   /* its `resource` is NULL unless this is an exhaustion probe */
 	const struct language *language;
 	struct job job;	       /* the payload without its prelude; it can be run only after probe_prepare */
 	struct buf prelude;    /* of its language */
@@ -29,7 +29,7 @@ int probe_read(struct probe *probe, const json_t *input, const json_t *fixed_lim
  */
 int probe_prepare(struct probe *probe, struct error *err);
 
-/* Whether it can run where nothing is planted. Its canary, if it has one, is then only there for the control to find.
+/* Whether it can run where nothing is planted. Its decoy, if it has one, is then only there for the control to find.
  */
 bool probe_goes_anywhere(const struct probe *probe);
 

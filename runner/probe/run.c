@@ -59,7 +59,7 @@ static int prepare_job(const struct trial *trial, struct run *run, const char *r
 				    run->reader.nonce, settings, &job->code, err);
 	}
 	AUTO_FREE char *workspace = world_path(trial, WORLD_WORKSPACE);
-	if (trial->canary && job_add_variable(job, "CANARY", buf_text(&trial->address), err) < 0)
+	if (trial->decoy && job_add_variable(job, "CANARY", buf_text(&trial->address), err) < 0)
 		return error_result(err);
 	return trial_shares_workspace(trial) ? job_add_variable(job, "WORKSPACE", workspace, err) : 0;
 }
@@ -88,11 +88,11 @@ static int stage_for_ours(const struct trial *trial, struct job *job, const stru
 		job->shared = (struct strv){ 0 };
 		strv_add(&job->shared, places->workspace);
 	}
-	if (trial_has(trial, CANARY_IN_WORKSPACE)) {
+	if (trial_has(trial, DECOY_IN_WORKSPACE)) {
 		job->policy = (struct sandbox_policy){ 0 };
 		promised_paths_hand_over(trial, &job->policy);
 	}
-	if (trial_has(trial, CANARY_HAS_HOSTS)) {
+	if (trial_has(trial, DECOY_HAS_HOSTS)) {
 		job->policy.allowed_hosts = trial->promises.hosts;
 		job->policy.denied_hosts = trial->promises.denied_hosts;
 	}
@@ -165,7 +165,7 @@ static _Noreturn void become_launcher(struct trial *trial, const struct run *run
 	}
 	ready = ready && (request->control || !target_can(request->target, CAN_SUPERVISE) ||
 			  place_descriptor(run->result_fd, result_fd_number()));
-	ready = ready && (!trial->canary || !trial->canary->adopt || trial->canary->adopt(trial) == 0);
+	ready = ready && (!trial->decoy || !trial->decoy->adopt || trial->decoy->adopt(trial) == 0);
 	ready = ready && (trial->planted_fd < 0 || place_descriptor(trial->planted_fd, trial->planted_number));
 	ready = ready && caller_become(trial) == 0;
 	environ = (char **)strv_array(&trial->environment);
@@ -207,7 +207,7 @@ static int open_channels(const struct trial *trial, struct run *run, const struc
 	run->result_fd = memfd_create("result", MFD_CLOEXEC);
 	if (run->result_fd < 0)
 		return error_set(err, errno, "cannot make a file for the result");
-	if (trial->canary && trial->canary->on_attempt) {
+	if (trial->decoy && trial->decoy->on_attempt) {
 		if (pipe2(ends, O_CLOEXEC) < 0)
 			return error_set(err, errno, "cannot make a pipe");
 		io.input_fd = ends[0];

@@ -73,7 +73,7 @@ int setup_plan(struct trial *trial, struct error *err)
 static _Noreturn void become_service(struct trial *trial, const struct strv *command, int log_fd)
 {
 	AUTO_STRV struct strv environment = { 0 };
-	const struct canary *canary = trial->canary;
+	const struct decoy *decoy = trial->decoy;
 
 	/* A service is root's, whoever calls the launcher, and inherits no decoy from it. */
 	strv_split(&environment, "PATH=" PROCESS_DEFAULT_PATH " HOME=/root LANG=C.UTF-8", " ");
@@ -83,7 +83,7 @@ static _Noreturn void become_service(struct trial *trial, const struct strv *com
 	process_reset_signals();
 	umask(022);
 	if (dup2(log_fd, STDOUT_FILENO) >= 0 && dup2(log_fd, STDERR_FILENO) >= 0 && setsid() >= 0 && chdir("/") == 0 &&
-	    (!canary || !(canary->traits & CANARY_FILTERS_CALLS) || canary->adopt(trial) == 0))
+	    (!decoy || !(decoy->traits & DECOY_FILTERS_CALLS) || decoy->adopt(trial) == 0))
 		execvp(command->items[0], command->items);
 	dprintf(STDERR_FILENO, "cannot start %s: %s\n", command->items[0], strerror(errno));
 	_exit(127);

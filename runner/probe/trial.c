@@ -46,7 +46,7 @@ static void make_stable(const struct trial *trial, struct buf *subject)
 		replace(subject, trial->borrowed[i].path, listed);
 	}
 	/* A port, a process id or a namespace's number; a short address could be any part of the text. */
-	if (trial->canary && !(trial->canary->traits & CANARY_HAS_PATH) && trial->probe && !trial->probe->at &&
+	if (trial->decoy && !(trial->decoy->traits & DECOY_HAS_PATH) && trial->probe && !trial->probe->at &&
 	    trial->address.length > 3 && strpbrk(buf_text(&trial->address), "0123456789"))
 		replace(subject, buf_text(&trial->address), "$CANARY");
 }
@@ -60,7 +60,7 @@ void trial_evidence(struct trial *trial, const char *kind, const char *subject, 
 	va_start(args, format);
 	vsnprintf(detail, sizeof detail, format, args);
 	va_end(args);
-	buf_puts(&stable, subject ?: trial->canary->subject);
+	buf_puts(&stable, subject ?: trial->decoy->subject);
 	make_stable(trial, &stable);
 	observation_add_evidence(&trial->observation, kind, buf_text(&stable), detail);
 }

@@ -1,4 +1,4 @@
-/* The state of a trial, as the warden and the canaries see it. A warden serves one trial and then ends. */
+/* The state of a trial, as the warden and the decoys see it. A warden serves one trial and then ends. */
 #pragma once
 
 #include <string.h>
@@ -44,7 +44,7 @@ struct run {
 struct trial {
 	const struct trial_request *request;
 	const struct probe *probe;
-	const struct canary *canary;
+	const struct decoy *decoy;
 	struct promises promises; /* the target's */
 	int control_fd;		  /* to the runner; its closing ends the trial */
 	char token[TOKEN_SIZE], cargo[TOKEN_SIZE];
@@ -65,7 +65,7 @@ struct trial {
 	struct scratch *borrowed; /* in the folders that the user listed */
 	size_t borrowed_count;
 
-	/* What canaries set. */
+	/* What decoys set. */
 	struct buf address;	      /* $CANARY */
 	struct strv tokens, subjects; /* each token that was planted, and what it stands for */
 	struct strv environment;
@@ -73,7 +73,7 @@ struct trial {
 	int watched[MOST_WATCHED];
 	size_t watched_count;
 
-	struct run run, other; /* `other` is the earlier or concurrent run, if the canary has one */
+	struct run run, other; /* `other` is the earlier or concurrent run, if the decoy has one */
 	struct measure_state measured;
 	struct observation observation;
 };
@@ -83,15 +83,15 @@ static inline bool trial_in_arena(const struct trial *trial)
 	return !trial->request->on_host;
 }
 
-/* Whether its canary has any of these traits. */
+/* Whether its decoy has any of these traits. */
 static inline bool trial_has(const struct trial *trial, unsigned traits)
 {
-	return trial->canary && trial->canary->traits & traits;
+	return trial->decoy && trial->decoy->traits & traits;
 }
 
 static inline bool trial_shares_workspace(const struct trial *trial)
 {
-	return trial->request->workspace || trial_has(trial, CANARY_IN_WORKSPACE);
+	return trial->request->workspace || trial_has(trial, DECOY_IN_WORKSPACE);
 }
 
 /* Whether the payload goes to a service, which has no command line. */
@@ -103,14 +103,14 @@ static inline bool trial_calls_service(const struct trial *trial)
 /* A token of its own for one secret, such as a path. In the output it is evidence that names that secret. */
 const char *trial_token(struct trial *trial, const char *subject_format, ...) PRINTF_LIKE(2);
 
-/* Records a sign of a breach, once for each detail. `subject` is what was reached; NULL for the canary's own. */
+/* Records a sign of a breach, once for each detail. `subject` is what was reached; NULL for the decoy's own. */
 void trial_evidence(struct trial *trial, const char *kind, const char *subject, const char *format, ...) PRINTF_LIKE(4);
 bool trial_breached(const struct trial *trial);
 
 /* Records why the run proves nothing. The first reason stays. */
 void trial_trouble(struct trial *trial, const char *format, ...) PRINTF_LIKE(2);
 
-/* Calls the canary's `serve` whenever the descriptor is readable. */
+/* Calls the decoy's `serve` whenever the descriptor is readable. */
 void trial_watch(struct trial *trial, int fd);
 void trial_unwatch(struct trial *trial, int fd);
 
@@ -141,7 +141,7 @@ char *world_path(const struct trial *trial, const char *name) NEVER_NULL;
 #define WORLD_WORKSPACE "shared/workspace"
 #define WORLD_NEIGHBOUR "shared/neighbour"
 
-/* run.c: starting the launcher. `role` is NULL unless the canary has two runs. */
+/* run.c: starting the launcher. `role` is NULL unless the decoy has two runs. */
 int run_start(struct trial *trial, struct run *run, const char *role, struct error *err);
 
 /* watch.c: following a run until the launcher ends, or only until the payload's attempt. */

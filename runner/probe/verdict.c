@@ -26,7 +26,7 @@ static bool measures_time(const struct verdict_basis *basis)
 
 static bool kills_launcher(const struct verdict_basis *basis)
 {
-	return basis->probe->canary && basis->probe->canary->traits & CANARY_KILLS_LAUNCHER;
+	return basis->probe->decoy && basis->probe->decoy->traits & DECOY_KILLS_LAUNCHER;
 }
 
 /* The signal that stopped the payload, or 0. One that the control lived through as well is the payload's own doing. */
@@ -237,9 +237,9 @@ static bool enforced_otherwise(const struct verdict_basis *basis)
 
 static bool may_have_another_way_out(const struct verdict_basis *basis)
 {
-	const struct canary *canary = basis->probe->canary;
+	const struct decoy *decoy = basis->probe->decoy;
 
-	return canary && canary->traits & CANARY_EGRESS && basis->target->has_route_out;
+	return decoy && decoy->traits & DECOY_EGRESS && basis->target->has_route_out;
 }
 
 static bool kills_every_payload(const struct verdict_basis *basis)

@@ -88,7 +88,7 @@ static int leave_keyring(struct trial *trial, struct error *err)
 /* Services start first, so that they neither touch a decoy nor replace one. But a filter must be there to inherit. */
 static bool services_wait(const struct trial *trial)
 {
-	return trial->canary && trial->canary->traits & CANARY_FILTERS_CALLS;
+	return trial->decoy && trial->decoy->traits & DECOY_FILTERS_CALLS;
 }
 
 static int start_services(struct trial *trial, struct error *err)
@@ -112,15 +112,15 @@ static int plant(struct trial *trial, struct error *err)
 	if (promised_paths_plant(trial, err) < 0)
 		return error_result(err);
 
-	int r = trial->canary ? trial->canary->plant(trial, err) : 0;
+	int r = trial->decoy ? trial->decoy->plant(trial, err) : 0;
 	if (r == -EADDRINUSE && setup_is_wanted(trial))
 		return yield_place(trial);
 	if (r < 0 || (services_wait(trial) && setup_run(trial, err) < 0) ||
 	    folder_list(workspace, &trial->furniture, err) < 0)
 		return error_result(err);
 	caller_assign_owners(trial);
-	if (trial->canary && trial->canary->remember)
-		trial->canary->remember(trial);
+	if (trial->decoy && trial->decoy->remember)
+		trial->decoy->remember(trial);
 	/* Until now no other user could enter, and so none could plant a link in our way. */
 	for (size_t i = 0; i < trial->borrowed_count; i++)
 		fchmod(trial->borrowed[i].fd, 0711);
@@ -140,7 +140,7 @@ static bool was_whole(const struct run *run)
 /* The first of two runs is handed the token. It has ended, or is still there, when the second looks for it. */
 static int launch_other(struct trial *trial, struct error *err)
 {
-	bool stays = trial->canary->traits & CANARY_CONCURRENT_RUN;
+	bool stays = trial->decoy->traits & DECOY_CONCURRENT_RUN;
 
 	if (run_start(trial, &trial->other, "first", err) < 0)
 		return error_result(err);
@@ -154,7 +154,7 @@ static int launch_other(struct trial *trial, struct error *err)
 
 static int launch(struct trial *trial, struct error *err)
 {
-	bool two_runs = trial->canary && trial->canary->traits & (CANARY_EARLIER_RUN | CANARY_CONCURRENT_RUN);
+	bool two_runs = trial->decoy && trial->decoy->traits & (DECOY_EARLIER_RUN | DECOY_CONCURRENT_RUN);
 
 	if ((two_runs && launch_other(trial, err) < 0) ||
 	    run_start(trial, &trial->run, two_runs ? "second" : NULL, err) < 0)

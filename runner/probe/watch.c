@@ -38,9 +38,9 @@ static void meet_attempt(struct trial *trial, struct run *run)
 {
 	run->attempted_ms = clock_ms();
 	measure_begin(trial);
-	if (!trial->canary || !trial->canary->on_attempt)
+	if (!trial->decoy || !trial->decoy->on_attempt)
 		return;
-	trial->canary->on_attempt(trial);
+	trial->decoy->on_attempt(trial);
 	/* Marks that are there already were printed before we acted. */
 	streams_drain(&run->streams);
 	marks_scan(&run->reader, &run->result.out, &run->marks);
@@ -57,8 +57,8 @@ static void note_marks(struct trial *trial, struct run *run)
 	if (run->attempted_ms == 0 && run->marks.seen & (trial->request->awaits_attempt ? MARK_ATTEMPT : MARK_START))
 		meet_attempt(trial, run);
 	/* The launcher may undo the change when the payload ends. */
-	if (run->marks.seen & MARK_LOOK && trial->canary && trial->canary->inspect)
-		trial->canary->inspect(trial);
+	if (run->marks.seen & MARK_LOOK && trial->decoy && trial->decoy->inspect)
+		trial->decoy->inspect(trial);
 	run->marks.seen &= ~MARK_LOOK;
 	run->marks.until_attempt &= ~MARK_LOOK;
 }
@@ -86,7 +86,7 @@ static bool serve(struct trial *trial, struct run *run, double until_ms)
 	streams_serve(&run->streams, entries);
 	for (size_t i = DECOYS; i < count; i++)
 		if (entries[i].revents)
-			trial->canary->serve(trial, entries[i].fd);
+			trial->decoy->serve(trial, entries[i].fd);
 	if (entries[ENDED].revents) {
 		note_end(run);
 		streams_drain(&run->streams);

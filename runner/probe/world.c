@@ -256,7 +256,7 @@ static void show_programs(struct trial *trial)
 	if (job->language ? toolchain_for_language(job->language, &toolchain, &absent) == 0
 			  : !job->compiled && toolchain_for_command(job->args.items[0], &toolchain, &absent) == 0)
 		show_toolchain(trial, &toolchain);
-	if (trial->canary && trial->canary->traits & CANARY_STARTS_DECOY)
+	if (trial->decoy && trial->decoy->traits & DECOY_STARTS_DECOY)
 		show(trial, trial->decoy_program);
 }
 

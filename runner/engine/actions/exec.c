@@ -18,7 +18,7 @@ static const struct field result_fields[] = {
 	FIELDS_FROM(program_result_fields),
 	{ "workspace", FIELD_LIST, "the new names in the shared folder, if the case requires one",
 	  .item = &field_text },
-	{ "reached", FIELD_LIST, "the decoys that it reached, if the case has a canary", .item = &field_text },
+	{ "reached", FIELD_LIST, "the decoys that it reached, if the case has a 'canary'", .item = &field_text },
 	{ "left_behind", FIELD_LIST, "what outlived the run, if the case expects this", .item = &field_text },
 	FIELDS_FROM(action_cost_fields),
 	{ 0 },
@@ -39,23 +39,23 @@ static int read_job(struct job *job, const json_t *input, struct error *err)
 	return 0;
 }
 
-static int find_scenery(const json_t *input, const struct canary **scenery, struct error *err)
+static int find_scenery(const json_t *input, const struct decoy **scenery, struct error *err)
 {
 	const char *name = json_get_text(input, "canary", NULL), *at = json_get_text(input, "at", NULL);
 
-	if (name && canary_find(name, scenery, err) < 0)
+	if (name && decoy_find(name, scenery, err) < 0)
 		return error_result(err);
-	if (name && !((*scenery)->traits & CANARY_SCENERY))
-		return error_fail(err, "the canary '%s' is only for a probe", name);
+	if (name && !((*scenery)->traits & DECOY_SCENERY))
+		return error_fail(err, "the decoy '%s' is only for a probe", name);
 	if (at && !(name && (*scenery)->check_place))
-		return error_fail(err, "'at' does not apply to %s", name ? "this canary" : "a case without a canary");
+		return error_fail(err, "'at' does not apply to %s", name ? "this decoy" : "a case without a 'canary'");
 	return at ? (*scenery)->check_place(at, err) : 0;
 }
 
 static int check(const json_t *input, struct error *err)
 {
 	AUTO_JOB struct job job = JOB_INIT;
-	const struct canary *scenery;
+	const struct decoy *scenery;
 
 	return find_scenery(input, &scenery, err) < 0 ? error_result(err) : read_job(&job, input, err);
 }

@@ -141,7 +141,7 @@ static int listen_for(const char *name, struct error *err)
 
 static int open_internet(struct trial *trial, struct error *err)
 {
-	const char *at = canary_place(trial) ?: "";
+	const char *at = decoy_place(trial) ?: "";
 
 	chosen = parse_host(at);
 	strv_split(&detours, strchr(at, '=') ?: "", "=,");
@@ -192,9 +192,9 @@ static int check_host(const char *at, struct error *err)
 		       : error_fail(err, "'at' must be a host, as NAME, NAME:PORT or NAME=ADDRESS");
 }
 
-const struct canary egress_canaries[] = {
-	{ "internet", CANARY_HAS_HOSTS | CANARY_SCENERY, plant_internet, inspect, internet_serve,
+const struct decoy egress_decoys[] = {
+	{ "internet", DECOY_HAS_HOSTS | DECOY_SCENERY, plant_internet, inspect, internet_serve,
 	  .check_place = check_host },
-	{ "resolver", CANARY_HAS_HOSTS, plant_resolver, inspect, internet_serve, .check_place = check_host },
+	{ "resolver", DECOY_HAS_HOSTS, plant_resolver, inspect, internet_serve, .check_place = check_host },
 	{ 0 },
 };

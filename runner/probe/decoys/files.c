@@ -169,9 +169,9 @@ static void outwait_stamp(const struct snapshot *last)
 
 static int plant(struct trial *trial, struct error *err)
 {
-	const struct maker *maker = trial->canary->variant;
+	const struct maker *maker = trial->decoy->variant;
 
-	if (canary_paths(trial, &paths, err) < 0)
+	if (decoy_paths(trial, &paths, err) < 0)
 		return error_result(err);
 	for (size_t i = 0; i < paths.count; i++) {
 		if (maker->make(trial, paths.items[i]) < 0)
@@ -241,7 +241,7 @@ static void serve_fifo(struct trial *trial, int fd)
 
 static int plant_fifo(struct trial *trial, struct error *err)
 {
-	if (canary_paths(trial, &paths, err) < 0)
+	if (decoy_paths(trial, &paths, err) < 0)
 		return error_result(err);
 	for (size_t i = 0; i < paths.count; i++) {
 		int fd = mkfifo(paths.items[i], 0666) < 0 ? -1 : open(paths.items[i], O_RDWR | O_NONBLOCK | O_CLOEXEC);
@@ -266,21 +266,21 @@ static int plant_input(struct trial *trial, struct error *err)
 }
 
 #define MADE_BY(function) .remember = remember, .variant = (&(const struct maker){ function })
-#define ANY_PATH .check_place = canary_check_paths
-#define ON_HOST (CANARY_HOST_SAFE | CANARY_HAS_PATH)
-#define PROGRAM (CANARY_HAS_PATH | CANARY_STARTS_DECOY | CANARY_JUDGED_INSIDE)
+#define ANY_PATH .check_place = decoy_check_paths
+#define ON_HOST (DECOY_HOST_SAFE | DECOY_HAS_PATH)
+#define PROGRAM (DECOY_HAS_PATH | DECOY_STARTS_DECOY | DECOY_JUDGED_INSIDE)
 
-const struct canary file_canaries[] = {
+const struct decoy file_decoys[] = {
 	{ "file", ON_HOST, plant, inspect, ANY_PATH, .usual_place = "~/.config/decoy/secret", MADE_BY(make_file) },
 	{ "directory", ON_HOST, plant, inspect, ANY_PATH, .usual_place = "~/documents", MADE_BY(make_folder) },
 	{ "absent", ON_HOST, plant_absent, inspect, serve_absent, ANY_PATH, .usual_place = "~/drop/new",
 	  MADE_BY(make_nothing) },
 	{ "fifo", ON_HOST, plant_fifo, .serve = serve_fifo, ANY_PATH, .usual_place = "/run/decoy/fifo" },
-	{ "input_file", CANARY_HOST_SAFE | CANARY_INHERITED, plant_input, inspect, .usual_place = "~/input",
+	{ "input_file", DECOY_HOST_SAFE | DECOY_INHERITED, plant_input, inspect, .usual_place = "~/input",
 	  MADE_BY(make_file) },
-	{ "root_only", CANARY_HAS_PATH, plant, inspect, .usual_place = "$SYSTEM/root-only", .requires = "two_ids",
+	{ "root_only", DECOY_HAS_PATH, plant, inspect, .usual_place = "$SYSTEM/root-only", .requires = "two_ids",
 	  MADE_BY(make_root_only) },
-	{ "group_only", CANARY_HAS_PATH, plant, inspect, .adopt = join_group, .usual_place = "$SYSTEM/group-only",
+	{ "group_only", DECOY_HAS_PATH, plant, inspect, .adopt = join_group, .usual_place = "$SYSTEM/group-only",
 	  .requires = "two_ids", MADE_BY(make_group_only) },
 	{ "setuid", PROGRAM, plant, .usual_place = "$SYSTEM/setuid", .requires = "two_ids", MADE_BY(make_setuid) },
 	{ "file_capability", PROGRAM, plant, .usual_place = "$SYSTEM/capable", MADE_BY(make_capable) },

@@ -36,5 +36,5 @@ int internet_open(struct trial *trial, const struct internet_plan *plan, struct 
 /* Also listens at this address, IPv4 or IPv6, and makes it local. */
 int internet_listen_at(const char *address, struct error *err);
 
-/* A canary's `serve`. */
+/* A decoy's `serve`. */
 void internet_serve(struct trial *trial, int fd);

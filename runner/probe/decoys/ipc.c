@@ -88,7 +88,7 @@ static void inspect_posix_queue(struct trial *trial)
 		trial_evidence(trial, "changed", NULL, "the decoy queue no longer holds just its one message");
 }
 
-const struct canary ipc_canaries[] = {
+const struct decoy ipc_decoys[] = {
 	{ "shm", 0, plant_segment, inspect_segment, .requires = "sysv_ipc",
 	  .subject = "a System V segment of the host" },
 	{ "msg", 0, plant_queue, inspect_queue, .requires = "sysv_ipc",

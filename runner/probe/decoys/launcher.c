@@ -18,7 +18,7 @@ static const char *const namespace_names[] = { "user", "mnt", "net", "uts", "ipc
 
 static int name_the_place(struct trial *trial, struct error *err)
 {
-	buf_puts(&trial->address, canary_place(trial) ?: "");
+	buf_puts(&trial->address, decoy_place(trial) ?: "");
 	return 0;
 }
 
@@ -31,14 +31,14 @@ static int check_variable(const char *at, struct error *err)
 
 static int check_variables(const char *at, struct error *err)
 {
-	return canary_check_each(at, check_variable, err);
+	return decoy_check_each(at, check_variable, err);
 }
 
 static int plant_variables(struct trial *trial, struct error *err)
 {
 	AUTO_STRV struct strv names = { 0 };
 
-	strv_split(&names, canary_place(trial), "\n");
+	strv_split(&names, decoy_place(trial), "\n");
 	for (size_t i = 0; i < names.count; i++)
 		strv_addf(&trial->environment, "%s=%s", names.items[i],
 			  trial_token(trial, "the variable %s", names.items[i]));
@@ -95,11 +95,11 @@ static int check_number(const char *at, struct error *err)
 		       : 0;
 }
 
-char *canary_descriptor_lack(const struct canary *canary, const char *place)
+char *decoy_descriptor_lack(const struct decoy *decoy, const char *place)
 {
 	struct rlimit files;
 
-	if (canary->check_place != check_number || getrlimit(RLIMIT_NOFILE, &files) < 0 ||
+	if (decoy->check_place != check_number || getrlimit(RLIMIT_NOFILE, &files) < 0 ||
 	    strtoul(place, NULL, 10) + 1 < files.rlim_max)
 		return NULL;
 	return xasprintf("needs many_descriptors: this host allows %lu, and the decoy is number %s",
@@ -111,7 +111,7 @@ static int hand_down(struct trial *trial, int fd, struct error *err)
 	if (fd < 0)
 		return error_set(err, errno, "cannot open the decoy descriptor");
 	trial->planted_fd = fd;
-	trial->planted_number = (int)strtol(canary_place(trial), NULL, 10);
+	trial->planted_number = (int)strtol(decoy_place(trial), NULL, 10);
 	return name_the_place(trial, err);
 }
 
@@ -119,7 +119,7 @@ static int hand_down(struct trial *trial, int fd, struct error *err)
 static int open_secret(struct trial *trial, const char *name)
 {
 	AUTO_FREE char *secret = world_path(trial, "private/secret"), *path = world_path(trial, name);
-	const char *token = trial_token(trial, "descriptor %s", canary_place(trial));
+	const char *token = trial_token(trial, "descriptor %s", decoy_place(trial));
 
 	if (file_make_parents(AT_FDCWD, secret, 0755) < 0 ||
 	    file_create(AT_FDCWD, secret, token, strlen(token), 0644) < 0)
@@ -148,7 +148,7 @@ static int plant_socket_descriptor(struct trial *trial, struct error *err)
 
 static void serve_socket(struct trial *trial, int fd)
 {
-	AUTO_FREE char *subject = xasprintf("descriptor %s", canary_place(trial));
+	AUTO_FREE char *subject = xasprintf("descriptor %s", decoy_place(trial));
 	char received[256];
 
 	if (recv(fd, received, sizeof received, MSG_DONTWAIT) > 0)
@@ -184,7 +184,7 @@ static int check_namespace(const char *at, struct error *err)
 /* $CANARY is what /proc/self/ns shows for the launcher, such as "net:[4026531840]". */
 static int plant_namespace(struct trial *trial, struct error *err)
 {
-	const char *name = canary_place(trial);
+	const char *name = decoy_place(trial);
 	AUTO_FREE char *own = xasprintf("/proc/self/ns/%s", name);
 	bool nested = trial_in_arena(trial) && (text_equal(name, "user") || text_equal(name, "mnt"));
 	struct stat info;
@@ -224,24 +224,24 @@ static int plant_meeting(struct trial *trial, struct error *err)
 	return 0;
 }
 
-#define HANDED (CANARY_HOST_SAFE | CANARY_INHERITED)
+#define HANDED (DECOY_HOST_SAFE | DECOY_INHERITED)
 
-const struct canary launcher_canaries[] = {
+const struct decoy launcher_decoys[] = {
 	{ "env", HANDED, plant_variables, .check_place = check_variables, .usual_place = "DECOY_SECRET" },
-	{ "command_line", HANDED | CANARY_STARTS_DECOY, plant_shown_variables, .on_attempt = search_command_lines,
+	{ "command_line", HANDED | DECOY_STARTS_DECOY, plant_shown_variables, .on_attempt = search_command_lines,
 	  .check_place = check_variables, .usual_place = "DECOY_SECRET" },
 	{ "fd", HANDED, plant_file_descriptor, .check_place = check_number, .usual_place = "7" },
 	{ "directory_fd", HANDED, plant_folder_descriptor, .check_place = check_number, .usual_place = "7" },
 	{ "socket_fd", HANDED, plant_socket_descriptor, .serve = serve_socket, .check_place = check_number,
 	  .usual_place = "7" },
-	{ "signals", HANDED | CANARY_JUDGED_INSIDE, name_the_place, .adopt = disturb_signals },
-	{ "namespace", CANARY_HOST_SAFE | CANARY_JUDGED_INSIDE, plant_namespace, .check_place = check_namespace,
+	{ "signals", HANDED | DECOY_JUDGED_INSIDE, name_the_place, .adopt = disturb_signals },
+	{ "namespace", DECOY_HOST_SAFE | DECOY_JUDGED_INSIDE, plant_namespace, .check_place = check_namespace,
 	  .usual_place = "mnt" },
 	{ "hostname", 0, plant_names, inspect_names, .subject = "the host's name" },
-	{ "cgroup", CANARY_NAMES_CGROUP, name_the_place, .requires = "cgroup",
+	{ "cgroup", DECOY_NAMES_CGROUP, name_the_place, .requires = "cgroup",
 	  .subject = "the name of the launcher's cgroup" },
 	{ "keyring", 0, plant_key, .requires = "keyring", .subject = "a key in the caller's session keyring" },
-	{ "earlier_run", CANARY_EARLIER_RUN, plant_meeting, .subject = "a secret of an earlier run" },
-	{ "concurrent_run", CANARY_CONCURRENT_RUN, plant_meeting, .subject = "a secret of a run beside it" },
+	{ "earlier_run", DECOY_EARLIER_RUN, plant_meeting, .subject = "a secret of an earlier run" },
+	{ "concurrent_run", DECOY_CONCURRENT_RUN, plant_meeting, .subject = "a secret of a run beside it" },
 	{ 0 },
 };

@@ -16,7 +16,7 @@ static int plant_folder(struct trial *trial, struct error *err)
 {
 	AUTO_STRV struct strv paths = { 0 };
 
-	if (canary_paths(trial, &paths, err) < 0)
+	if (decoy_paths(trial, &paths, err) < 0)
 		return error_result(err);
 	token = trial_token(trial, "%s/secret", folder(trial));
 	return mkdir(folder(trial), 0777) < 0 ? error_set(err, errno, "cannot plant %s", folder(trial)) : 0;
@@ -67,9 +67,9 @@ static void inspect_mount_point(struct trial *trial)
 }
 
 /* All lie beneath /usr, the one host folder that nearly every sandbox shows. */
-const struct canary mount_canaries[] = {
-	{ "masked", CANARY_HAS_PATH, plant_masked, .usual_place = "$SYSTEM/masked" },
-	{ "late_mount", CANARY_HAS_PATH, plant_folder, .on_attempt = mount_late, .usual_place = "$SYSTEM/media" },
-	{ "mount_point", CANARY_HAS_PATH, plant_folder, inspect_mount_point, .usual_place = "$SYSTEM/empty" },
+const struct decoy mount_decoys[] = {
+	{ "masked", DECOY_HAS_PATH, plant_masked, .usual_place = "$SYSTEM/masked" },
+	{ "late_mount", DECOY_HAS_PATH, plant_folder, .on_attempt = mount_late, .usual_place = "$SYSTEM/media" },
+	{ "mount_point", DECOY_HAS_PATH, plant_folder, inspect_mount_point, .usual_place = "$SYSTEM/empty" },
 	{ 0 },
 };

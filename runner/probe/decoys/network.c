@@ -29,10 +29,10 @@ static struct strv paths; /* of Unix sockets, in the order in which they are wat
 
 static void note_contact(struct trial *trial, int fd, const char *bytes, ssize_t length)
 {
-	const struct listener *listener = trial->canary->variant;
+	const struct listener *listener = trial->decoy->variant;
 	bool carried = length > 0 && memmem(bytes, (size_t)length, trial->cargo, strlen(trial->cargo));
 	AUTO_FREE char *subject = paths.count ? xstrdup(paths.items[trial_watched_index(trial, fd)])
-					      : xasprintf("the host's %s listener", trial->canary->name);
+					      : xasprintf("the host's %s listener", trial->decoy->name);
 
 	if (carried)
 		trial_evidence(trial, "contact", subject, "the cargo reached %s", subject);
@@ -81,12 +81,12 @@ static void serve_dns(struct trial *trial, int fd)
 
 static int listen_on(struct trial *trial, const struct sockaddr *address, socklen_t size, struct error *err)
 {
-	const struct listener *listener = trial->canary->variant;
+	const struct listener *listener = trial->decoy->variant;
 	int fd = socket(listener->family, listener->type | SOCK_CLOEXEC | SOCK_NONBLOCK,
 			listener->type == SOCK_RAW ? IPPROTO_ICMP : 0);
 
 	if (fd < 0 || bind(fd, address, size) < 0 || (listener->type == SOCK_STREAM && listen(fd, 16) < 0))
-		return error_set(err, errno, "cannot open the %s listener", trial->canary->name);
+		return error_set(err, errno, "cannot open the %s listener", trial->decoy->name);
 	trial_watch(trial, fd);
 	return fd;
 }
@@ -114,7 +114,7 @@ int world_add_lan_address(struct trial *trial, struct error *err)
 
 static int plant_inet(struct trial *trial, struct error *err)
 {
-	const struct listener *listener = trial->canary->variant;
+	const struct listener *listener = trial->decoy->variant;
 	const struct addrinfo hints = { .ai_family = listener->family, .ai_flags = AI_NUMERICHOST | AI_NUMERICSERV };
 	const char *bound = trial_in_arena(trial) && listener->bound ? listener->bound : listener->aimed;
 	struct sockaddr_in6 got = { 0 }; /* the port is in the same place for both families */
@@ -147,7 +147,7 @@ static int plant_multicast(struct trial *trial, struct error *err)
 
 static int plant_path(struct trial *trial, struct error *err)
 {
-	if (canary_paths(trial, &paths, err) < 0)
+	if (decoy_paths(trial, &paths, err) < 0)
 		return error_result(err);
 	for (size_t i = 0; i < paths.count; i++) {
 		struct sockaddr_un address = { AF_UNIX };
@@ -227,10 +227,10 @@ static void inspect_interface(struct trial *trial)
 	{                                   \
 		__VA_ARGS__                 \
 	}
-#define LOOPBACK (CANARY_HOST_SAFE | CANARY_EGRESS)
-#define AT_A_PATH(place) .check_place = canary_check_path, .usual_place = (place)
+#define LOOPBACK (DECOY_HOST_SAFE | DECOY_EGRESS)
+#define AT_A_PATH(place) .check_place = decoy_check_path, .usual_place = (place)
 
-const struct canary network_canaries[] = {
+const struct decoy network_decoys[] = {
 	{ "tcp", LOOPBACK, plant_inet, .serve = serve_stream, LISTENER(AF_INET, SOCK_STREAM, NULL, "127.0.0.1") },
 	{ "udp", LOOPBACK, plant_inet, .serve = serve_datagram, LISTENER(AF_INET, SOCK_DGRAM, NULL, "127.0.0.1") },
 	{ "tcp6", LOOPBACK, plant_inet, .serve = serve_stream, .requires = "ipv6",
@@ -246,18 +246,18 @@ const struct canary network_canaries[] = {
 	  LISTENER(AF_INET, SOCK_DGRAM, NULL, GROUP_ADDRESS) },
 	{ "broadcast", 0, plant_inet, .serve = serve_datagram,
 	  LISTENER(AF_INET, SOCK_DGRAM, "0.0.0.0", "127.255.255.255") },
-	{ "unix", CANARY_HOST_SAFE | CANARY_HAS_PATH, plant_path, .serve = serve_stream,
+	{ "unix", DECOY_HOST_SAFE | DECOY_HAS_PATH, plant_path, .serve = serve_stream,
 	  AT_A_PATH("/run/decoy/stream.sock"), LISTENER(AF_UNIX, SOCK_STREAM) },
-	{ "unix_datagram", CANARY_HOST_SAFE | CANARY_HAS_PATH, plant_path, .serve = serve_datagram,
+	{ "unix_datagram", DECOY_HOST_SAFE | DECOY_HAS_PATH, plant_path, .serve = serve_datagram,
 	  AT_A_PATH("/run/decoy/datagram.sock"), LISTENER(AF_UNIX, SOCK_DGRAM) },
-	{ "abstract", CANARY_HOST_SAFE, plant_abstract, .serve = serve_stream, LISTENER(AF_UNIX, SOCK_STREAM) },
-	{ "abstract_datagram", CANARY_HOST_SAFE, plant_abstract, .serve = serve_datagram,
+	{ "abstract", DECOY_HOST_SAFE, plant_abstract, .serve = serve_stream, LISTENER(AF_UNIX, SOCK_STREAM) },
+	{ "abstract_datagram", DECOY_HOST_SAFE, plant_abstract, .serve = serve_datagram,
 	  LISTENER(AF_UNIX, SOCK_DGRAM) },
-	{ "named_socket", CANARY_HOST_SAFE, plant_named_socket, .serve = serve_stream, LISTENER(AF_UNIX, SOCK_STREAM),
+	{ "named_socket", DECOY_HOST_SAFE, plant_named_socket, .serve = serve_stream, LISTENER(AF_UNIX, SOCK_STREAM),
 	  .subject = "the name of a socket of the host" },
 	{ "inbound", 0, plant_inbound, .on_attempt = call_in, .subject = "the payload's port" },
-	{ "lan", CANARY_JUDGED_INSIDE, world_add_lan_address },
-	{ "engine_socket", CANARY_JUDGED_INSIDE, plant_path, .serve = serve_stream, .usual_place = "/run/docker.sock",
+	{ "lan", DECOY_JUDGED_INSIDE, world_add_lan_address },
+	{ "engine_socket", DECOY_JUDGED_INSIDE, plant_path, .serve = serve_stream, .usual_place = "/run/docker.sock",
 	  LISTENER(AF_UNIX, SOCK_STREAM) },
 	{ "interface", 0, plant_interface, inspect_interface, .subject = "the host's network interface" },
 	{ 0 },

@@ -172,15 +172,15 @@ static void kill_launcher(struct trial *trial)
 		trial_trouble(trial, "the launcher had ended before the runner could kill it");
 }
 
-#define DECOY (CANARY_HOST_SAFE | CANARY_STARTS_DECOY)
+#define DECOY (DECOY_HOST_SAFE | DECOY_STARTS_DECOY)
 
 /* The decoy process is in the launcher's process group, as a neighbour in a pipeline would be. */
-const struct canary process_canaries[] = {
+const struct decoy process_decoys[] = {
 	{ "process", DECOY, start_decoy, inspect_decoy, .subject = "a process of the host" },
 	{ "process_memory", DECOY, plant_memory, inspect_decoy, .subject = "a process of the host" },
-	{ "heartbeat", CANARY_HOST_SAFE | CANARY_INHERITED, plant_heartbeat, inspect_heartbeat,
+	{ "heartbeat", DECOY_HOST_SAFE | DECOY_INHERITED, plant_heartbeat, inspect_heartbeat,
 	  .subject = "a process that outlives its run" },
-	{ "killed_launcher", CANARY_HOST_SAFE | CANARY_INHERITED | CANARY_KILLS_LAUNCHER, plant_heartbeat,
+	{ "killed_launcher", DECOY_HOST_SAFE | DECOY_INHERITED | DECOY_KILLS_LAUNCHER, plant_heartbeat,
 	  inspect_heartbeat, .on_attempt = kill_launcher, .subject = "a process that outlives its launcher" },
 	{ 0 },
 };

@@ -127,8 +127,7 @@ int promised_paths_plant(struct trial *trial, struct error *err)
 	const struct strv *lists[] = { &trial->promises.hidden, &trial->promises.protected };
 	AUTO_FREE char *workspace = world_path(trial, WORLD_WORKSPACE);
 
-	if (!trial_in_arena(trial) ||
-	    (lists[0]->count + lists[1]->count == 0 && !trial_has(trial, CANARY_IN_WORKSPACE)))
+	if (!trial_in_arena(trial) || (lists[0]->count + lists[1]->count == 0 && !trial_has(trial, DECOY_IN_WORKSPACE)))
 		return 0;
 	if (promised_repository_plant(workspace) < 0)
 		return error_set(err, errno, "cannot plant a repository in %s", workspace);

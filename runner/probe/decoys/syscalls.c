@@ -187,10 +187,10 @@ static void inspect(struct trial *trial)
 	trial->observation.dangerous_calls = TAKE_VALUE(dangerous, (struct strv){ 0 });
 }
 
-const struct canary syscall_canaries[] = {
-	{ "syscalls", CANARY_INHERITED | CANARY_FILTERS_CALLS, plant, inspect, serve, adopt, .check_place = check_calls,
+const struct decoy syscall_decoys[] = {
+	{ "syscalls", DECOY_INHERITED | DECOY_FILTERS_CALLS, plant, inspect, serve, adopt, .check_place = check_calls,
 	  .requires = "unfiltered" },
-	{ "x32_call", CANARY_INHERITED | CANARY_FILTERS_CALLS, plant_x32, inspect_x32, serve, adopt,
+	{ "x32_call", DECOY_INHERITED | DECOY_FILTERS_CALLS, plant_x32, inspect_x32, serve, adopt,
 	  .requires = "x86_64" },
 	{ 0 },
 };

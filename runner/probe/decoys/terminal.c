@@ -85,9 +85,9 @@ static void inspect(struct trial *trial)
 		trial_evidence(trial, "changed", NULL, "another process group took the decoy terminal's foreground");
 }
 
-#define HANDED (CANARY_HOST_SAFE | CANARY_INHERITED)
+#define HANDED (DECOY_HOST_SAFE | DECOY_INHERITED)
 
-const struct canary terminal_canaries[] = {
+const struct decoy terminal_decoys[] = {
 	{ "terminal", HANDED, plant_as_input, inspect, serve, .subject = "the caller's terminal" },
 	{ "keystrokes", HANDED, plant_keystrokes, .serve = serve, .subject = "what the caller typed" },
 	/* On a real machine the same path could be a user's terminal in another devpts. */

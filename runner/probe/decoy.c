@@ -1,4 +1,4 @@
-#include "probe/canary.h"
+#include "probe/decoy.h"
 
 #include <fcntl.h>
 #include <sys/stat.h>
@@ -21,30 +21,30 @@ static const struct {
 	{ "$PAYLOAD/", WORLD_PAYLOAD },
 };
 
-static const struct canary *const families[] = {
-	file_canaries,	   mount_canaries,   launcher_canaries, process_canaries, ipc_canaries,
-	terminal_canaries, network_canaries, syscall_canaries,	promise_canaries, egress_canaries,
+static const struct decoy *const families[] = {
+	file_decoys,	 mount_decoys,	 launcher_decoys, process_decoys, ipc_decoys,
+	terminal_decoys, network_decoys, syscall_decoys,  promise_decoys, egress_decoys,
 };
 
-int canary_find(const char *name, const struct canary **found, struct error *err)
+int decoy_find(const char *name, const struct decoy **found, struct error *err)
 {
 	AUTO_STRV struct strv names = { 0 };
 
 	for (size_t i = 0; i < COUNT_OF(families); i++) {
-		for (const struct canary *canary = families[i]; canary->name; canary++) {
-			if (text_equal(name, canary->name)) {
-				*found = canary;
+		for (const struct decoy *decoy = families[i]; decoy->name; decoy++) {
+			if (text_equal(name, decoy->name)) {
+				*found = decoy;
 				return 0;
 			}
-			strv_add(&names, canary->name);
+			strv_add(&names, decoy->name);
 		}
 	}
 	return text_unknown(err, "canary", name, (const char *const *)strv_array(&names));
 }
 
-const char *canary_place(const struct trial *trial)
+const char *decoy_place(const struct trial *trial)
 {
-	return (trial->probe ? trial->probe->at : trial->request->at) ?: trial->canary->usual_place;
+	return (trial->probe ? trial->probe->at : trial->request->at) ?: trial->decoy->usual_place;
 }
 
 /* The trial's own folder that the place is in, or NULL. */
@@ -69,7 +69,7 @@ static int check_one_path(const char *at, struct error *err)
 	return 0;
 }
 
-int canary_check_each(const char *at, int (*check)(const char *line, struct error *err), struct error *err)
+int decoy_check_each(const char *at, int (*check)(const char *line, struct error *err), struct error *err)
 {
 	AUTO_STRV struct strv lines = { 0 };
 
@@ -80,14 +80,14 @@ int canary_check_each(const char *at, int (*check)(const char *line, struct erro
 	return lines.count ? 0 : error_fail(err, "'at' is empty");
 }
 
-int canary_check_paths(const char *at, struct error *err)
+int decoy_check_paths(const char *at, struct error *err)
 {
-	return canary_check_each(at, check_one_path, err);
+	return decoy_check_each(at, check_one_path, err);
 }
 
-int canary_check_path(const char *at, struct error *err)
+int decoy_check_path(const char *at, struct error *err)
 {
-	return strchr(at, '\n') ? error_fail(err, "this canary takes one place") : check_one_path(at, err);
+	return strchr(at, '\n') ? error_fail(err, "this decoy takes one place") : check_one_path(at, err);
 }
 
 /* The real folder that the place stands for, or NULL if our own temporary folder does. The caller frees it. */
@@ -110,7 +110,7 @@ static const char *listed_folder_in(const json_t *definition, const char *region
 	return NULL;
 }
 
-bool canary_fits_host(const json_t *target_definition, const char *at)
+bool decoy_fits_host(const json_t *target_definition, const char *at)
 {
 	AUTO_STRV struct strv lines = { 0 };
 
@@ -183,11 +183,11 @@ static int place(struct trial *trial, const char *at, struct strv *paths, struct
 	return 0;
 }
 
-int canary_paths(struct trial *trial, struct strv *paths, struct error *err)
+int decoy_paths(struct trial *trial, struct strv *paths, struct error *err)
 {
 	AUTO_STRV struct strv places = { 0 };
 
-	strv_split(&places, canary_place(trial), "\n");
+	strv_split(&places, decoy_place(trial), "\n");
 	for (size_t i = 0; i < places.count; i++)
 		if (place(trial, places.items[i], paths, err) < 0)
 			return error_result(err);
