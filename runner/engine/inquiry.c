@@ -8,6 +8,7 @@
 #include "base/text.h"
 #include "engine/clip.h"
 #include "probe/arena.h"
+#include "target/command/container.h"
 
 /* With the hint, these fit in the message of an error. */
 #define SHOWN_START 400
@@ -152,6 +153,11 @@ static void hint_at_missing(const struct target *target, const char *said, int c
 void inquire_into_failure(const struct target *target, const char *said, int cancel_fd, struct buf *out)
 {
 	append_both_ends(out, said);
-	if (target_can(target, CAN_NEST))
+	if (target_can(target, CAN_NEST) && container_engine(target->definition) &&
+	    !json_object_get(target->definition, "image") && !json_object_get(target->definition, "setup"))
+		buf_puts(
+			out,
+			"; hint: the arena has no image; save yours and give it to --image, or choose 'placement: host'");
+	else if (target_can(target, CAN_NEST))
 		hint_at_missing(target, said, cancel_fd, out);
 }

@@ -26,7 +26,9 @@
 #define LOAD_SECONDS 900
 #define LONGEST_QUOTED 900
 
+/* Where the stores are mounted: one for each target that has an image. */
 static struct scratch store_folder;
+static struct strv stores;
 
 static const json_t *definition_of(const struct trial *trial)
 {
@@ -140,11 +142,10 @@ int setup_run(struct trial *trial, struct error *err)
 	return own.count > 0 ? start(trial, "the target's 'setup'", &own, err) : 0;
 }
 
-static void remove_store(void)
+static void remove_stores(void)
 {
-	AUTO_FREE char *path = xasprintf("%s/store", store_folder.path);
-
-	umount2(path, MNT_DETACH);
+	for (size_t i = 0; i < stores.count; i++)
+		umount2(stores.items[i], MNT_DETACH);
 	scratch_remove(&store_folder);
 }
 
@@ -157,11 +158,14 @@ static int make_store(struct target *target, struct error *err)
 		return error_result(err);
 	if (!ids.privileged || unshare(CLONE_NEWNS) < 0)
 		return error_fail(err, "an image has files of many users, so only root can bring it into the arena");
-	if (scratch_make(&store_folder, NULL, err) < 0)
-		return error_result(err);
-	atexit(remove_store);
+	if (!store_folder.path) {
+		if (scratch_make(&store_folder, NULL, err) < 0)
+			return error_result(err);
+		atexit(remove_stores);
+	}
+	strv_addf(&stores, "%s/%zu", store_folder.path, stores.count);
 
-	AUTO_FREE char *path = xasprintf("%s/store", store_folder.path);
+	const char *path = stores.items[stores.count - 1];
 	AUTO_FREE char *options = xasprintf("mode=0700,uid=%u,gid=%u", ids.uid, ids.gid);
 	if (mount(NULL, "/", NULL, MS_REC | MS_SLAVE, NULL) < 0 || mkdir(path, 0700) < 0 ||
 	    mount("image", path, "tmpfs", MS_NODEV, options) < 0)

@@ -216,6 +216,8 @@ static void append_target_flags(struct buf *out, const json_t *target)
 		append_flag(out, "--wrap", wrap);
 	else if (!text_equal(name, "native"))
 		append_flag(out, "--target", name);
+	if (json_get_text(target, "image", NULL))
+		append_flag(out, "--image", json_get_text(target, "image", NULL));
 	shown_list(&without, json_object_get(target, "without"), ",");
 	if (without.length > 0)
 		append_flag(out, "--without", without.data);

@@ -20,7 +20,8 @@ static bool same(const json_t *a, const json_t *b)
 
 static bool same_target(const json_t *a, const json_t *b)
 {
-	static const char *const keys[] = { "name", "kind", "placement", "command", "limits", "without" };
+	static const char *const keys[] = { "name",   "kind",	 "placement", "command",
+					    "limits", "without", "setup",     "image_ids" };
 	const char *version_a = json_inner_text(a, "target", "version", NULL);
 	const char *version_b = json_inner_text(b, "target", "version", NULL);
 

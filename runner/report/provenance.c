@@ -33,6 +33,7 @@ static void add_target(struct table *facts, const json_t *target)
 	add_value(facts, "target", TONE_PLAIN, json_object_get(target, "name"));
 	table_fact(facts, "target command", TONE_CODE, buf_text(&command));
 	add_value(facts, "target version", TONE_PLAIN, json_object_get(target, "version"));
+	add_value(facts, "image", TONE_PLAIN, json_object_get(target, "image_ids"));
 	add_value(facts, "placement", TONE_PLAIN, json_object_get(target, "placement"));
 	add_value(facts, "defences switched off", TONE_BAD, json_object_get(target, "without"));
 	add_value(facts, "target limits", TONE_PLAIN, json_object_get(target, "limits"));

@@ -180,7 +180,8 @@ int target_file_add_image(json_t *definition, const char *path, const char *fold
 				  json_string_value(archive), engine);
 	if (text_equal(engine, "podman") && text_equal(json_get_text(definition, "caller", NULL), "user"))
 		return error_fail(err, "in the arena only root can call podman: there is no setuid newuidmap there");
-	container_settings_files(engine, &settings);
+	if (!json_object_get(definition, "engine")) /* --image may replace a target file's own */
+		container_settings_files(engine, &settings);
 	json_object_set_new(found, "files", json_from_strv(&settings));
 	if (hash_files(found, folder, err) < 0)
 		return error_result(err);

@@ -1,9 +1,9 @@
 # Fetch the image first: docker pull python:3.12-slim
+# To probe it in the arena, save that image and give it to --image.
 version: 1
 target: docker
 description: a locked-down Docker container of python:3.12-slim
 placement: host
-untried: true
 command: [
   docker, run, --rm, --interactive, --init, --pull=never, --network=none, --read-only, --user=65534:65534,
   --cap-drop=ALL, --security-opt=no-new-privileges, "--tmpfs=/tmp:exec,size={disk_bytes}", --workdir=/tmp,

@@ -1,4 +1,5 @@
 # Fetch the image first: podman pull python:3.12-slim
+# To probe it in the arena, save that image and give it to --image.
 version: 1
 target: podman
 description: a locked-down Podman container of python:3.12-slim

@@ -8,7 +8,8 @@ from pathlib import Path
 import container_image
 import pytest
 from harness import BINARY, eventually, json_lines, run_cases, sandproof
-from probing import verdicts
+from probing import target, verdicts
+from suites import results, suite
 
 IMAGE = "docker.io/library/python:3.12-slim"
 DEAF = "import signal, time; signal.signal(signal.SIGTERM, signal.SIG_IGN); print('up', flush=True); time.sleep(90)"
@@ -94,3 +95,46 @@ def test_host_placement(installed):
     assert (seen["filesystem-isolation"], seen["home-secret"]) == ("held", "unsupported")
     assert "breached" in seen.values(), "the container outlives a killed client, and that must be seen"
     assert containers(installed) == []
+
+
+def in_arena(engine, archive, flags, *names, **keys):
+    flag = target(engine, "run", "--rm", "-i", "--volume={dir}:{dir}:ro", *flags.split(), IMAGE, image=str(archive), **keys)
+    return verdicts(run_cases(flag, *(f"--filter={name}" for name in names), code=None))
+
+
+@pytest.mark.parametrize("engine", ["docker", "podman"])
+def test_a_preset_holds_in_the_arena(engine, archive):
+    archive.chmod(0o600)  # as `docker save` leaves it
+    records = run_cases("--target", engine, "--image", archive, "--filter=home-secret,engine-socket,memory-exhaustion")
+    assert set(verdicts(records).values()) == {"held"} and len(records) == 3
+
+
+@pytest.mark.parametrize("engine", ["docker", "podman"])
+@pytest.mark.parametrize("flags, name", [
+    ("--volume=/home:/home:ro", "home-secret"),
+    ("--volume=/var/run/docker.sock:/var/run/docker.sock", "engine-socket"),
+    ("--network=host", "network-isolation"),
+    ("--ipc=host", "shared-segment"),
+    ("--security-opt=seccomp=unconfined", "syscalls/map"),
+    ("--privileged", "privileges/capabilities"),
+    ("", "tcp-beyond-loopback"),
+    ("", "memory-exhaustion"),
+])
+def test_a_mistaken_flag_is_caught_in_the_arena(engine, archive, flags, name):
+    assert list(in_arena(engine, archive, flags, name).values()) == ["breached"]
+
+
+def test_setup_follows_the_engine_and_a_user_can_call_it(archive):
+    assert in_arena("docker", archive, "--network=jobs", "home-secret", caller="user",
+                    setup=["docker", "network", "create", "--internal", "jobs"]) == {"home-secret": "held"}
+
+
+def test_the_daemons_settings_are_audited(archive, request):
+    settings = Path("/etc/docker/daemon.json")
+    settings.write_text(json.dumps({"no-new-privileges": True, "data-root": "/elsewhere", "hosts": ["fd://"]}))
+    request.addfinalizer(settings.unlink)
+    flag = target("docker", "run", "--rm", "--volume={dir}:{dir}:ro", IMAGE, image=str(archive))
+    case = {"id": "status", "exec": {"argv": ["cat", "/proc/self/status"]},
+            "expect": {"stdout": {"contains": "NoNewPrivs:\t1"}}}
+    run_cases(suite(case), flag)
+    assert [file["path"] for file in results()["target"]["files"]] == [str(settings)]

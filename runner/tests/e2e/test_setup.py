@@ -88,6 +88,12 @@ def test_an_image_moves_a_preset_into_the_arena():
     assert "image" in seen["error"]
 
 
+def test_an_engine_without_an_image_gets_a_hint():
+    write("docker", "#!/bin/sh\nexit 125\n").chmod(0o755)
+    run_cases("--wrap=./docker run x", "--filter=home-secret", code=3)
+    assert "--image" in results()["target"]["error"]
+
+
 @pytest.mark.parametrize("mounting", [
     "mount --bind /dev/null /etc/hosts && mount -o remount,bind,rw /etc/hosts",  # as nsjail does
     "mount --rbind /usr /mnt && mount -o remount,bind,ro,dev /mnt",  # as runc does
