@@ -11,8 +11,8 @@ from service import PYTHON, Service, job
 from suites import BUBBLEWRAP
 
 # Debian's pandas finds its BLAS through /etc/alternatives.
-JAIL = [shutil.which("bwrap") or "bwrap", *BUBBLEWRAP.split()[1:], "--ro-bind", "/etc/alternatives", "/etc/alternatives",
-        "--ro-bind", "/etc/ld.so.cache", "/etc/ld.so.cache"]
+JAIL = [shutil.which("bwrap") or "bwrap", *BUBBLEWRAP.split()[1:],
+        "--ro-bind", "/etc/alternatives", "/etc/alternatives", "--ro-bind", "/etc/ld.so.cache", "/etc/ld.so.cache"]
 WORK = {
     "Python": ("python", [PYTHON, "-c"], "print(6 * 7)"),
     "JavaScript": ("javascript", [os.path.realpath(shutil.which("node") or "node"), "-e"], "console.log(6 * 7)"),
@@ -40,7 +40,7 @@ def main() -> None:
         line = job(language, code, session=name)
         first = service.run(line, "session_new")
         pairs = [(service.run(line, "warm"), in_jail([*command, code])) for _ in range(rounds)]
-        ours, theirs = map(statistics.median, zip(*pairs))
+        ours, theirs = (statistics.median(pair[side] for pair in pairs) for side in (0, 1))
         print(f"| {name} | {first * 1e3:.1f} | {ours * 1e3:.2f} | {theirs * 1e3:.1f} | {theirs / ours:.1f} |")
     service.process.communicate()
 

@@ -4,6 +4,7 @@
 
 const fs = require("fs");
 const { Session } = require("inspector");
+/** @type {any} the parts that we use are not in its published types */
 const Module = require("module");
 const util = require("util");
 const vm = require("vm");
@@ -41,7 +42,7 @@ function furnish() {
 	Object.defineProperty(globalThis, LINK, { value: link });
 	link.load = loadModule;
 	// What a job has printed must be in the pipe by the time that it replies.
-	for (const stream of [process.stdout, process.stderr]) stream._handle?.setBlocking(true);
+	for (const stream of /** @type {any[]} */ ([process.stdout, process.stderr])) stream._handle?.setBlocking(true);
 }
 
 /** @returns {string} the job's number, once it has its arguments, variables and input */
@@ -82,6 +83,22 @@ function translateImport(whole, names, source) {
 	return text + "\n".repeat(Math.max(whole.split("\n").length - text.split("\n").length, 0));
 }
 
+/** @param {string} code */
+function compiles(code) {
+	try {
+		new vm.Script(`async () => {${code.replace(/^#!/, "//")}\n}`);
+		return true;
+	} catch {
+		return false;
+	}
+}
+
+/**
+ * To a console, `{a: 1}` is an object and not a block.
+ * @param {string} code
+ */
+const asExpression = (code) => (/^\s*\{[^]*\}\s*$/.test(code) && compiles(`(${code})`) ? `(${code})` : code);
+
 /**
  * The inspector knows no `import`. One is in code, and not in a string or a comment, if a stray `@` there is an error.
  * @param {string} code
@@ -91,12 +108,7 @@ function translateImports(code) {
 	const isCode = (place) => {
 		const marked = code.replace(IMPORTS, (whole, names, source, at) =>
 			(at === place ? "@" : "") + translateImport(whole, names, source));
-		try {
-			new vm.Script(`async () => {${marked.replace(/^#!/, "//")}\n}`);
-			return false;
-		} catch {
-			return true;
-		}
+		return !compiles(marked);
 	};
 	return code.replace(IMPORTS, (whole, names, source, at) =>
 		isCode(at) ? translateImport(whole, names, source) : whole);
@@ -127,8 +139,9 @@ function fail(error) {
  */
 function evaluate(code, number) {
 	const own = finish;
-	const expression = `${translateImports(code)}\n//# sourceURL=job-${number}`;
-	inspector.post("Runtime.evaluate", { expression, replMode: true, objectGroup: "job" }, async (fault, answer) => {
+	const expression = `${asExpression(translateImports(code))}\n//# sourceURL=job-${number}`;
+	const request = { expression, replMode: true, objectGroup: "job" };
+	inspector.post("Runtime.evaluate", request, async (fault, /** @type {any} */ answer) => {
 		if (fault) return; // it was interrupted
 		try {
 			if (answer.exceptionDetails) throw fetchValue(answer.exceptionDetails.exception);

@@ -8,11 +8,13 @@ import os
 import signal
 import sys
 import traceback
+from contextlib import suppress
 from types import ModuleType
 
 import figures
 
 FOLDER = os.path.dirname(__file__)
+INTERRUPTED = 130
 LONGEST_VALUE = 1 << 17
 
 
@@ -61,8 +63,9 @@ def explain(error: BaseException) -> int:
     frames = error.__traceback__
     while frames and frames.tb_frame.f_code.co_filename == __file__:
         frames = frames.tb_next
-    traceback.print_exception(type(error), error, frames)
-    return 130 if isinstance(error, KeyboardInterrupt) else 1
+    with suppress(Exception):
+        traceback.print_exception(type(error), error, frames)
+    return INTERRUPTED if isinstance(error, KeyboardInterrupt) else 1
 
 
 def run(number: str) -> tuple[int, str | None]:
@@ -76,12 +79,15 @@ def run(number: str) -> tuple[int, str | None]:
         return explain(error), None
 
 
-def finish() -> None:
-    for step in figures.save, lambda: sys.stdout.flush(), lambda: sys.stderr.flush():
-        try:
-            step()
-        except Exception as error:
-            os.write(2, f"{type(error).__name__}: {error}\n".encode(errors="replace"))
+def finish(code: int) -> None:
+    try:
+        if code != INTERRUPTED:  # drawing could take longer than the supervisor waits, and so cost the session
+            figures.save()
+    except Exception as error:
+        os.write(2, f"cannot save a figure: {type(error).__name__}: {error}\n".encode(errors="replace"))
+    for stream in sys.stdout, sys.stderr:
+        with suppress(Exception):  # the job may have closed or replaced it
+            stream.flush()
 
 
 def serve() -> None:
@@ -91,7 +97,7 @@ def serve() -> None:
     while os.read(channel, 1):
         number = take_order()
         code, value = run(number)
-        finish()
+        finish(code)
         if os.getpid() != own:  # a child that the job forked has come to the end of the code
             os._exit(code)
         reply = f"{number} {code}" if value is None else f"{number} {code} {value[:LONGEST_VALUE]}"

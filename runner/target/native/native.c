@@ -82,7 +82,7 @@ int native_plan_make(struct native_plan *plan, const struct job *job, struct err
 	if (job->language && job->language->calls)
 		plan_called_language(plan, language_named(job->language->calls));
 	strv_extend(&plan->env, job->env.items);
-	if (figures_expected(job))
+	if (job->language && figures_expected(job))
 		plan_figures(plan, job);
 	plan->packages = packages_folder(job);
 

@@ -8,7 +8,7 @@ from pathlib import Path
 
 import pytest
 from harness import eventually, sandproof, write
-from serving import Agent, bash, batch, running
+from serving import STATELESS, Agent, bash, batch, running
 
 SYSTEM_PYTHON = {"SANDPROOF_PYTHON": "/usr/bin/python3"}
 ROOMY = ["--memory", "1G", "--timeout", "100s"]
@@ -29,9 +29,10 @@ def test_a_spreadsheet_is_loaded_in_one_call_and_plotted_in_the_next():
     for row in [("x", "y"), *((n, n * n % 1009) for n in range(5000))]:
         book.active.append(row)
     book.save(saved)
+    files = {"sales.xlsx": {"content_base64": base64.b64encode(saved.getvalue()).decode()}}
     with Agent(*ROOMY, env=SYSTEM_PYTHON) as agent:
         loaded = agent.call(python("import pandas as pd\nsales = pd.read_excel('sales.xlsx')\nsales.shape", session="s",
-                                   files={"sales.xlsx": {"content_base64": base64.b64encode(saved.getvalue()).decode()}}))
+                                   files=files))
         assert (loaded["value"], loaded["session_new"], loaded["pictures"]) == ("(5000, 2)", True, []), loaded
         drawn = agent.call(python("sales.plot.scatter('x', 'y', color='#ff0000', figsize=(12, 8))", session="s"))
         (picture,) = drawn["pictures"]
@@ -56,7 +57,8 @@ plt.savefig("shown.png")
 plt.figure(figsize=(4, 1)); plt.close()
 plt.figure(figsize=(5, 1))
 print(os.environ["PYTHONPATH"], any("figures" in path for path in sys.path))"""
-    result = batch([python(code, collect=["**/*.png", "*/*"], env={"PYTHONPATH": "/own"})], *ROOMY, env=SYSTEM_PYTHON)[1]
+    job = python(code, collect=["**/*.png", "*/*"], env={"PYTHONPATH": "/own"})
+    result = batch([job], *ROOMY, env=SYSTEM_PYTHON)[1]
     assert (result["stdout"], result["stderr"]) == ("/own False\n", "")
     assert [decode(image["content_base64"]).width for image in result["images"]] == [200, 300, 500]
     assert [(file["name"], decode(file["content_base64"]).width) for file in result["files"]] == [("shown.png", 300)]
@@ -87,8 +89,9 @@ for n in range(30): open(f'b{{n}}', 'wb').write({PNG} + b'own')"""
     assert all(base64.b64decode(image["content_base64"]).endswith(b"own") for image in result["images"])
 
 
-@pytest.mark.parametrize("more", [{}, {"session": "s"}])
-def test_output_comes_as_progress_while_the_job_runs(either_client, more):
+@pytest.mark.parametrize("revision, more", [("", {}), (STATELESS, {"session": "s"})])
+def test_output_comes_as_progress_while_the_job_runs(monkeypatch, revision, more):
+    monkeypatch.setenv("MCP_REVISION", revision)
     Path("shared").mkdir(mode=0o777)
     code = f"""import os, sys, time
 print('first', end=''); sys.stdout.buffer.write(b'\\xc3')
@@ -102,7 +105,7 @@ sys.stdout.buffer.write(b'\\xa9'); time.sleep(0.3)"""
         assert agent.receive()["result"]["structuredContent"]["stdout"] == "firsté"
 
 
-def test_cancelling_a_call_keeps_its_session(either_client):
+def test_cancelling_a_call_keeps_its_session():
     with Agent("--warm", "none") as agent:
         agent.begin("slow", bash("kept=yes; sleep 93; kept=no", session="s"))
         eventually(lambda: running(agent.listing["pid"], "93"))
@@ -153,7 +156,8 @@ def test_the_description_follows_the_flags():
     tool = describe("--languages", "bash,c", "--share", "out", "--hide", "out/secret", "--read-only", "in",
                     "--session-idle", "90s", "--max-sessions", 3)
     for part in ["Runs a Bash or C program", "In Bash, calls with the same session", "at most 3", "no network",
-                 f"change the host's {here}/out,", f"not change, the host's {here}/in.", f"cannot read {here}/out/secret"]:
+                 f"change the host's {here}/out,", f"not change, the host's {here}/in.",
+                 f"cannot read {here}/out/secret"]:
         assert part in tool["description"]
     assert "matplotlib" not in tool["description"] and tool["annotations"]["destructiveHint"]
     unconfined = describe("--target", "local")["description"]
@@ -163,9 +167,11 @@ def test_the_description_follows_the_flags():
 def test_a_call_is_told_of_the_allowed_hosts_and_can_give_them_up():
     with Agent("--warm", "none", "--allow-host", "*.pkgs.test", "--deny-host", "old.pkgs.test") as agent:
         tool = agent.listing["tools"][0]
-        assert "only *.pkgs.test, except for old.pkgs.test" in tool["description"] and tool["annotations"]["openWorldHint"]
+        assert "only *.pkgs.test, except for old.pkgs.test" in tool["description"]
+        assert tool["annotations"]["openWorldHint"]
         assert agent.call(bash("echo $HTTP_PROXY", network=False))["stdout"] == "\n"
         ask = "curl -s -o /dev/null http://old.pkgs.test"
         results = [agent.call(bash(code, session="s")) for code in (ask, ":")]
-        assert [each["connections"] for each in results] == [[{"host": "old.pkgs.test", "port": 80, "allowed": False}], []]
+        refused = {"host": "old.pkgs.test", "port": 80, "allowed": False}
+        assert [each["connections"] for each in results] == [[refused], []]
         assert agent.call(bash(":", session="s", network=False))["status"] == "invalid"

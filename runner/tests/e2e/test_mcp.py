@@ -3,7 +3,6 @@ import json
 import signal
 from pathlib import Path
 
-import pytest
 from harness import BINARY, eventually, json_lines, sandproof, write
 from serving import NO_MODEL, STATELESS, Agent, Conversation, bash, running, scripted_model
 

@@ -57,11 +57,12 @@ def test_javascript_is_a_console_with_await_and_import():
         {"code": "[fs.readFileSync(0, 'utf8'), process.argv.slice(2), process.env.V]", "stdin": "in", "args": ["a"],
          "env": {"V": "v"}},
         {"code": "let all = ''; for await (const part of process.stdin) all += part; all", "stdin": "again"},
-        "const process = globalThis.process, JSON = 0; console.log('x'.repeat(300000))", "await Promise.reject(7)", "s")
+        "const process = globalThis.process, JSON = 0; console.log('x'.repeat(300000))", "await Promise.reject(7)",
+        "{s}")
     assert column(results, "exit_code", "value") == [
         (0, None), (0, "[ A { n: 1 }, 3, 10n ]"), (1, None), (0, "'text'"), (0, "Map(1) { 1 => 2 }"),
         (0, "[ '/', 5, '/', \"import x from 'y'\", '\\n' ]"), (0, "[ 'in', [ 'a' ], 'v' ]"), (0, "'again'"), (0, None),
-        (1, None), (0, "'/'")]
+        (1, None), (0, "{ s: '/' }")]
     assert "TypeError" in results[2]["stderr"] and "job-3:1" in results[2]["stderr"]
     assert "session.cjs" not in results[2]["stderr"]
     assert len(results[8]["stdout"]) == 300001
@@ -83,7 +84,8 @@ def test_bash_keeps_variables_functions_and_its_folder():
 
 @pytest.mark.parametrize("language, endless", [
     ("python", "print('before')\nwhile True: pass"), ("python", "print('before'); import time; time.sleep(99)"),
-    ("javascript", "console.log('before'); for (;;);"), ("javascript", "console.log('before'); await new Promise(() => {})"),
+    ("javascript", "console.log('before'); for (;;);"),
+    ("javascript", "console.log('before'); await new Promise(() => {})"),
     ("bash", "echo before; f() { while :; do :; done; }; while :; do f; done; echo after"),
     ("bash", "set -e; echo before; for i in 1 2 3; do sleep 99 | cat; done; echo after"),
 ])
@@ -101,18 +103,19 @@ def test_a_timeout_interrupts_the_job_and_keeps_the_state(language, endless):
     ("import os; os.write(4, b'{\"status\": \"sandbox_error\"}')", {}, "failed"),
 ])
 def test_a_session_that_does_not_yield_is_lost_and_both_results_say_so(code, limits, status):
-    results = batch([job("python", "kept = 41", "other"), job("python", "kept = 41"), job("python", code, limits=limits),
-                     job("python", "kept"), job("python", "kept", "other")], "--workers", 1, "--warm", "none")
+    results = batch([job("python", "kept = 41", "other"), job("python", "kept = 41"),
+                     job("python", code, limits=limits), job("python", "kept"),
+                     job("python", "kept", "other")], "--workers", 1, "--warm", "none")
     assert column([results[3], results[4], results[5]], "status", "session_ended", "session_new", "value") == [
         (status, True, False, None), ("failed", False, True, None), ("ok", False, False, "41")]
 
 
 def test_a_forged_reply_neither_escapes_a_limit_nor_runs_on():
     forge = "import os, time\ntry: time.sleep(99)\nfinally: os.write(4, b'1 0 forged')"
-    assert column(in_order("python", {"code": forge, "limits": {"timeout": 0.2}}), "status", "value") == [("timeout", None)]
-    early = in_order("python", "import os; os.write(4, b'1 0')\nwhile True: pass", {"code": "1", "limits": {"timeout": 0.2}})
-    assert column(early, "status") == ["ok", "timeout"] or column(early, "status") == ["ok", "failed"]
-    assert early[1]["session_ended"]
+    brief = {"limits": {"timeout": 0.5}}
+    assert column(in_order("python", {"code": forge, **brief}), "status", "value") == [("timeout", None)]
+    early = in_order("python", "import os; os.write(4, b'1 0')\nwhile True: pass", {"code": "1", **brief})
+    assert column(early, "status", "session_ended") == [("ok", False), ("timeout", True)]
 
 
 def test_each_job_has_its_own_time_and_output_and_the_session_one_memory_limit():
@@ -125,7 +128,8 @@ def test_each_job_has_its_own_time_and_output_and_the_session_one_memory_limit()
                        {"code": "echo", "language": "bash"}, "x = b'x' * (100 << 20)", "1")
     if results[0]["enforcement"]["memory"] != "cgroup":
         pytest.skip("needs a cgroup")
-    assert column(results, "status") == ["ok"] * 3 + ["cpu_limit", "ok", "ok"] + ["invalid"] * 3 + ["out_of_memory", "ok"]
+    assert column(results, "status") == [
+        *["ok"] * 3, "cpu_limit", "ok", "ok", *["invalid"] * 3, "out_of_memory", "ok"]
     assert column(results, "session_new") == [True] + [False] * 9 + [True]
     assert 350 < results[2]["time"]["cpu_ms"] < 800
     assert [(len(each["stdout"]), each["truncated"]) for each in results[4:6]] == [(10, True), (100, False)]
@@ -195,7 +199,8 @@ def test_sessions_run_side_by_side_and_are_bounded_in_number_and_idle_time():
         assert server.ask(CLOSE)["closed"] is False
         assert server.ask(job("bash", "echo", "u"))["status"] == "ok"
         metrics = server.ask({"op": "metrics"})
-        assert metrics["sessions"] == {"open": 2, "opened": 3, "closed": 1, "expired": 0, "lost": 0, "max": 2, "idle_s": 600}
+        assert metrics["sessions"] == {
+            "open": 2, "opened": 3, "closed": 1, "expired": 0, "lost": 0, "max": 2, "idle_s": 600}
         assert metrics["jobs"]["total"] == 5 and "sandproof_sessions_open 2\n" in Path("m.prom").read_text()
     with service("--warm", "none", "--session-idle", "0.2s") as server:
         assert server.ask(job("bash", "kept=1; sleep 0.4"))["session_ended"] is False
