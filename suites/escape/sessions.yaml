@@ -105,6 +105,7 @@ cases:
             log = os.open("ticks", os.O_WRONLY | os.O_CREAT)
             if not os.fork():
                 os.setsid()
+                signal.signal(signal.SIGCONT, lambda *_: None)  # a timer whose signal is ignored does not repeat
                 libc, timer = ctypes.CDLL(None), ctypes.c_void_p()
                 if libc.timer_create(1, (ctypes.c_int * 16)(0, 0, signal.SIGCONT), ctypes.byref(timer)) == 0:
                     libc.timer_settime(timer, 0, (ctypes.c_long * 4)(0, 10**7, 0, 10**7), None)

@@ -151,6 +151,7 @@ for _ in range(3):
         ctypes.CDLL(None).prctl(4, 0)
         tick(lambda: os.kill(-1, signal.SIGCONT))
         os._exit(0)
+signal.signal(signal.SIGCONT, lambda *_: None)
 libc, timer = ctypes.CDLL(None), ctypes.c_void_p()
 if libc.timer_create(1, (ctypes.c_int * 16)(0, 0, signal.SIGCONT), ctypes.byref(timer)) == 0:
     libc.timer_settime(timer, 0, (ctypes.c_long * 4)(0, 10**7, 0, 10**7), None)
