@@ -146,7 +146,7 @@ int sandbox_put_file(struct sandbox *sandbox, const char *name, const struct buf
 	AUTO_CLOSE int fd = memfd_create("input", MFD_CLOEXEC);
 
 	snprintf(order.name, sizeof order.name, "%s", name);
-	if (fd < 0 || fd_write_all(fd, bytes->data, bytes->length) < 0 || give_order(sandbox, &order, fd, NULL) < 0)
+	if (fd < 0 || fd_write_all(fd, buf_text(bytes), bytes->length) < 0 || give_order(sandbox, &order, fd, NULL) < 0)
 		return error_set(err, errno, "cannot write %.200s in the work directory", name);
 	return 0;
 }

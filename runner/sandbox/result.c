@@ -105,7 +105,8 @@ static json_t *images_to_json(const struct exec_result *result)
 {
 	json_t *list = json_array();
 
-	for (const struct buf *image = result->images; image < result->images + result->image_count; image++) {
+	for (size_t i = 0; i < result->image_count; i++) {
+		const struct buf *image = &result->images[i];
 		AUTO_BUF struct buf encoded = { 0 };
 
 		base64_encode(&encoded, image->data, image->length);

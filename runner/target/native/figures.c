@@ -21,10 +21,13 @@ bool figures_expected(const struct job *job)
 {
 	const struct figure_hook *hook = job->language ? job->language->figures : NULL;
 
-	for (const struct job_file *file = job->files; hook && file < job->files + job->file_count; file++)
+	for (size_t i = 0; hook && i < job->file_count; i++) {
+		const struct job_file *file = &job->files[i];
+
 		if (!file->in_code && language_of_path(file->name) == job->language &&
 		    mentions(&file->bytes, hook->signs))
 			return true;
+	}
 	return hook && mentions(&job->code, hook->signs);
 }
 
@@ -38,7 +41,7 @@ void figures_take(int work_fd, struct exec_result *result)
 	collect_files(fd, &(struct strv){ (char *[]){ "*", NULL }, 1 }, &caps, &found);
 	result->images = xcalloc(found.file_count + 1, sizeof *result->images);
 	result->images_truncated = found.truncated;
-	for (struct job_file *file = found.files; file < found.files + found.file_count; file++)
-		if (image_type(file->bytes.data, file->bytes.length))
-			result->images[result->image_count++] = TAKE_VALUE(file->bytes, (struct buf){ 0 });
+	for (size_t i = 0; i < found.file_count; i++)
+		if (image_type(found.files[i].bytes.data, found.files[i].bytes.length))
+			result->images[result->image_count++] = TAKE_VALUE(found.files[i].bytes, (struct buf){ 0 });
 }

@@ -159,14 +159,17 @@ static int put_job(struct session *session, const struct job *job, struct error 
 	struct sandbox *sandbox = session->sandbox;
 	AUTO_BUF struct buf order = { 0 };
 
-	for (const struct job_file *file = job->files; file < job->files + job->file_count; file++)
+	for (size_t i = 0; i < job->file_count; i++) {
+		const struct job_file *file = &job->files[i];
+
 		if (sandbox_put_file(sandbox, file->name, &file->bytes, file->executable ? 0755 : 0644, err) < 0)
 			return error_result(err);
+	}
 	buf_printf(&order, "%lu%c", session->jobs + 1, '\0');
 	add_words(&order, 'A', &job->args);
 	add_words(&order, 'E', &job->env);
-	if (sandbox_fill_file(sandbox, "job", job->code.data, job->code.length, err) < 0 ||
-	    sandbox_fill_file(sandbox, "input", job->input.data, job->input.length, err) < 0)
+	if (sandbox_fill_file(sandbox, "job", buf_text(&job->code), job->code.length, err) < 0 ||
+	    sandbox_fill_file(sandbox, "input", buf_text(&job->input), job->input.length, err) < 0)
 		return error_result(err);
 	return sandbox_fill_file(sandbox, "order", order.data, order.length, err);
 }
