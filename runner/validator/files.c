@@ -12,7 +12,6 @@
 
 struct run {
 	struct code_files *files;
-	const struct validator_options *options;
 	void (*deliver)(const struct code_file *file, void *context);
 	void *context;
 	pthread_mutex_t lock;
@@ -165,32 +164,50 @@ static void work(struct run *run, struct validator *validator)
 	pthread_mutex_unlock(&run->lock);
 }
 
-static void *work_on_thread(void *run)
-{
-	AUTO_VALIDATOR struct validator *validator = NULL;
-	struct error unused;
+struct worker {
+	struct run *run;
+	struct validator *validator;
+	pthread_t thread;
+};
 
-	if (validator_open(((struct run *)run)->options, &validator, &unused) == 0)
-		work(run, validator);
+/* An interpreter's sandbox dies with the thread that started it, so that thread closes it. */
+static void *work_on_thread(void *argument)
+{
+	struct worker *worker = argument;
+
+	work(worker->run, worker->validator);
+	validator_close(&worker->validator);
 	return NULL;
 }
 
 int code_files_validate(struct code_files *files, const struct validator_options *options, size_t threads,
 			void (*deliver)(const struct code_file *file, void *context), void *context, struct error *err)
 {
-	struct run run = { files, options, deliver, context, PTHREAD_MUTEX_INITIALIZER };
-	AUTO_FREE pthread_t *others = xcalloc(threads, sizeof *others);
-	AUTO_VALIDATOR struct validator *own = NULL;
-	size_t started = 0;
+	struct run run = { files, deliver, context, PTHREAD_MUTEX_INITIALIZER };
+	AUTO_FREE struct worker *workers = xcalloc(threads, sizeof *workers);
+	size_t ready = 1, started = 1;
+	struct error unused;
 
-	if (validator_open(options, &own, err) < 0)
+	if (validator_open(options, &workers[0].validator, err) < 0)
 		return error_result(err);
-	while (started + 1 < threads && started + 1 < files->count &&
-	       pthread_create(&others[started], NULL, work_on_thread, &run) == 0)
+	/* With fewer workers than were asked for, the work is only slower. */
+	while (ready < threads && ready < files->count &&
+	       validator_open(options, &workers[ready].validator, &unused) == 0)
+		ready++;
+	for (size_t i = 0; i < ready; i++) {
+		workers[i].run = &run;
+		if (ready > 1)
+			validator_start_parser(workers[i].validator, &unused);
+	}
+	while (started < ready &&
+	       pthread_create(&workers[started].thread, NULL, work_on_thread, &workers[started]) == 0)
 		started++;
-	work(&run, own);
-	while (started > 0)
-		pthread_join(others[--started], NULL);
+	work_on_thread(&workers[0]);
+	for (size_t i = 1; i < ready; i++) {
+		if (i < started)
+			pthread_join(workers[i].thread, NULL);
+		validator_close(&workers[i].validator);
+	}
 	return 0;
 }
 

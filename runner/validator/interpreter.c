@@ -122,6 +122,17 @@ int interpreter_check(struct interpreter **list, const struct language *language
 	return 0;
 }
 
+void interpreter_finish(struct interpreter *interpreter)
+{
+	for (; interpreter; interpreter = interpreter->next) {
+		AUTO_RESULT struct exec_result unused = EXEC_RESULT_INIT;
+
+		if (interpreter->sandbox && shutdown(interpreter->fd, SHUT_WR) == 0)
+			sandbox_wait(interpreter->sandbox, &(struct exec_io)EXEC_IO_INIT, &unused);
+		stop_server(interpreter);
+	}
+}
+
 void interpreter_close(struct interpreter *interpreter)
 {
 	if (!interpreter)

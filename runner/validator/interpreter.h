@@ -16,4 +16,7 @@ struct interpreter;
 int interpreter_check(struct interpreter **list, const struct language *language, const char *path, const char *code,
 		      size_t length, const struct deadline *deadline, json_t **error, struct error *err);
 
+/* Lets each end by itself, where closing would kill it. */
+void interpreter_finish(struct interpreter *interpreter);
+
 void interpreter_close(struct interpreter *interpreter);

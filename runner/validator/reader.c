@@ -101,7 +101,7 @@ static _Noreturn void serve(int fd, pid_t parent, const struct policy *policy)
 	_exit(EXIT_SUCCESS);
 }
 
-static int start(struct reader *reader, const struct policy *policy, struct error *err)
+int reader_start(struct reader *reader, const struct policy *policy, struct error *err)
 {
 	pid_t parent = getpid();
 	int ends[2];
@@ -156,7 +156,7 @@ int reader_ask(struct reader *reader, const struct policy *policy, const struct 
 	AUTO_BUF struct buf request = { 0 };
 
 	buf_printf(&request, "%s%c%s%c%s", context.path ?: "", '\0', context.earlier ?: "", '\0', text);
-	if (!reader->pid && start(reader, policy, err) < 0)
+	if (!reader->pid && reader_start(reader, policy, err) < 0)
 		return error_result(err);
 	if (channel_send(reader->fd, (char)('a' + (language - languages)), request.data, request.length, deadline,
 			 err) < 0)

@@ -14,6 +14,9 @@ struct reader {
 	int fd;
 };
 
+/* Forks the child now, rather than at the first question. */
+int reader_start(struct reader *reader, const struct policy *policy, struct error *err);
+
 /* Starts the child if there is none, and hands it text from source_decode. The policy must always be the same. */
 int reader_ask(struct reader *reader, const struct policy *policy, const struct language *language,
 	       struct code_context context, const char *text, const struct deadline *deadline, struct error *err);

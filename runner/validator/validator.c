@@ -37,6 +37,16 @@ int validator_open(const struct validator_options *options, struct validator **v
 	return 0;
 }
 
+int validator_start_parser(struct validator *validator, struct error *err)
+{
+	return reader_start(&validator->reader, &validator->policy, err);
+}
+
+void validator_finish(struct validator *validator)
+{
+	interpreter_finish(validator->interpreters);
+}
+
 void validator_close(struct validator **validator)
 {
 	AUTO_FREE struct validator *closing = TAKE(*validator);

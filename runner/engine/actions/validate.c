@@ -97,6 +97,7 @@ static int perform(const struct action_context *context, const json_t *definitio
 
 	json_t *result = samples ? check_samples(validator, language, samples)
 				 : validator_check(validator, language, NULL, code.data, code.length);
+	validator_finish(validator);
 	validator_close(&validator);
 	json_object_set_new(result, "time_ms", json_from_measure(clock_ms() - start));
 	json_object_set_new(record, "result", result);
