@@ -155,7 +155,7 @@ def test_names_are_resolved_only_if_allowed_and_judged_by_where_they_lead():
     print(get(f"{name}.test:{os.environ['PORT']}"))"""
     done = subprocess.run(["unshare", "-nm" if os.geteuid() == 0 else "-rnm", sys.executable, "-Bc", OWN_NETWORK, BINARY,
                            "exec", "--allow-host=*.ok.test", "--deny-host=198.51.100.2", "--lang=python", "-c", script],
-                          env={**os.environ, "PYTHONPATH": str(Path(__file__).parent)}, capture_output=True, text=True)
+                          env={**os.environ, "PYTHONPATH": str(Path(__file__).parents[1])}, capture_output=True, text=True)
     assert "refused a connection to refused.test" in done.stderr
     assert json.loads(done.stdout) == ["200\n403\n403\n403\n403\n", ["denied", "far", "loop", "own"], 1]
 
