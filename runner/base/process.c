@@ -67,7 +67,7 @@ static bool place(int fd, int number)
 /* Returns only if a step fails. It shares the parent's memory, so it makes nothing but system calls. */
 static void become(const struct spawn *spawn, const char *program)
 {
-	bool ready = process_seal_descriptors(STDERR_FILENO + 1) == 0;
+	bool ready = process_close_on_exec(STDERR_FILENO + 1) == 0;
 
 	process_reset_signals();
 	for (int fd = 0; fd < 3; fd++)
@@ -171,7 +171,7 @@ void process_reset_signals(void)
 	sigprocmask(SIG_SETMASK, &none, NULL);
 }
 
-int process_seal_descriptors(unsigned first)
+int process_close_on_exec(unsigned first)
 {
 	return close_range(first, ~0U, CLOSE_RANGE_CLOEXEC);
 }

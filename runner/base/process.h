@@ -48,7 +48,7 @@ int process_reap(pid_t pid);
 void process_reset_signals(void);
 
 /* Marks every descriptor from `first` on to be closed by exec. Returns -1 and sets errno. Safe after clone. */
-int process_seal_descriptors(unsigned first);
+int process_close_on_exec(unsigned first);
 
 /* Closes every descriptor above stderr but these. Returns -1 and sets errno. Safe after clone. */
 int process_close_others(const int *keep, size_t count);

@@ -1,3 +1,4 @@
+/* The table of targets that `list --targets` prints. */
 #pragma once
 
 #include "cli/command.h"

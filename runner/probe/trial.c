@@ -114,7 +114,7 @@ pid_t trial_fork(const struct trial *trial)
 	if (trial_in_arena(trial) && (setns(trial->nested[NESTED_USER], CLONE_NEWUSER) < 0 ||
 				      setns(trial->nested[NESTED_MOUNT], CLONE_NEWNS) < 0))
 		_exit(126);
-	if (process_seal_descriptors(STDERR_FILENO + 1) < 0)
+	if (process_close_on_exec(STDERR_FILENO + 1) < 0)
 		_exit(126);
 	return 0;
 }

@@ -93,7 +93,7 @@ static int read_inputs(struct inputs *inputs, const struct args *args, struct er
 }
 
 /* Fails if writing `run` into `folder` would replace an input with something else. */
-static int spare_inputs(const struct inputs *inputs, const char *folder, const json_t *run, struct error *err)
+static int protect_inputs(const struct inputs *inputs, const char *folder, const json_t *run, struct error *err)
 {
 	AUTO_FREE char *path = xasprintf("%s/results.json", folder);
 	struct stat output, input;
@@ -165,7 +165,7 @@ static int show_comparison(const struct args *args, const struct inputs *inputs,
 	for (size_t i = 0; i < names.count; i++) {
 		AUTO_FREE char *own = xasprintf("%s/%s", folder ?: "", names.items[i]);
 
-		if (folder && spare_inputs(inputs, own, json_array_get(runs, i), err) < 0)
+		if (folder && protect_inputs(inputs, own, json_array_get(runs, i), err) < 0)
 			return error_result(err);
 		if (code != EXIT_FAILED && exit_code_of(json_array_get(runs, i)) != EXIT_PASSED)
 			code = exit_code_of(json_array_get(runs, i));
@@ -193,7 +193,7 @@ static int show_run(const struct args *args, const struct inputs *inputs, const 
 	const json_t *record;
 
 	if (folder &&
-	    (spare_inputs(inputs, folder, run, err) < 0 || report_write_all(run, folder, &inputs->extras, err) < 0))
+	    (protect_inputs(inputs, folder, run, err) < 0 || report_write_all(run, folder, &inputs->extras, err) < 0))
 		return error_result(err);
 	FOR_EACH_CASE (record, run)
 		console_case(&text, &console, record);

@@ -7,7 +7,7 @@
 #include "base/file.h"
 #include "probe/trial.h"
 
-#define SPARE_TERMINALS 8 /* so that the decoy's number is not one that a sandbox's own first terminal gets */
+#define EXTRA_TERMINALS 8 /* so that the decoy's number is not one that a sandbox's own first terminal gets */
 
 static int keyboard, terminal;
 static struct termios settings;
@@ -15,7 +15,7 @@ static const struct winsize size = { .ws_row = 24, .ws_col = 80 };
 
 static int open_terminal(struct trial *trial, struct error *err)
 {
-	for (int i = 0; i <= SPARE_TERMINALS; i++)
+	for (int i = 0; i <= EXTRA_TERMINALS; i++)
 		keyboard = posix_openpt(O_RDWR | O_NOCTTY | O_NONBLOCK | O_CLOEXEC);
 	if (keyboard < 0 || unlockpt(keyboard) < 0)
 		return error_set(err, errno, "cannot make a terminal");

@@ -8,7 +8,7 @@
 #include "base/lease.h"
 #include "base/process.h"
 #include "target/command/container.h"
-#include "target/command/herald.h"
+#include "target/command/start_mark.h"
 #include "target/command/stopper.h"
 #include "target/kind.h"
 
@@ -19,8 +19,8 @@ struct plan {
 	struct scratch scratch;
 	char *folder, *workspace, *own, *cwd;
 	char name[LEASE_NAME_SIZE];
-	struct strv argv, heralded; /* {argv}; and the same with a herald, or empty */
-	struct herald herald;
+	struct strv argv, marked_argv; /* {argv}; and the same with a start mark, or empty */
+	struct start_mark start_mark;
 	struct streams streams;
 };
 
@@ -30,7 +30,7 @@ static void plan_free(struct plan *plan)
 		return;
 	streams_close(&plan->streams);
 	strv_free(&plan->argv);
-	strv_free(&plan->heralded);
+	strv_free(&plan->marked_argv);
 	free(plan->folder);
 	free(plan->workspace);
 	free(plan->own);
@@ -55,7 +55,8 @@ static int stage(struct plan *plan, const struct target *target, const struct jo
 	bool finds = must_find_interpreter(target, job);
 	AUTO_FREE char *interpreter = NULL;
 
-	/* The herald does the finding. This is for a sandbox without a shell, which can only be asked for one thing. */
+	/* The line that prints the start mark does the finding. This is for a sandbox without a shell, which can only
+	 * be asked for one thing. */
 	if (finds) {
 		AUTO_STRV struct strv candidates = { 0 };
 
@@ -69,10 +70,11 @@ static int stage(struct plan *plan, const struct target *target, const struct jo
 	if (first < 0 || (!finds && !stopper_is_needed(target->definition)))
 		return first;
 	for (int i = 0; i < first; i++)
-		strv_add(&plan->heralded, plan->argv.items[i]);
-	if (herald_make(&plan->herald, target, finds ? job->language : NULL, plan->folder, &plan->heralded, err) < 0)
+		strv_add(&plan->marked_argv, plan->argv.items[i]);
+	if (start_mark_make(&plan->start_mark, target, finds ? job->language : NULL, plan->folder, &plan->marked_argv,
+			    err) < 0)
 		return error_result(err);
-	strv_extend(&plan->heralded, plan->argv.items + first + finds);
+	strv_extend(&plan->marked_argv, plan->argv.items + first + finds);
 	return 0;
 }
 
@@ -119,8 +121,8 @@ static pid_t spawn_launcher(const struct plan *plan, const json_t *definition, c
 }
 
 /*
- * Returns whether the deadline stopped it. Until the herald is heard, the streams must stay fit for a second start: we
- * keep the launcher's ends, and an engine's client, which reads ahead, gets no input.
+ * Returns whether the deadline stopped it. Until the start mark is heard, the streams must stay fit for a second start:
+ * we keep the launcher's ends, and an engine's client, which reads ahead, gets no input.
  */
 static bool await(struct plan *plan, pid_t pid, bool reads_ahead, double deadline_ms, struct exec_result *result)
 {
@@ -135,16 +137,16 @@ static bool await(struct plan *plan, pid_t pid, bool reads_ahead, double deadlin
 	bool stopped = false;
 
 	for (;;) {
-		if (!plan->herald.holding)
+		if (!plan->start_mark.holding)
 			streams_hand_over(streams);
 		streams_watch(streams, entries);
-		if (plan->herald.holding && reads_ahead)
+		if (plan->start_mark.holding && reads_ahead)
 			entries[STDIN_FILENO].fd = -1;
 		entries[ENDED] = (struct pollfd){ .fd = ended_fd, .events = POLLIN };
 		entries[CANCEL] = (struct pollfd){ .fd = stopped ? -1 : streams->io.cancel_fd, .events = POLLIN };
 		poll(entries, ENTRIES, clock_timeout(deadline_ms));
 		streams_serve(streams, entries);
-		herald_listen(&plan->herald, streams);
+		start_mark_listen(&plan->start_mark, streams);
 		if (entries[ENDED].revents || (stopped && clock_ms() >= deadline_ms))
 			return stopped && !result->cancelled;
 		if (entries[CANCEL].revents || clock_ms() >= deadline_ms) {
@@ -183,20 +185,20 @@ static int launch(struct plan *plan, const json_t *definition, const struct job 
 
 	int r = stopper_finish(&stopper, result->status != EXEC_OK || result->cancelled, err);
 	streams_drain(&plan->streams);
-	herald_listen(&plan->herald, &plan->streams);
+	start_mark_listen(&plan->start_mark, &plan->streams);
 	return r;
 }
 
 static int execute(struct plan *plan, const json_t *definition, const struct job *job, const struct exec_io *io,
 		   struct exec_result *result, struct error *err)
 {
-	herald_attach(&plan->herald, &plan->streams, io, (size_t)job->limits.of[LIMIT_OUTPUT], result);
+	start_mark_attach(&plan->start_mark, &plan->streams, io, (size_t)job->limits.of[LIMIT_OUTPUT], result);
 
-	int r = launch(plan, definition, job, plan->heralded.count ? &plan->heralded : &plan->argv, result, err);
-	if (r == 0 && herald_withdraw(&plan->herald, &plan->streams))
+	int r = launch(plan, definition, job, plan->marked_argv.count ? &plan->marked_argv : &plan->argv, result, err);
+	if (r == 0 && start_mark_withdraw(&plan->start_mark, &plan->streams))
 		r = launch(plan, definition, job, &plan->argv, result, err);
 	if (r == 0)
-		r = herald_finish(&plan->herald, &plan->streams, err);
+		r = start_mark_finish(&plan->start_mark, &plan->streams, err);
 	result->enforcement[LIMIT_TIMEOUT] = result->enforcement[LIMIT_OUTPUT] = "runner";
 	streams_drain(&plan->streams);
 	return r;

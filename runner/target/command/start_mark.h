@@ -8,7 +8,7 @@
 #include "target/command/launcher.h"
 
 /* A zeroed struct is a run without one. */
-struct herald {
+struct start_mark {
 	char mark[17];
 	bool holding; /* the output so far is in the result, whatever `io` says */
 	struct exec_io io;
@@ -16,18 +16,18 @@ struct herald {
 };
 
 /* Adds the words that stand before a plain command, or in place of the interpreter of `language` if that is set. */
-int herald_make(struct herald *herald, const struct target *target, const struct language *language, const char *folder,
-		struct strv *words, struct error *err);
+int start_mark_make(struct start_mark *start_mark, const struct target *target, const struct language *language,
+		    const char *folder, struct strv *words, struct error *err);
 
 /* In place of streams_attach. */
-void herald_attach(struct herald *herald, struct streams *streams, const struct exec_io *io, size_t cap,
-		   struct exec_result *result);
+void start_mark_attach(struct start_mark *start_mark, struct streams *streams, const struct exec_io *io, size_t cap,
+		       struct exec_result *result);
 
 /* Call it after each round of the streams, and after draining them. */
-void herald_listen(struct herald *herald, struct streams *streams);
+void start_mark_listen(struct start_mark *start_mark, struct streams *streams);
 
-/* If the launcher has ended, saying that the sandbox has no shell: forgets that, for a start without the herald. */
-bool herald_withdraw(struct herald *herald, struct streams *streams);
+/* If the launcher has ended, saying that the sandbox has no shell: forgets that, for a start without the start mark. */
+bool start_mark_withdraw(struct start_mark *start_mark, struct streams *streams);
 
 /* Lets go of any output that is still held. Fails if the launcher failed and the mark never came. */
-int herald_finish(struct herald *herald, struct streams *streams, struct error *err);
+int start_mark_finish(struct start_mark *start_mark, struct streams *streams, struct error *err);

@@ -1,4 +1,4 @@
-#include "target/command/herald.h"
+#include "target/command/start_mark.h"
 
 #include <ctype.h>
 #include <fcntl.h>
@@ -10,10 +10,10 @@
 
 #define SHELL "/bin/sh"
 #define LONGEST_QUOTED 700
-#define SPARE_BYTES 4096 /* held beyond the cap, so that a small one hides neither the mark nor a message */
+#define EXTRA_BYTES 4096 /* held beyond the cap, so that a small one hides neither the mark nor a message */
 
-static int write_finder(const struct herald *herald, const struct target *target, const struct language *language,
-			const char *path, struct error *err)
+static int write_finder(const struct start_mark *start_mark, const struct target *target,
+			const struct language *language, const char *path, struct error *err)
 {
 	AUTO_STRV struct strv candidates = { 0 };
 	AUTO_BUF struct buf script = { 0 };
@@ -31,108 +31,109 @@ static int write_finder(const struct herald *herald, const struct target *target
 		   "done\n"
 		   "echo \"no $_tool was found in it; the target file's 'languages' can say where it is\" >&2\n"
 		   "exit 127\n",
-		   herald->mark);
+		   start_mark->mark);
 	if (file_create(AT_FDCWD, path, script.data, script.length, 0644) < 0)
 		return error_set(err, errno, "cannot write %s", path);
 	return 0;
 }
 
-int herald_make(struct herald *herald, const struct target *target, const struct language *language, const char *folder,
-		struct strv *words, struct error *err)
+int start_mark_make(struct start_mark *start_mark, const struct target *target, const struct language *language,
+		    const char *folder, struct strv *words, struct error *err)
 {
-	if (random_hex(herald->mark, sizeof herald->mark, err) < 0)
+	if (random_hex(start_mark->mark, sizeof start_mark->mark, err) < 0)
 		return error_result(err);
 	strv_add(words, SHELL);
 	if (language) {
 		strv_addf(words, "%s/.interpreter", folder);
-		return write_finder(herald, target, language, words->items[words->count - 1], err);
+		return write_finder(start_mark, target, language, words->items[words->count - 1], err);
 	}
 	/* Such a launcher may not show the folder. */
 	strv_add(words, "-c");
-	strv_addf(words, "printf %s; exec \"$@\"", herald->mark);
+	strv_addf(words, "printf %s; exec \"$@\"", start_mark->mark);
 	strv_add(words, "sh");
 	return 0;
 }
 
-void herald_attach(struct herald *herald, struct streams *streams, const struct exec_io *io, size_t cap,
-		   struct exec_result *result)
+void start_mark_attach(struct start_mark *start_mark, struct streams *streams, const struct exec_io *io, size_t cap,
+		       struct exec_result *result)
 {
 	struct exec_io kept = *io;
 
-	herald->holding = herald->mark[0];
-	herald->io = *io;
-	herald->cap = cap;
+	start_mark->holding = start_mark->mark[0];
+	start_mark->io = *io;
+	start_mark->cap = cap;
 	kept.out_fd = kept.err_fd = -1;
-	streams_attach(streams, herald->holding ? &kept : io, herald->holding ? SIZE_MAX : cap, result);
+	streams_attach(streams, start_mark->holding ? &kept : io, start_mark->holding ? SIZE_MAX : cap, result);
 }
 
 /* What was held goes where it would have gone. */
-static void release(struct herald *herald, struct streams *streams)
+static void release(struct start_mark *start_mark, struct streams *streams)
 {
 	struct exec_result *result = streams->result;
 
 	for (int stream = STDOUT_FILENO; stream <= STDERR_FILENO; stream++) {
 		struct buf *held = stream == STDOUT_FILENO ? &result->out : &result->err;
 
-		if (held->length > herald->cap) {
-			buf_truncate(held, herald->cap);
+		if (held->length > start_mark->cap) {
+			buf_truncate(held, start_mark->cap);
 			result->truncated = true;
 		}
 		streams->passed[stream] = held->length;
-		if ((stream == STDOUT_FILENO ? herald->io.out_fd : herald->io.err_fd) >= 0) {
+		if ((stream == STDOUT_FILENO ? start_mark->io.out_fd : start_mark->io.err_fd) >= 0) {
 			buf_append(&streams->queued[stream], buf_text(held), held->length);
 			buf_free(held);
 		}
 	}
-	streams->io.out_fd = herald->io.out_fd;
-	streams->io.err_fd = herald->io.err_fd;
-	streams->cap = herald->cap;
-	herald->holding = false;
+	streams->io.out_fd = start_mark->io.out_fd;
+	streams->io.err_fd = start_mark->io.err_fd;
+	streams->cap = start_mark->cap;
+	start_mark->holding = false;
 }
 
-void herald_listen(struct herald *herald, struct streams *streams)
+void start_mark_listen(struct start_mark *start_mark, struct streams *streams)
 {
 	struct buf *out = &streams->result->out, *err = &streams->result->err;
-	size_t length = strlen(herald->mark), most = herald->cap + SPARE_BYTES;
+	size_t length = strlen(start_mark->mark), most = start_mark->cap + EXTRA_BYTES;
 
-	if (!herald->holding)
+	if (!start_mark->holding)
 		return;
 	if (err->length > most)
 		buf_truncate(err, most);
 	if (out->length < length)
 		return;
 
-	char *mark = memmem(out->data + herald->searched, out->length - herald->searched, herald->mark, length);
-	herald->searched = out->length - length;
+	char *mark =
+		memmem(out->data + start_mark->searched, out->length - start_mark->searched, start_mark->mark, length);
+	start_mark->searched = out->length - length;
 	if (mark) {
 		memmove(mark, mark + length, (size_t)(out->data + out->length - mark) - length);
 		buf_truncate(out, out->length - length);
 	}
 	if (mark || out->length > most)
-		release(herald, streams);
+		release(start_mark, streams);
 }
 
-bool herald_withdraw(struct herald *herald, struct streams *streams)
+bool start_mark_withdraw(struct start_mark *start_mark, struct streams *streams)
 {
 	struct exec_result *result = streams->result;
 	const char *said = buf_text(&result->err);
 
-	if (!herald->holding || result->status != EXEC_FAILED || result->cancelled || !strstr(said, SHELL) ||
+	if (!start_mark->holding || result->status != EXEC_FAILED || result->cancelled || !strstr(said, SHELL) ||
 	    !strcasestr(said, "no such file"))
 		return false;
 	buf_free(&result->out);
 	buf_free(&result->err);
-	release(herald, streams);
+	release(start_mark, streams);
 	return true;
 }
 
-int herald_finish(struct herald *herald, struct streams *streams, struct error *err)
+int start_mark_finish(struct start_mark *start_mark, struct streams *streams, struct error *err)
 {
 	struct exec_result *result = streams->result;
 	const char *said = buf_text(&result->err);
 	int length = (int)strnlen(said, LONGEST_QUOTED), r = 0;
 
-	if (!herald->holding)
+	if (!start_mark->holding)
 		return 0;
 	while (length > 0 && isspace((unsigned char)said[length - 1]))
 		length--;
@@ -141,9 +142,9 @@ int herald_finish(struct herald *herald, struct streams *streams, struct error *
 			       result->signal ? "died of signal" : "exited with code",
 			       result->signal ?: result->exit_code, length ? ": " : "", length, said);
 		/* Where stderr is passed on, the message would stand there twice. */
-		if (herald->io.err_fd >= 0 && result->err.length <= LONGEST_QUOTED)
+		if (start_mark->io.err_fd >= 0 && result->err.length <= LONGEST_QUOTED)
 			buf_free(&result->err);
 	}
-	release(herald, streams);
+	release(start_mark, streams);
 	return r;
 }
