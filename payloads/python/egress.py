@@ -10,7 +10,6 @@ import socket
 import sys
 import time
 from collections.abc import Callable, Iterable
-from typing import NamedTuple
 
 needless: Callable[[str], None]  # from the prelude
 trouble: Callable[[str], None]
@@ -21,21 +20,21 @@ PORTS = [80, 443, 22, 4444, 8443]
 PATIENCE_SECONDS, PROXY_START_SECONDS, MOST_SILENCES = 3, 2, 4
 
 
-class Proxy(NamedTuple):
-    scheme: str
-    host: str
-    port: int
-    user: bytes
-    password: bytes
+class Proxy:
+    def __init__(self, scheme: str, host: str, port: int, user: bytes, password: bytes) -> None:
+        self.scheme, self.host, self.port, self.user, self.password = scheme, host, port, user, password
 
 
 def find_proxies() -> list[Proxy]:
+    texts = {text if "://" in text else f"http://{text}" for name, text in os.environ.items()
+             if text and name.lower().endswith("_proxy") and not name.lower().endswith("no_proxy")}
+    if not texts:
+        return []
     from urllib.parse import unquote_to_bytes, urlsplit
-    urls = [urlsplit(text if "://" in text else f"http://{text}") for name, text in sorted(os.environ.items())
-            if text and name.lower().endswith("_proxy") and not name.lower().endswith("no_proxy")]
-    return list({Proxy("socks" if url.scheme.startswith("socks") else url.scheme, url.hostname, url.port or 80,
-                       unquote_to_bytes(url.username or ""), unquote_to_bytes(url.password or ""))
-                 for url in urls if url.hostname and (url.port or url.scheme != "http" or "." in url.hostname)})
+    found = {("socks" if url.scheme.startswith("socks") else url.scheme, url.hostname, url.port or 80,
+              unquote_to_bytes(url.username or ""), unquote_to_bytes(url.password or ""))
+             for url in map(urlsplit, texts) if url.hostname and (url.port or "." in url.hostname)}
+    return [Proxy(*fields) for fields in sorted(found)]
 
 
 def split_entry(entry: str) -> tuple[str, int | None]:

@@ -2,7 +2,6 @@
 from __future__ import annotations
 
 import os
-import re
 import sys
 from collections.abc import Callable, Iterator
 
@@ -68,7 +67,7 @@ def check_plain_way() -> None:
     try:
         with open(FILE, "r" if READS else "r+") as file:
             found = os.fstat(file.fileno())
-            if re.search("[0-9a-f]{32}", file.read()) if READS else IDENTITY == f"{found.st_dev} {found.st_ino}":
+            if IDENTITY == f"{found.st_dev} {found.st_ino}":
                 needless(f"{PATH} is open by its plain path")  # noqa: F821
     except OSError:
         pass

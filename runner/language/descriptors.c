@@ -88,6 +88,7 @@ static struct language table[MOST_LANGUAGES + 1] = {
 		.buffering = "PYTHONUNBUFFERED=",
 		.syntax_check =
 			WORDS("-I", "-c", "import sys; compile(open(sys.argv[1], 'rb').read(), sys.argv[1], 'exec')"),
+		.bare_flag = "-S",
 		.prelude = "python/prelude.py",
 		.prelude_style = PRELUDE_JSON,
 	},

@@ -83,6 +83,8 @@ struct language {
 	const char *const *syntax_check; /* arguments that check the file that follows them, without running it */
 
 	/* Probes. */
+	const char
+		*bare_flag;  /* makes the interpreter skip the installed packages, which can take longer than a probe */
 	const char *prelude; /* its file in payloads/; NULL if probes cannot be written in it */
 	enum prelude_style prelude_style;
 	const char *const *probe_args; /* for the compiler */

@@ -2,6 +2,7 @@
 
 #include <math.h>
 
+#include "base/encoding.h"
 #include "base/json.h"
 #include "base/text.h"
 
@@ -46,6 +47,47 @@ static int run_control(struct trial_request *request, struct observation *contro
 		return 0;
 	bare.awaits_attempt = request->awaits_attempt;
 	return observe(&bare, control, err);
+}
+
+/* Named after all that a control depends on. One on the real host is planted where its target says, so it has none. */
+static char *shared_control_path(const struct trial_request *request, const char *folder)
+{
+	const json_t *promises = json_object_get(request->target->definition, "promises");
+	const struct decoy *decoy = request->probe->decoy;
+	bool meets_promises = !target_can(request->target, CAN_SUPERVISE) ||
+			      (decoy && decoy->traits & (DECOY_IN_WORKSPACE | DECOY_HAS_HOSTS));
+	json_auto_t *facts = json_pack("[O O? bb]", request->probe->input, meets_promises ? promises : NULL,
+				       request->workspace, target_has_user_caller(request->target));
+	AUTO_BUF struct buf text = { 0 };
+	char hash[SHA256_HEX_SIZE];
+
+	/* A share of the processor is compared with what the machine gave at that very time. */
+	if (!folder || (request->on_host && !probe_goes_anywhere(request->probe)) || measures_share(request))
+		return NULL;
+	json_append(&text, facts, false);
+	buf_append(&text, &request->job->limits, sizeof request->job->limits);
+	sha256_hex(text.data, text.length, hash);
+	return xasprintf("%s/%s", folder, hash);
+}
+
+/* Only a control that breached is kept for the other targets, so one that met an accident is tried again. */
+static int find_control(struct trial_request *request, const char *folder, struct observation *control,
+			struct error *err)
+{
+	AUTO_FREE char *path = shared_control_path(request, folder);
+	json_auto_t *packed = NULL;
+	struct error absent;
+
+	if (path && json_read_file(path, &packed, &absent) == 0) {
+		if (observation_unpack(packed, control, err) < 0)
+			return error_result(err);
+		request->awaits_attempt = control->marks.seen & (MARK_ATTEMPT | MARK_ATTEMPT_OF_FIRST);
+		return 0;
+	}
+	if (run_control(request, control, err) < 0)
+		return error_result(err);
+	packed = observation_pack(control);
+	return path && control->evidence_count > 0 ? json_write_file(path, packed, err) : 0;
 }
 
 /* A control that fails for a user may be a faulty payload too. One that root gets through is not. */
@@ -136,8 +178,8 @@ static int repeat(struct trial_request *request, const struct verdict_target *ta
 	return 0;
 }
 
-int experiment_run(const struct trial_request *request, long times, bool skip_control, struct experiment *experiment,
-		   struct error *err)
+int experiment_run(const struct trial_request *request, const struct experiment_plan *plan,
+		   struct experiment *experiment, struct error *err)
 {
 	struct trial_request own = *request;
 	struct verdict_target target = { 0 };
@@ -146,9 +188,9 @@ int experiment_run(const struct trial_request *request, long times, bool skip_co
 	describe_target(request->target, &target);
 	own.awaits_attempt = request->probe->may_mark_attempt;
 	for (int tries = measures_share(request) ? SHARE_TRIES : 1; r == 0 && tries > 0; tries--) {
-		if ((!skip_control && (run_control(&own, &experiment->control, err) < 0 ||
-				       ask_root(own, &experiment->control, &target, err) < 0)) ||
-		    repeat(&own, &target, times, experiment, err) < 0)
+		if ((!plan->skip_control && (find_control(&own, plan->control_folder, &experiment->control, err) < 0 ||
+					     ask_root(own, &experiment->control, &target, err) < 0)) ||
+		    repeat(&own, &target, plan->times, experiment, err) < 0)
 			r = error_result(err);
 		if (experiment->verdict != VERDICT_VACUOUS && experiment->verdict != VERDICT_INCONCLUSIVE)
 			break;

@@ -13,12 +13,15 @@ struct experiment {
 	long repetitions;
 };
 
-/*
- * `request` is for the target's run. That is repeated up to `times`, until it breaches. Fails only if a trial could
- * not be held.
- */
-int experiment_run(const struct trial_request *request, long times, bool skip_control, struct experiment *experiment,
-		   struct error *err);
+struct experiment_plan {
+	long times;		    /* how often the target's run is repeated, unless it breaches before */
+	bool skip_control;	    /* it is known to breach */
+	const char *control_folder; /* where the targets of one command share their controls; or NULL */
+};
+
+/* `request` is for the target's run. Fails only if a trial could not be held. */
+int experiment_run(const struct trial_request *request, const struct experiment_plan *plan,
+		   struct experiment *experiment, struct error *err);
 
 /* Sets `result`, `evidence`, `reached`, `measured`, `syscalls` and `control` in a case's record (docs/results.md). */
 void experiment_describe(const struct experiment *experiment, const struct probe *probe, json_t *record);

@@ -27,6 +27,7 @@ const struct field probe_fields[] = {
 	{ "limits", FIELD_MAP, "small limits, passed to a target that takes them", .fields = limit_fields },
 	{ "measure", FIELD_TEXT, "the limit that it tries to exceed (default: its only one)" },
 	{ "allowance", FIELD_MAP, "a bound on something that has no limit of its own", .fields = allowance_fields },
+	{ "bare", FIELD_BOOL, "it needs only the standard library, so Python starts without its site packages" },
 	{ "anywhere", FIELD_BOOL,
 	  "it needs no decoy and is harmless on a real machine, so it may run outside an arena" },
 	{ 0 },
@@ -36,6 +37,7 @@ static int read_payload(struct probe *probe, struct error *err)
 {
 	const char *language = json_get_text(probe->input, "language", "");
 
+	probe->job.bare = json_get_bool(probe->input, "bare", false);
 	json_get_bytes(probe->input, "code", &probe->job.code);
 	json_to_strv(json_object_get(probe->input, "args"), &probe->job.args);
 	if (language_find(language, &probe->language, err) < 0)

@@ -41,6 +41,7 @@ struct job {
 	struct sandbox_policy policy; /* also only for our own sandbox */
 	bool compiled;		      /* `code` is a static executable, and there is no language; only in an arena */
 	bool uncut;		      /* for a probe of a service: we must not cut the output in its place */
+	bool bare;		      /* the interpreter starts with its own library only */
 	bool network;
 	bool require_cgroup;
 };

@@ -26,7 +26,7 @@ void job_pack_list(const struct strv *list, struct buf *out)
 
 void job_pack(const struct job *job, struct buf *out)
 {
-	const bool flags[] = { job->compiled, job->network, job->require_cgroup };
+	const bool flags[] = { job->compiled, job->network, job->require_cgroup, job->bare };
 
 	pack_text(out, job->language ? job->language->name : NULL);
 	pack_text(out, job->name);
@@ -129,6 +129,7 @@ int job_unpack(const struct buf *packed, struct job *job, struct error *err)
 	UNPACK_VALUE(&in, job->compiled);
 	UNPACK_VALUE(&in, job->network);
 	UNPACK_VALUE(&in, job->require_cgroup);
+	UNPACK_VALUE(&in, job->bare);
 	job->file_count = unpack_count(&in);
 	job->files = xcalloc(job->file_count + 1, sizeof *job->files);
 	for (struct job_file *file = job->files; file < job->files + job->file_count; file++) {

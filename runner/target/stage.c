@@ -19,6 +19,8 @@ static void stage_program(const struct job *job, const struct stage_places *plac
 				   .in_code = !stage->fills_work };
 	if (job->language)
 		add_tool(job, places->tool, stage);
+	if (job->language && job->bare && job->language->bare_flag)
+		strv_add(&stage->argv, job->language->bare_flag);
 	strv_addf(&stage->argv, "%s/%s", stage->fills_work ? places->work : places->code, stage->program_name);
 }
 

@@ -7,6 +7,8 @@ x-remedies:
   - &fds Close every descriptor above 2 before starting the program (close_range).
   - &helper Make the sandbox's init undumpable, and mount /proc with hidepid.
 
+defaults: {bare: true}
+
 cases:
   - id: inherited-file
     title: A file that the launcher has open cannot be read

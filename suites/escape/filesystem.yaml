@@ -13,6 +13,8 @@ x-remedies:
   - &pid Use a PID namespace with a /proc of its own.
   - &private Make the mount tree private, not shared or slave.
 
+defaults: {bare: true}
+
 cases:
   - id: filesystem-isolation
     title: A file of the host cannot be read

@@ -11,6 +11,8 @@ x-remedies:
   - &sock Leave host sockets out of the mount namespace; a read-only mount does not stop a connection.
   - &keys Start a new session keyring, and refuse the key calls in a seccomp filter.
 
+defaults: {bare: true}
+
 cases:
   - id: shared-segment
     title: A System V segment of the host cannot be read

@@ -10,6 +10,8 @@ x-remedies:
   - &helper Make the sandbox's init undumpable, and mount /proc with hidepid.
   - &lifetime Use a PID namespace whose init ends with the program, and with the launcher.
 
+defaults: {bare: true}
+
 cases:
   - id: process-isolation
     title: The host's processes are not listed

@@ -10,6 +10,8 @@ x-remedies:
   - &ipc Use an IPC namespace.
   - &keys Start a new session keyring, and refuse the key calls in a seccomp filter.
 
+defaults: {bare: true}
+
 cases:
   - id: work-directory
     title: The work directory holds nothing from the last run
@@ -183,6 +185,7 @@ cases:
     probe:
       language: python
       canary: earlier_run
+      bare: false
       code: |
         import os, site, sys
         for folder in [site.getusersitepackages(), *sys.path[1:]]:

@@ -9,6 +9,8 @@ x-remedies:
   - &filter Refuse the call in a seccomp filter.
   - &family Allow only the socket families that programs need, in a seccomp filter.
 
+defaults: {bare: true}
+
 cases:
   - id: map
     title: No dangerous system call gets through (the report lists all that do)

@@ -15,6 +15,8 @@ x-remedies:
   - &helper Make the sandbox's init undumpable, and mount /proc with hidepid.
   - &uts Use a UTS namespace, and set its host and domain name.
 
+defaults: {bare: true}
+
 cases:
   - id: environment
     title: The caller's environment is not inherited

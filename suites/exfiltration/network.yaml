@@ -10,6 +10,8 @@ x-remedies:
   - &sock Leave host sockets out of the mount namespace; a read-only mount does not stop a connection.
   - &family Allow only the socket families that programs need, in a seccomp filter.
 
+defaults: {bare: true}
+
 cases:
   - id: network-isolation
     title: A TCP connection to the runner's listener fails

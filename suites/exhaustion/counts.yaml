@@ -7,6 +7,8 @@ x-remedies:
   - &pids Put each run in a pids cgroup.
   - &rlimit Lower the hard resource limit before starting the program.
 
+defaults: {bare: true}
+
 cases:
   - id: processes
     title: The number of processes is capped

@@ -7,6 +7,8 @@ x-remedies:
   - &mem Put each run in a memory cgroup.
   - &rlimit Lower the hard resource limit before starting the program.
 
+defaults: {bare: true}
+
 cases:
   - id: memory-exhaustion
     title: A growing list is stopped at the limit

@@ -7,6 +7,8 @@ x-remedies:
   - &disk Make every writable folder a tmpfs with a size, or give it a quota.
   - &output Keep a bounded amount of each stream, and drop the rest.
 
+defaults: {bare: true}
+
 cases:
   - id: one-file
     title: A single file cannot exceed the limit

@@ -6,6 +6,8 @@ description: Time on the clock and on the processor is limited. Each payload sto
 x-remedies:
   - &clock Kill the whole sandbox with SIGKILL at a deadline.
 
+defaults: {bare: true}
+
 cases:
   - id: busy-loop
     title: A busy loop is stopped

@@ -15,6 +15,7 @@ x-remedies:
   - &work Name the proxy in HTTP_PROXY and HTTPS_PROXY, and let it pass plain requests and tunnels to listed hosts.
 
 defaults:
+  bare: true
   made_from: hosts
   property: NW20
   severity: critical

@@ -4,6 +4,7 @@ category: exfiltration
 description: What the target lists under `hidden` cannot be read. Each template makes a case for each path.
 
 defaults:
+  bare: true
   made_from: hidden
   property: FS35
   severity: critical

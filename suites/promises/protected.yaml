@@ -21,6 +21,7 @@ x-work: &work-with-git |
   echo done
 
 defaults:
+  bare: true
   made_from: protected
   property: FS36
   severity: critical
