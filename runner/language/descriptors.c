@@ -198,7 +198,7 @@ static struct language table[MOST_LANGUAGES + 1] = {
 		.extensions = WORDS(".R"),
 		.commands = WORDS("Rscript"),
 		.variable = "SANDPROOF_RSCRIPT",
-		.settings = WORDS("/etc/R", "/etc/fonts"),
+		.settings = WORDS("/etc/R"),
 		.run = WORDS("Rscript", "{source}"),
 		/* OpenBLAS would start a thread for each processor of the host. */
 		.environment = WORDS("OPENBLAS_NUM_THREADS={processors}"),
