@@ -39,7 +39,8 @@ need_node_modules() {
 need_test_packages() {
 	need_packages libcriterion-dev python3-pytest python3-pytest-xdist python3-yaml python3-jsonschema \
 		python3-junitparser python3-lxml python3-markdown-it python3-seccomp python3-venv libxml2-utils mandoc zsh jq \
-		curl bubblewrap runc runsc iproute2 python3-pip openssl git python3-pandas python3-matplotlib python3-openpyxl
+		curl bubblewrap runc runsc iproute2 python3-pip openssl git python3-pandas python3-matplotlib python3-openpyxl \
+		procps
 	need_command chromium chromium
 	need_node_modules fixtures/readers
 	need_node_modules fixtures/clients

@@ -273,7 +273,7 @@ static _Noreturn void try_all(int fd)
 static int ask_child(const struct id_range *ids, struct answer *answer, struct error *err)
 {
 	const unsigned long flags = CLONE_NEWUSER | CLONE_NEWNS | CLONE_NEWPID | CLONE_NEWNET | CLONE_NEWIPC;
-	struct cgroup_ticket none;
+	struct cgroup_entry none;
 	int ends[2];
 
 	if (message_pair(ends) < 0)

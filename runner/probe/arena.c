@@ -85,7 +85,7 @@ static pid_t start_warden(struct trial *trial, int *runner_fd, struct error *err
 	if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends) < 0)
 		return error_set(err, errno, "cannot make a socket for the warden");
 	pid_t pid = namespace_clone(trial_in_arena(trial) ? namespaces : 0,
-				    trial->leaf.version ? &trial->leaf : &trial->group, &trial->ticket, err);
+				    trial->leaf.version ? &trial->leaf : &trial->group, &trial->entry, err);
 	if (pid == 0) {
 		close(ends[0]);
 		trial->control_fd = ends[1];

@@ -53,7 +53,7 @@ struct trial {
 	/* The decoy host. */
 	struct id_range ids;
 	struct mount_plan mounts;
-	struct cgroup_ticket ticket;
+	struct cgroup_entry entry;
 	struct cgroup cap, group, leaf; /* the backstop; the part of it that is delegated; on v2, where we are */
 	int nested[NESTED_COUNT];
 	const char *system_folder; /* a decoy beneath /usr, or NULL */

@@ -22,7 +22,7 @@ static int unless_failed(int r, const char *action, struct error *err)
 
 static int join_cgroup(struct trial *trial, struct error *err)
 {
-	return unless_failed(namespace_join_cgroup(&trial->ticket), "join the cgroup", err);
+	return unless_failed(namespace_join_cgroup(&trial->entry), "join the cgroup", err);
 }
 
 /* Payloads share our session and process group, so a signal to those must reach nothing real, and not stop us. */

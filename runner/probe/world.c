@@ -310,7 +310,7 @@ static int adopt_nest(struct trial *trial, pid_t founder, int fd, struct error *
 int world_nest(struct trial *trial, struct error *err)
 {
 	struct device_mounts lifted;
-	struct cgroup_ticket none;
+	struct cgroup_entry none;
 	int ends[2];
 
 	if (devices_lift(&trial->mounts, &lifted) < 0)

@@ -28,8 +28,7 @@ struct cgroup {
 	char name[LEASE_NAME_SIZE];
 };
 
-/* On v2 a group cannot both hold processes and limit its children, so the caller's processes go in a leaf of this name.
- */
+/* On v2 a group cannot both hold processes and limit its children, so the caller's go in a child of this name. */
 #define CGROUP_SUPERVISOR "sandproof-supervisor"
 
 /* The caller's own group, as far as the caller may make groups in it. */

@@ -40,7 +40,7 @@ int confine_make_cgroup(struct sandbox *sandbox, const struct sandbox_spec *spec
 }
 
 /* A limit that the caller already has lower stays lower. */
-static void add_rlimit(struct admission *admission, int resource, double soft, double hard)
+static void add_rlimit(struct ids_and_limits *assigned, int resource, double soft, double hard)
 {
 	struct rlimit value = { (rlim_t)soft, (rlim_t)hard }, present;
 
@@ -48,11 +48,12 @@ static void add_rlimit(struct admission *admission, int resource, double soft, d
 		value.rlim_max = value.rlim_max < present.rlim_max ? value.rlim_max : present.rlim_max;
 		value.rlim_cur = value.rlim_cur < value.rlim_max ? value.rlim_cur : value.rlim_max;
 	}
-	admission->rlimits[admission->rlimit_count].resource = resource;
-	admission->rlimits[admission->rlimit_count++].value = value;
+	assigned->rlimits[assigned->rlimit_count].resource = resource;
+	assigned->rlimits[assigned->rlimit_count++].value = value;
 }
 
-void confine_plan_rlimits(const struct sandbox *sandbox, const struct sandbox_spec *spec, struct admission *admission)
+void confine_plan_rlimits(const struct sandbox *sandbox, const struct sandbox_spec *spec,
+			  struct ids_and_limits *assigned)
 {
 	const double *limit = sandbox->limits.of;
 	/* An rlimit would count the processor time of all its jobs together. */
@@ -76,13 +77,12 @@ void confine_plan_rlimits(const struct sandbox *sandbox, const struct sandbox_sp
 		  limit[LIMIT_PIDS] + INIT_PROCESSES },
 	};
 
-	_Static_assert(COUNT_OF(chosen) + COUNT_OF(fixed_rlimits) <= MOST_RLIMITS,
-		       "the admission has room for them all");
+	_Static_assert(COUNT_OF(chosen) + COUNT_OF(fixed_rlimits) <= MOST_RLIMITS, "there is room for them all");
 	for (size_t i = 0; i < COUNT_OF(chosen); i++)
 		if (chosen[i].wanted)
-			add_rlimit(admission, chosen[i].resource, chosen[i].value, chosen[i].value + chosen[i].grace);
+			add_rlimit(assigned, chosen[i].resource, chosen[i].value, chosen[i].value + chosen[i].grace);
 	for (size_t i = 0; on(sandbox, DEFENCE_RLIMITS) && i < COUNT_OF(fixed_rlimits); i++)
-		add_rlimit(admission, fixed_rlimits[i].resource, (double)fixed_rlimits[i].value,
+		add_rlimit(assigned, fixed_rlimits[i].resource, (double)fixed_rlimits[i].value,
 			   (double)fixed_rlimits[i].value);
 }
 

@@ -1,4 +1,7 @@
-/* The sandbox's seccomp filter, ready to load. */
+/*
+ * seccomp filters, ready to load. They are prepared before a clone, since libseccomp allocates, and loaded after it.
+ * A zeroed struct is empty, and the caller frees it even if preparing fails.
+ */
 #pragma once
 
 #include <linux/filter.h>
@@ -11,6 +14,7 @@ struct filter {
 	struct buf compiled; /* holds the program if it is not the one from the build */
 };
 
+/* The sandbox's. With every defence on it is the one that the build compiled. */
 int filter_prepare(struct filter *filter, defence_set without, struct error *err);
 
 /* The filter that hands the calls that make a name to a broker. */

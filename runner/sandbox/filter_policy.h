@@ -1,4 +1,4 @@
-/* Which system calls the sandbox allows. The build compiles this once; only `mutate` compiles it at run time. */
+/* Which system calls the sandbox allows. The build compiles this once; at run time only `mutate` and a policy do. */
 #pragma once
 
 #include <stdint.h>

@@ -1,4 +1,5 @@
-/* Which host ids a new user namespace gets, and giving up privilege inside it. */
+/* Which host ids a new user namespace gets, and how a process gives up privilege inside it. Nothing here keeps state.
+ */
 #pragma once
 
 #include <stdbool.h>
@@ -19,7 +20,7 @@ struct id_range {
  */
 int identity_for_arena(struct id_range *range, struct error *err);
 
-/* The same, but one id, which differs between live sandboxes where ids are plentiful. */
+/* The same, but one id, which differs for each value of `init` where ids are plentiful. */
 int identity_for_sandbox(pid_t init, struct id_range *range, struct error *err);
 
 /* Maps the range to ids from `first` in the user namespace of a child. */

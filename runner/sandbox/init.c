@@ -42,12 +42,12 @@ static int await_ids(struct launch *launch)
 	errno = ESRCH;
 	return entries[1].revents
 		       ? -1
-		       : message_receive(launch->control_fd, &launch->admission, sizeof launch->admission, NULL);
+		       : message_receive(launch->control_fd, &launch->assigned, sizeof launch->assigned, NULL);
 }
 
 static int join_cgroup(struct launch *launch)
 {
-	return namespace_join_cgroup(&launch->ticket);
+	return namespace_join_cgroup(&launch->entry);
 }
 
 /* Only now, so that the namespace's root is the sandbox's own group. */
@@ -93,16 +93,17 @@ static int gather_mounts(struct launch *launch)
 	return mounts_gather(&launch->root.mounts);
 }
 
+/* Only a privileged caller's namespace may: otherwise a user could shed a group that denies access. */
 static int drop_groups(struct launch *launch)
 {
-	return launch->admission.ids.privileged ? identity_set_groups(0, NULL) : 0;
+	return launch->assigned.ids.privileged ? identity_set_groups(0, NULL) : 0;
 }
 
 static int change_id(struct launch *launch)
 {
 	if (on(launch, DEFENCE_USER_NAMESPACE))
 		return identity_become(SANDBOX_ID, SANDBOX_ID);
-	return identity_become(launch->admission.ids.uid, launch->admission.ids.gid);
+	return identity_become(launch->assigned.ids.uid, launch->assigned.ids.gid);
 }
 
 static int build_root(struct launch *launch)
@@ -110,6 +111,7 @@ static int build_root(struct launch *launch)
 	return mounts_build(&launch->root.mounts);
 }
 
+/* A second mount of the folder stays writable when the root is made read-only. Only the supervisor has it. */
 static int offer_code_folder(struct launch *launch)
 {
 	const struct init_report report = { REPORT_CODE };
@@ -125,13 +127,13 @@ static int enter_root(struct launch *launch)
 	return mounts_pivot(&launch->root.mounts) < 0 ? -1 : chdir(SANDBOX_WORK);
 }
 
+/* Out of the caller's process group, and away from its terminal. */
 static int start_session(struct launch *launch)
 {
 	return setsid();
 }
 
-/* A kernel may lack keys, a container may refuse them and a user's quota may be spent; the filter refuses them anyway.
- */
+/* A kernel may lack keys, a container may refuse them or a quota may be spent. The filter refuses them anyway. */
 static int replace_keyring(struct launch *launch)
 {
 	if (syscall(SYS_keyctl, KEYCTL_JOIN_SESSION_KEYRING, NULL) >= 0)
@@ -139,6 +141,7 @@ static int replace_keyring(struct launch *launch)
 	return errno == ENOSYS || errno == EPERM || errno == EDQUOT ? 0 : -1;
 }
 
+/* Init never calls exec, so it still holds all that the supervisor had open, other sandboxes' pipes too. */
 static int arrange_descriptors(struct launch *launch)
 {
 	const int channel = launch->spec->channel_fd;
@@ -195,7 +198,15 @@ static int drop_capabilities(struct launch *launch)
 	return on(launch, DEFENCE_NO_CAPABILITIES) ? identity_drop_capabilities(kept) : 0;
 }
 
-/* Steps that need no id come first, and so overlap with the supervisor's mapping of it. */
+/*
+ * The order matters:
+ * - Steps that need no id come first, and so overlap with the supervisor's mapping of it.
+ * - The host's paths are opened while init has the caller's id, which may be the only one that can reach them.
+ * - The cgroup is joined before the root is built, so that the files in it count as the program's memory.
+ * - Landlock follows the pivot, since it forbids mounting and its rules name paths in the new root.
+ * - The filter follows every call that it would refuse, and precedes the loss of the capability that lets it be loaded
+ *   when `mutate` has switched no_new_privs off.
+ */
 static const struct step {
 	const char *name, *action;
 	enum defence defence;
@@ -288,13 +299,14 @@ static void become_program(const struct launch *launch, int init_fd)
 		sigaddset(&child_ended, SIGCHLD);
 		sigprocmask(SIG_UNBLOCK, &child_ended, NULL);
 	}
-	for (size_t i = 0; i < launch->admission.rlimit_count; i++)
-		if (setrlimit(launch->admission.rlimits[i].resource, &launch->admission.rlimits[i].value) < 0)
+	for (size_t i = 0; i < launch->assigned.rlimit_count; i++)
+		if (setrlimit(launch->assigned.rlimits[i].resource, &launch->assigned.rlimits[i].value) < 0)
 			return;
 	if (!namespace_step_sabotaged("exec"))
 		execve(launch->spec->argv[0], launch->spec->argv, strv_array(&launch->environment));
 }
 
+/* With vfork, init goes on only once exec has succeeded or failed, and can read the cause from their shared memory. */
 static pid_t start_program(struct launch *launch)
 {
 	static volatile int cause;
@@ -362,7 +374,7 @@ static bool await_program(const struct launch *launch, int signal_fd, pid_t prog
 	}
 }
 
-static _Noreturn void see_out(const struct launch *launch, int signal_fd, pid_t program)
+static _Noreturn void finish_run(const struct launch *launch, int signal_fd, pid_t program)
 {
 	struct init_report report = { REPORT_ENDED };
 	pid_t everyone = on(launch, DEFENCE_PID_NAMESPACE) ? -1 : program;
@@ -412,5 +424,5 @@ _Noreturn void init_main(struct launch *launch)
 	const struct init_report report = { REPORT_STARTED };
 	if (message_send(launch->control_fd, &report, sizeof report, -1) < 0 && on(launch, DEFENCE_LIFELINE))
 		_exit(1);
-	see_out(launch, signal_fd, program);
+	finish_run(launch, signal_fd, program);
 }

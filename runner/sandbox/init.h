@@ -11,7 +11,7 @@
 #define MOST_RLIMITS 16
 
 /* What the supervisor sends once init exists. */
-struct admission {
+struct ids_and_limits {
 	struct id_range ids;
 	struct {
 		int resource;
@@ -28,12 +28,12 @@ struct launch {
 	bool use_landlock;
 	struct filter filter;
 	struct filter broker_filter; /* init's own if it is a broker; the program then adds `filter` to it */
-	struct cgroup_ticket ticket;
+	struct cgroup_entry entry;
 	const int *stdio;
-	int control_fd;		    /* closing the supervisor's end stops the sandbox */
-	int supervisor_fd;	    /* readable once the supervisor has ended */
-	int mounts_fd;		    /* init's own: signals a change to the mounts; -1 if none is watched for */
-	struct admission admission; /* once it has come */
+	int control_fd;			/* closing the supervisor's end stops the sandbox */
+	int supervisor_fd;		/* readable once the supervisor has ended */
+	int mounts_fd;			/* init's own: signals a change to the mounts; -1 if none is watched for */
+	struct ids_and_limits assigned; /* once it has come */
 };
 
 enum report_kind {

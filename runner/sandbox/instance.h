@@ -1,4 +1,4 @@
-/* One live sandbox, as the files of this folder see it. */
+/* One live sandbox, for the files of this folder only. sandbox_destroy releases all that it holds. */
 #pragma once
 
 #include "sandbox/init.h"
@@ -35,7 +35,8 @@ bool pause_all(struct sandbox *sandbox);
 int confine_make_cgroup(struct sandbox *sandbox, const struct sandbox_spec *spec, struct error *err);
 
 /* Plans the rlimits, among them those that stand in for missing controllers. */
-void confine_plan_rlimits(const struct sandbox *sandbox, const struct sandbox_spec *spec, struct admission *admission);
+void confine_plan_rlimits(const struct sandbox *sandbox, const struct sandbox_spec *spec,
+			  struct ids_and_limits *assigned);
 
 /* Names the mechanism behind each limit. */
 void confine_describe(const struct sandbox *sandbox, struct exec_result *result);

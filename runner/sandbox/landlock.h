@@ -1,4 +1,7 @@
-/* Landlock: a second wall behind the mounts, for kernels that have it. */
+/*
+ * Landlock rules, for kernels that have it. They repeat what the mounts grant, so that a path which is shown by mistake
+ * is still closed. A plan owns its strings; enforcing it fails if one of its paths is missing.
+ */
 #pragma once
 
 #include "base/strv.h"

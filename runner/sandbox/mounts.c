@@ -1,8 +1,11 @@
 #include "sandbox/mounts.h"
 
+#include <ctype.h>
+#include <dirent.h>
 #include <fcntl.h>
 #include <limits.h>
 #include <linux/openat2.h>
+#include <stdio.h>
 #include <sys/stat.h>
 #include <sys/syscall.h>
 #include <unistd.h>
@@ -137,14 +140,18 @@ static int unless_there(int r)
 	return r < 0 && errno == EEXIST ? 0 : r;
 }
 
+static int make_mount_point(const char *target, const struct stat *source)
+{
+	return unless_there(S_ISDIR(source->st_mode) ? mkdir(target, 0755) : mknod(target, S_IFREG | 0444, 0));
+}
+
 static int attach_tree(struct mount_op *op, const char *target)
 {
 	struct stat info;
 
 	if (op->tree_fd < 0)
 		return 0;
-	if (fstat(op->tree_fd, &info) < 0 ||
-	    unless_there(S_ISDIR(info.st_mode) ? mkdir(target, 0755) : mknod(target, S_IFREG | 0444, 0)) < 0 ||
+	if (fstat(op->tree_fd, &info) < 0 || make_mount_point(target, &info) < 0 ||
 	    move_mount(op->tree_fd, "", AT_FDCWD, target, MOVE_MOUNT_F_EMPTY_PATH) < 0)
 		return -1;
 	fd_close(&op->tree_fd);
@@ -193,6 +200,79 @@ static int cover_with_blank(int target_fd)
 	return S_ISDIR(info.st_mode) ? 0 : unlink(name);
 }
 
+static int cover_with_text(const char *target, const char *text)
+{
+	static const char name[] = "text";
+
+	if (file_create(AT_FDCWD, name, text, strlen(text), 0444) < 0 ||
+	    (mount(name, target, NULL, MS_BIND, NULL) < 0 && errno != ENOENT))
+		return -1;
+	return unlink(name);
+}
+
+/* With subset=pid nothing could be put at /proc/meminfo. A container that masks its own /proc may allow no more. */
+static int attach_proc(const char *target)
+{
+	const unsigned long inert = MS_NOSUID | MS_NODEV | MS_NOEXEC;
+
+	if (mkdir(target, 0755) < 0)
+		return -1;
+	if (mount("proc", target, "proc", inert, "hidepid=ptraceable") == 0)
+		return 0;
+	return mount("proc", target, "proc", inert, "hidepid=ptraceable,subset=pid");
+}
+
+/* Links, such as `self` and `net`, lead into a process's own folder. The program is never the host's root. */
+static int cover_entry(const char *proc, dev_t device, const char *name)
+{
+	char path[2 * NAME_MAX];
+	struct stat info;
+
+	if (name[0] == '.' || isdigit(name[0]))
+		return 0;
+	snprintf(path, sizeof path, "%s/%s", proc, name);
+	if (lstat(path, &info) < 0)
+		return -1;
+	if (S_ISLNK(info.st_mode) || info.st_dev != device || !(info.st_mode & (S_IRWXG | S_IRWXO)))
+		return 0;
+	return mount(S_ISDIR(info.st_mode) ? "folder" : "file", path, NULL, MS_BIND, NULL);
+}
+
+/* By what this kernel lists, and not by a list of ours, which would miss what a later one adds. */
+static int cover_proc(const char *proc)
+{
+	/* The covers belong to the program, and lie on a filesystem that no limit counts. */
+	struct mount_attr inert = { .attr_set = MOUNT_ATTR_RDONLY | MOUNT_ATTR_NOSUID | MOUNT_ATTR_NODEV };
+	struct mount_attr writable = { .attr_clr = MOUNT_ATTR_RDONLY };
+	AUTO_CLOSE int fd = open(proc, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+	_Alignas(struct dirent64) char entries[2048];
+	struct stat info;
+	ssize_t length;
+
+	if (fstat(fd, &info) < 0 || mkdir("folder", 0) < 0 || mknod("file", S_IFREG, 0) < 0)
+		return -1;
+	while ((length = getdents64(fd, entries, sizeof entries)) > 0)
+		for (char *at = entries; at < entries + length; at += ((struct dirent64 *)at)->d_reclen)
+			if (cover_entry(proc, info.st_dev, ((struct dirent64 *)at)->d_name) < 0)
+				return -1;
+	if (length < 0 || rmdir("folder") < 0 || unlink("file") < 0 ||
+	    mount_setattr(AT_FDCWD, proc, AT_RECURSIVE, &inert, sizeof inert) < 0)
+		return -1;
+	return mount_setattr(AT_FDCWD, proc, 0, &writable, sizeof writable);
+}
+
+static int attach_public(const struct mount_op *op, const char *target)
+{
+	struct mount_attr change = { .attr_set = op->attributes };
+	struct stat info;
+
+	if (stat(op->target, &info) < 0)
+		return errno == ENOENT || errno == EACCES || errno == ENOTDIR ? 0 : -1;
+	if (make_mount_point(target, &info) < 0 || mount(op->target, target, NULL, MS_BIND | MS_REC, NULL) < 0)
+		return -1;
+	return mount_setattr(AT_FDCWD, target, AT_RECURSIVE, &change, sizeof change);
+}
+
 static int apply_to_existing(struct mount_op *op)
 {
 	struct mount_attr inert = { .attr_set = MOUNT_ATTR_RDONLY | MOUNT_ATTR_NOSUID | MOUNT_ATTR_NODEV };
@@ -223,6 +303,14 @@ static int apply(struct mount_op *op)
 		return file_create(AT_FDCWD, target, op->bytes, op->length, op->mode ?: 0644);
 	case MOUNT_FILESYSTEM:
 		return attach_filesystem(op, target);
+	case MOUNT_PROC:
+		return attach_proc(target);
+	case MOUNT_TEXT:
+		return cover_with_text(target, op->source);
+	case MOUNT_COVERS:
+		return cover_proc(target);
+	case MOUNT_PUBLIC:
+		return attach_public(op, target);
 	case MOUNT_HOST:
 		return attach_tree(op, target);
 	case MOUNT_INSIDE:

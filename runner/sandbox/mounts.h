@@ -12,11 +12,15 @@ enum mount_kind {
 	MOUNT_LINK,	  /* to `source` */
 	MOUNT_FILE,	  /* holding `bytes` */
 	MOUNT_FILESYSTEM, /* a fresh one of type `source`, with `options` */
-	MOUNT_HOST,	  /* `source` on the host, with all that is mounted beneath it */
-	MOUNT_INSIDE,	  /* `source` in the new root */
-	MOUNT_BLANK,	  /* an empty file or folder, over one that is there */
-	MOUNT_PIN,	  /* the target on itself, so that it cannot be moved or removed; it may be a link */
-	MOUNT_READ_ONLY,  /* makes the mount that is there read-only, and not those beneath it */
+	MOUNT_PROC,	  /* a fresh /proc, which a MOUNT_COVERS must follow */
+	MOUNT_TEXT,	  /* a file that holds `source`, over the target if that exists */
+	MOUNT_COVERS,	  /* over all else in a /proc but its processes; makes these and the texts read-only */
+	MOUNT_PUBLIC, /* the host's file or folder at the same path, if anyone may reach it; cheaper than MOUNT_HOST */
+	MOUNT_HOST,   /* `source` on the host, with all that is mounted beneath it */
+	MOUNT_INSIDE, /* `source` in the new root */
+	MOUNT_BLANK,  /* an empty file or folder, over one that is there */
+	MOUNT_PIN,    /* the target on itself, so that it cannot be moved or removed; it may be a link */
+	MOUNT_READ_ONLY, /* makes the mount that is there read-only, and not those beneath it */
 };
 
 /* Another sandbox may be writing to a granted folder, so paths in one must not be followed through links. */

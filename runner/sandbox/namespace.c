@@ -11,14 +11,14 @@
 
 #include "base/text.h"
 
-static void discard_ticket(struct cgroup_ticket *ticket)
+static void close_entry(struct cgroup_entry *entry)
 {
-	while (ticket->count > 0)
-		fd_close(&ticket->fds[--ticket->count]);
+	while (entry->count > 0)
+		fd_close(&entry->fds[--entry->count]);
 }
 
 /* Writing a process id to cgroup.procs can stall for 20 ms; a thread that writes 0 to v1's `tasks` does not. */
-static int issue_ticket(const struct cgroup *group, struct cgroup_ticket *ticket, struct error *err)
+static int open_entry(const struct cgroup *group, struct cgroup_entry *entry, struct error *err)
 {
 	const char *file = group->version == 1 ? "tasks" : "cgroup.procs";
 
@@ -26,10 +26,10 @@ static int issue_ticket(const struct cgroup *group, struct cgroup_ticket *ticket
 		int fd = openat(group->folders[i].fd, file, O_WRONLY | O_CLOEXEC);
 
 		if (fd < 0) {
-			discard_ticket(ticket);
+			close_entry(entry);
 			return error_set(err, errno, "cannot open %s/%s", group->folders[i].path, file);
 		}
-		ticket->fds[ticket->count++] = fd;
+		entry->fds[entry->count++] = fd;
 	}
 	return 0;
 }
@@ -41,11 +41,11 @@ static int explain_refusal(struct error *err)
 	return error_set(err, errno, "cannot start a process in new namespaces");
 }
 
-pid_t namespace_clone(unsigned long flags, const struct cgroup *group, struct cgroup_ticket *ticket, struct error *err)
+pid_t namespace_clone(unsigned long flags, const struct cgroup *group, struct cgroup_entry *entry, struct error *err)
 {
 	pid_t pid;
 
-	ticket->count = 0;
+	entry->count = 0;
 	if (group->version == 2) {
 		struct clone_args args = { .flags = flags | CLONE_INTO_CGROUP,
 					   .exit_signal = SIGCHLD,
@@ -55,20 +55,20 @@ pid_t namespace_clone(unsigned long flags, const struct cgroup *group, struct cg
 		if (pid >= 0 || errno != ENOSYS)
 			return pid < 0 ? explain_refusal(err) : pid;
 	}
-	if (issue_ticket(group, ticket, err) < 0)
+	if (open_entry(group, entry, err) < 0)
 		return error_result(err);
 	pid = (pid_t)syscall(SYS_clone, flags | SIGCHLD, 0, 0, 0, 0);
 	if (pid != 0)
-		discard_ticket(ticket);
+		close_entry(entry);
 	return pid < 0 ? explain_refusal(err) : pid;
 }
 
-int namespace_join_cgroup(struct cgroup_ticket *ticket)
+int namespace_join_cgroup(struct cgroup_entry *entry)
 {
-	for (size_t i = 0; i < ticket->count; i++)
-		if (write(ticket->fds[i], "0", 1) < 0)
+	for (size_t i = 0; i < entry->count; i++)
+		if (write(entry->fds[i], "0", 1) < 0)
 			return -1;
-	discard_ticket(ticket);
+	close_entry(entry);
 	return 0;
 }
 

@@ -6,19 +6,19 @@
 #include "sandbox/cgroup.h"
 
 /* What a child needs in order to put itself in a group. */
-struct cgroup_ticket {
+struct cgroup_entry {
 	int fds[CONTROLLER_COUNT];
 	size_t count;
 };
 
 /*
  * Like fork, with CLONE_NEW* `flags`. It runs no fork handlers, so a child of a threaded caller must not allocate.
- * The child must call namespace_join_cgroup with the ticket before anything else; the parent has no use for it.
+ * The child must call namespace_join_cgroup with the entry before anything else; the parent has no use for it.
  */
-pid_t namespace_clone(unsigned long flags, const struct cgroup *group, struct cgroup_ticket *ticket, struct error *err);
+pid_t namespace_clone(unsigned long flags, const struct cgroup *group, struct cgroup_entry *entry, struct error *err);
 
 /* These are safe after clone. They return -1 and set errno. */
-int namespace_join_cgroup(struct cgroup_ticket *ticket);
+int namespace_join_cgroup(struct cgroup_entry *entry);
 int namespace_raise_loopback(void);
 
 /* Whether SANDPROOF_FAIL_STEP names this step of set-up, which must then fail: how tests reach every error path. */

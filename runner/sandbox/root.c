@@ -5,7 +5,9 @@
 #include "base/file.h"
 #include "base/text.h"
 #include "base/units.h"
+#include "sandbox/etc.h"
 #include "sandbox/grants.h"
+#include "sandbox/machine.h"
 
 #define BYTES_PER_INODE (8 * KIB)
 #define FEWEST_INODES 1024
@@ -15,20 +17,6 @@ struct layout {
 	struct mount_plan *mounts;
 	struct landlock_plan *rules;
 	unsigned writable, read_only; /* mount attributes */
-};
-
-static const char *const shared_settings[] = { "/etc/alternatives", "/etc/ld.so.cache", "/etc/matplotlibrc",
-					       "/etc/fonts", NULL };
-static const char *const network_settings[] = { "/etc/hosts", "/etc/resolv.conf", "/etc/services", NULL };
-static const char *const certificates[] = { "/etc/ssl/certs", "/etc/pki/tls/certs", "/etc/pki/ca-trust", NULL };
-
-static const char *const made_up_settings[][2] = {
-	{ "/etc/passwd", "sandbox:x:1000:1000::" SANDBOX_WORK ":/bin/sh\nnobody:x:65534:65534::/:/bin/false\n" },
-	{ "/etc/group", "sandbox:x:1000:\nnogroup:x:65534:\n" },
-	{ "/etc/hosts", "127.0.0.1 localhost " SANDBOX_NAME "\n::1 localhost\n" },
-	/* Started by root, the program does not own a shared repository, and git would refuse to work in it. */
-	{ "/etc/gitconfig", "[safe]\n\tdirectory = *\n" },
-	{ "/etc/nsswitch.conf", "passwd: files\ngroup: files\nhosts: files dns\n" },
 };
 
 bool root_shows(const char *path)
@@ -75,39 +63,26 @@ static void add_system(const struct layout *layout)
 static void add_settings(const struct layout *layout)
 {
 	landlock_grant(layout->rules, "/etc", GRANT_READ);
-	if (!on(layout, DEFENCE_SYNTHETIC_ETC)) {
+	if (on(layout, DEFENCE_SYNTHETIC_ETC))
+		etc_plan(layout->spec, layout->read_only, layout->mounts);
+	else
 		add_host(layout, "/etc", layout->read_only);
-		return;
-	}
-	for (size_t i = 0; i < COUNT_OF(made_up_settings); i++) {
-		const char *text = made_up_settings[i][1];
-
-		mounts_add(layout->mounts, (struct mount_op){ MOUNT_FILE, made_up_settings[i][0], .bytes = text,
-							      .length = strlen(text) });
-	}
-	for (const char *const *path = shared_settings; *path; path++)
-		add_host(layout, *path, layout->read_only);
-	for (const char *const *path = network_settings; layout->spec->network && *path; path++)
-		add_host(layout, *path, layout->read_only);
-	for (const char *const *path = certificates;
-	     (layout->spec->network || layout->spec->policy.allowed_hosts.count) && *path; path++)
-		add_host(layout, *path, layout->read_only);
 }
 
 static void add_kernel_views(const struct layout *layout)
 {
-	const char *hiding = on(layout, DEFENCE_MINIMAL_PROC) ? "subset=pid,hidepid=ptraceable" : NULL;
-
 	if (on(layout, DEFENCE_MINIMAL_DEV))
 		mounts_add_devices(layout->mounts, "ptmxmode=0666,max=16");
 	else
 		add_host(layout, "/dev", MOUNT_ATTR_NOSUID);
-	if (on(layout, DEFENCE_PID_NAMESPACE))
-		mounts_add(layout->mounts,
-			   (struct mount_op){ MOUNT_FILESYSTEM, "/proc", "proc", hiding,
-					      MOUNT_ATTR_NOSUID | MOUNT_ATTR_NODEV | MOUNT_ATTR_NOEXEC });
-	else
+	if (!on(layout, DEFENCE_PID_NAMESPACE))
 		add_host(layout, "/proc", 0);
+	else if (on(layout, DEFENCE_MINIMAL_PROC))
+		machine_plan_proc(&layout->spec->limits, layout->mounts);
+	else
+		mounts_add(layout->mounts,
+			   (struct mount_op){ MOUNT_FILESYSTEM, "/proc", "proc", NULL,
+					      MOUNT_ATTR_NOSUID | MOUNT_ATTR_NODEV | MOUNT_ATTR_NOEXEC });
 	landlock_grant(layout->rules, "/dev", GRANT_USE);
 	landlock_grant(layout->rules, "/proc", GRANT_USE);
 }

@@ -1,4 +1,10 @@
-/* Making and removing a sandbox. supervise.c watches it in between. */
+/*
+ * Making and removing a sandbox. supervise.c watches it in between.
+ *
+ * The supervisor prepares all that needs memory, and clones init into the new namespaces. Only a process outside can
+ * map init's ids, so init waits for that. It then confines itself (init.c), reports that it is ready, starts the
+ * program and reports again. A step that fails is reported instead, and the program never starts.
+ */
 #include "sandbox/sandbox.h"
 
 #include <fcntl.h>
@@ -12,6 +18,7 @@
 #include "base/process.h"
 #include "base/text.h"
 #include "sandbox/instance.h"
+#include "sandbox/machine.h"
 
 static unsigned long namespace_flags(const struct launch *launch)
 {
@@ -48,17 +55,21 @@ static void set_variables(struct strv *environment, char *const *settings)
 	}
 }
 
+/* The folder of an interpreter outside /usr leads PATH, so that a virtual environment's other commands are found. */
 static void plan_environment(const struct sandbox_spec *spec, struct strv *environment)
 {
 	AUTO_FREE char *folder = path_folder(spec->argv[0]);
 	bool own_folder = !root_shows(folder) && text_equal(path_name(folder), "bin");
 	AUTO_FREE char *search =
 		xasprintf("PATH=%s%s" PROCESS_DEFAULT_PATH, own_folder ? folder : "", own_folder ? ":" : "");
+	AUTO_STRV struct strv for_runtimes = { 0 };
 
 	if (!defence_on(spec->without, DEFENCE_CLEAN_ENVIRONMENT))
 		set_variables(environment, environ);
 	set_variables(environment,
 		      (char *const[]){ search, "HOME=" SANDBOX_WORK, "USER=" SANDBOX_NAME, "LANG=C.UTF-8", NULL });
+	machine_add_variables(spec, &for_runtimes);
+	set_variables(environment, for_runtimes.items);
 	set_variables(environment, spec->env);
 	/* Last, since any other proxy that the caller passes on is out of reach. */
 	if (proxy_needed(&spec->policy)) {
@@ -79,6 +90,7 @@ static void launch_free(struct launch *launch)
 	fd_close(&launch->supervisor_fd);
 }
 
+/* Init needs a few calls for the broker's work that the program must not have, so it gets a wider filter. */
 static int prepare_broker(struct launch *launch, struct error *err)
 {
 	const defence_set needs = DEFENCE_BIT(DEFENCE_SECCOMP_DEBUGGING) | DEFENCE_BIT(DEFENCE_SECCOMP_IOCTL) |
@@ -121,9 +133,11 @@ static int prepare(struct sandbox *sandbox, struct launch *launch, struct error 
 	return broker_needed(&launch->root.broker) ? prepare_broker(launch, err) : 0;
 }
 
-static int map_ids(const struct sandbox *sandbox, struct id_range *ids, struct error *err)
+static int map_ids(const struct sandbox *sandbox, const struct sandbox_spec *spec, struct id_range *ids,
+		   struct error *err)
 {
-	if (identity_for_sandbox(sandbox->init, ids, err) < 0)
+	/* Sandboxes with a share all have one id, so that each can change the files that an earlier one made there. */
+	if (identity_for_sandbox(spec->writable && *spec->writable ? 0 : sandbox->init, ids, err) < 0)
 		return error_result(err);
 	if (!defence_on(sandbox->without, DEFENCE_UNPRIVILEGED_ID)) {
 		ids->uid = geteuid();
@@ -134,14 +148,15 @@ static int map_ids(const struct sandbox *sandbox, struct id_range *ids, struct e
 	return identity_map(sandbox->init, SANDBOX_ID, ids, err);
 }
 
-static int admit(struct sandbox *sandbox, const struct sandbox_spec *spec, struct error *err)
+/* Lets init go on. */
+static int send_ids_and_limits(struct sandbox *sandbox, const struct sandbox_spec *spec, struct error *err)
 {
-	struct admission admission = { 0 };
+	struct ids_and_limits assigned = { 0 };
 
-	if (map_ids(sandbox, &admission.ids, err) < 0)
+	if (map_ids(sandbox, spec, &assigned.ids, err) < 0)
 		return error_result(err);
-	confine_plan_rlimits(sandbox, spec, &admission);
-	if (message_send(sandbox->control_fd, &admission, sizeof admission, -1) < 0)
+	confine_plan_rlimits(sandbox, spec, &assigned);
+	if (message_send(sandbox->control_fd, &assigned, sizeof assigned, -1) < 0)
 		return error_set(err, errno, "cannot reach the sandbox's init");
 	return 0;
 }
@@ -149,7 +164,7 @@ static int admit(struct sandbox *sandbox, const struct sandbox_spec *spec, struc
 static int await_ready(struct sandbox *sandbox, const struct launch *launch, struct error *err)
 {
 	struct init_report report;
-	int r = admit(sandbox, launch->spec, err);
+	int r = send_ids_and_limits(sandbox, launch->spec, err);
 
 	/* An init that failed early is the cause of any trouble with its maps. */
 	if (r < 0 && poll(&(struct pollfd){ .fd = sandbox->control_fd, .events = POLLIN }, 1, 0) <= 0)
@@ -196,7 +211,7 @@ static int launch_init(struct sandbox *sandbox, const struct sandbox_spec *spec,
 
 	if (prepare(sandbox, &launch, err) < 0)
 		return error_result(err);
-	sandbox->init = namespace_clone(namespace_flags(&launch), &sandbox->cgroup, &launch.ticket, err);
+	sandbox->init = namespace_clone(namespace_flags(&launch), &sandbox->cgroup, &launch.entry, err);
 	if (sandbox->init < 0)
 		return error_result(err);
 	if (sandbox->init == 0) {
@@ -250,6 +265,7 @@ void sandbox_destroy(struct sandbox *sandbox, struct exec_result *result)
 {
 	if (!sandbox)
 		return;
+	/* The end of process 1 takes its whole namespace along, and a cgroup can be removed only once it is empty. */
 	if (sandbox->init > 0)
 		kill(sandbox->init, SIGKILL);
 	fd_close(&sandbox->work_fd);

@@ -197,7 +197,7 @@ static void await_death(const struct sandbox *sandbox)
 	waitid(P_PID, (id_t)sandbox->init, &(siginfo_t){ 0 }, WEXITED | WNOWAIT); /* the rest die before init does */
 }
 
-static void see_out(struct watch *watch, int cancel_fd, struct exec_result *result)
+static void finish_run(struct watch *watch, int cancel_fd, struct exec_result *result)
 {
 	struct sandbox *sandbox = watch->sandbox;
 	const struct init_report *report = NULL;
@@ -217,7 +217,7 @@ void sandbox_wait(struct sandbox *sandbox, const struct exec_io *io, struct exec
 {
 	struct watch watch = begin_watch(sandbox, io, -1, result);
 
-	see_out(&watch, io->cancel_fd, result);
+	finish_run(&watch, io->cancel_fd, result);
 }
 
 /* Returns false if the program has closed its end. */
@@ -248,7 +248,7 @@ bool sandbox_take_turn(struct sandbox *sandbox, const struct limits *limits, con
 		watch.channel = -1;
 		if (replied)
 			end_run(&watch);
-		see_out(&watch, io->cancel_fd, result);
+		finish_run(&watch, io->cancel_fd, result);
 		return false;
 	}
 	conclude(&watch, &(struct init_report){ .wait_status = watch.stopped ? SIGINT : 0 }, result);

@@ -220,6 +220,9 @@ static int adopt_interpreter(const struct language *language, const char *path, 
 			    (char *const[]){ "/bin/sh", "-c", "cd / && RUSTUP_AUTO_INSTALL=0 exec \"$0\" which \"$1\"",
 					     manager, (char *)language->commands[0], NULL });
 	} else {
+		/* A shim reads its choice from the current folder, where an earlier job may have written one. */
+		if (toolchain_is_distrusted("."))
+			strv_extend(&argv, (char *const[]){ "/bin/sh", "-c", "cd / && exec \"$@\"", "sh", NULL });
 		strv_add(&argv, path);
 		strv_extend(&argv, (char *const *)language->locate);
 	}

@@ -223,6 +223,20 @@ static void add_time(double *sum, const json_t *result, const char *key)
 	*sum = value < 0 ? *sum : fmax(*sum, 0) + value;
 }
 
+/* The audit log has one line for the whole job. */
+static json_t *all_connections(const json_t *results)
+{
+	json_t *all = NULL;
+
+	for (size_t i = 0; i < json_array_size(results); i++) {
+		json_t *own = json_object_get(json_array_get(results, i), "connections");
+
+		if (json_is_array(own))
+			json_array_extend(all = all ?: json_array(), own);
+	}
+	return all ?: json_null();
+}
+
 json_t *grading_finish(struct grading *grading)
 {
 	size_t count = json_array_size(grading->results);
@@ -243,6 +257,7 @@ json_t *grading_finish(struct grading *grading)
 
 	json_t *result = exec_result_to_json(&sum);
 	json_object_set_new(result, "warm", json_false());
+	json_object_set_new(result, "connections", all_connections(grading->results));
 	if (!was_judged(last)) {
 		json_object_set(result, "status", json_object_get(last, "status"));
 		json_object_set(result, "error", json_object_get(last, "error"));

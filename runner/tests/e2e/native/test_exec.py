@@ -160,8 +160,8 @@ def test_the_program_inherits_nothing(anyone):
 
     with open(os.devnull) as spare:
         options = {"env": {"SECRET": "x"}, "pass_fds": [spare.fileno()], "preexec_fn": spoil}
-        assert sorted(line.partition("=")[0] for line in anyone.exec("--", "env", **options)["stdout"].split()) == \
-            ["HOME", "LANG", "PATH", "USER"]
+        names = {line.partition("=")[0] for line in anyone.exec("--", "env", **options)["stdout"].splitlines()}
+        assert names - {"JAVA_TOOL_OPTIONS"} == {"HOME", "LANG", "LSAN_OPTIONS", "PATH", "USER"}
         assert anyone.exec("--", "ls", "/proc/self/fd", **options)["stdout"].split() == ["0", "1", "2", "3"]
         shown = anyone.exec("--", "grep", "-E", "Umask|Sig(Blk|Ign)", "/proc/self/status", **options)["stdout"]
     assert shown.split()[1::2] == ["0022", "0" * 16, "0" * 16]

@@ -223,7 +223,8 @@ def test_each_job_of_a_batch_has_its_own_hosts(upstream):
     results = batch(jobs, "--allow-host=a.test", "--deny-host=c.test", "--cache", env=upstream.as_upstream)
     assert [results[id]["stdout"] for id in (1, 2)] == ["200 200 403\n", "200 403 403\n"]
     assert [results[id]["status"] for id in (3, 4)] == ["invalid"] * 2
-    assert batch(jobs[:1], env=upstream.as_upstream)[1]["stdout"] == "403 200 200\n"
+    graded = batch([{**jobs[0], "tests": [{}]}], env=upstream.as_upstream)[1]
+    assert graded["tests"][0]["stdout"] == "403 200 200\n" and len(connections(graded)) == 3
     assert "own sandbox" in batch([{"argv": ["true"], "allow_hosts": ["a.test"]}], "--target=local")[1]["error"]
 
 

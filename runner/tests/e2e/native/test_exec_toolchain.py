@@ -66,3 +66,11 @@ def test_a_link_in_an_installation_shows_nothing_beyond_it(anyone, part, leads_t
     (prefix / part).symlink_to(leads_to)
     result = anyone.exec("--", prefix / "bin/bash", "-c", f"find -L {anyone.folder} -type f")
     assert result["stdout"] == f"{prefix}/bin/bash\n"
+
+
+def test_a_shim_is_not_asked_from_a_shared_folder(me):
+    shim = me.write("tools/python3", f"#!/bin/sh\npwd >>{me.folder}/asked\necho /usr/bin/python3\n", 0o755)
+    project = me.open_folder("project")
+    for flags in [], [f"--share={project}"]:
+        me.python("pass", *flags, env={"SANDPROOF_PYTHON": str(shim)}, under=["env", "-C", project])
+    assert (me.folder / "asked").read_text().split() == [str(project), "/"]
