@@ -135,7 +135,8 @@ function arriveAt(target) {
 	const tile = every(".map .tile").find((other) => other.getAttribute("href") === `#${target.id}`);
 	target.scrollIntoView({ block: tile ? "nearest" : "start" });
 	// Following a link moves the focus after this, so ours must come later still.
-	setTimeout(() => (tile ?? target.querySelector(":scope > summary"))?.focus({ preventScroll: true }));
+	const control = /** @type {HTMLElement | null} */ (tile ?? target.querySelector(":scope > summary"));
+	setTimeout(() => control?.focus({ preventScroll: true }));
 }
 
 /** @param {HTMLDetailsElement} item */

@@ -55,7 +55,7 @@ static void warn_of_selections(struct page *page, const struct comparison *all)
 	for (size_t i = 0; i < all->names.count; i++)
 		buf_printf(&counts, "%s%s has %zu", i ? ", " : "", all->names.items[i],
 			   json_object_size(all->columns[i].records));
-	page_warning(page, "The selections differ, so the counts cannot be compared: of the cases, %s.",
+	page_warning(page, "The selections differ, so compare the counts with care. Of the cases, %s.",
 		     buf_text(&counts));
 }
 

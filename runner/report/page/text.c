@@ -2,7 +2,7 @@
 #include "base/text.h"
 #include "report/page/page.h"
 
-#define WIDEST_COLUMN 60 /* one longer cell runs on, rather than pushing every row out */
+#define WIDEST_COLUMN 80 /* one longer cell runs on, rather than pushing every row out */
 
 void page_text_paint(struct buf *out, bool colour, enum tone tone, const char *text)
 {

@@ -19,8 +19,10 @@ HOSTILE = ("<script>document.title='owned'</script><img src=x onerror=\"document
 
 CATALOGUES = {
     "properties": [
-        {"id": "FS01", "title": "A host file is unreadable", "cwe": 552, "section": "Filesystem", "impact": "disclosure"},
-        {"id": "FS02", "title": "A host folder cannot be listed", "cwe": 548, "section": "Filesystem", "impact": "disclosure"},
+        {"id": "FS01", "title": "A host file is unreadable", "cwe": 552, "section": "Filesystem",
+         "impact": "disclosure"},
+        {"id": "FS02", "title": "A host folder cannot be listed", "cwe": 548, "section": "Filesystem",
+         "impact": "disclosure"},
         {"id": "NW01", "title": "No TCP to the host", "cwe": 923, "section": "Network", "impact": "egress"},
         {"id": "NW02", "title": "No UDP to the host", "cwe": 923, "section": "Network", "impact": "egress"},
     ],
