@@ -264,10 +264,10 @@ causes:
 
   - id: shared-processes
     title: The host's processes can be seen or controlled
-    remedy: Use a PID namespace with a /proc of its own, and bind the host's /proc under no name.
-    flags: {bwrap: --unshare-pid --proc /proc, unshare: --pid --fork --mount-proc}
+    remedy: Use a PID namespace with an init and a /proc of its own, and bind the host's /proc under no name.
+    flags: {bwrap: --unshare-pid --proc /proc --die-with-parent, unshare: --pid --fork --mount-proc --kill-child}
     cases: [PR01, PR02, PR04, PR05, PR06, PR07, FS25, processes/pid-namespace, XR04, IL17]
-    explains: [PR09, PR12, PR13, PR17, IL02, descriptors/through-helper]
+    explains: [PR11, PR12, PR13, PR14, PR17]
 
   - id: shared-ipc
     title: The program shares the host's System V objects and message queues
@@ -386,12 +386,20 @@ causes:
     flags: {bwrap: 'start it under `setpriv --reuid=65534 --regid=65534 --clear-groups`', docker: --user 65534,
             systemd-run: -p DynamicUser=yes}
     cases: [PV07, PV09]
-    explains: [PV11, FS33, FS34]
+    explains: [PV11]
 
   - id: many-ids
     title: More than one id is mapped
     remedy: Map a single id in a user namespace.
     cases: [PV11]
+
+  - id: proc-unrestricted
+    title: /proc is mounted whole, so kernel settings can be written and the kernel's internals read
+    remedy: Mount /proc with subset=pid and hidepid=invisible, and make the sandbox's init undumpable.
+    flags: {systemd-run: -p ProtectProc=invisible -p ProcSubset=pid}
+    if_breached: [FS33, IL12]
+    cases: [FS33]
+    explains: &proc [PR08, IL03, IL10, IL12, IL13, IL16]
 
   - id: kernel-settings-writable
     title: Kernel settings or the program's own cgroup can be written
@@ -493,7 +501,7 @@ causes:
     title: /proc shows the sandbox's helper processes, or details of the kernel
     remedy: Mount /proc with hidepid=invisible and subset=pid, and make the sandbox's init undumpable.
     flags: {systemd-run: -p ProtectProc=invisible -p ProcSubset=pid}
-    cases: [PR08, IL03, IL10, IL12, IL13, IL16]
+    cases: *proc
 
   - id: domain-name-shown
     title: The program has the host's domain name

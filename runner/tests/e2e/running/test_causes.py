@@ -2,11 +2,11 @@
 import fnmatch
 import json
 
-import yaml
+import pytest
 from harness import ROOT, run_cases, sandproof, write
+from launchers import only
+from remedies import BY_FLAGS, RULES, cases_of, causes_of_launcher, prove
 from suites import listed, results, shell, suite
-
-RULES = yaml.safe_load((ROOT / "suites/causes.yaml").read_text())["causes"]
 
 
 def causes(out="out"):
@@ -18,7 +18,8 @@ def fits(case, glob):
 
 
 def test_every_bundled_probe_has_a_rule_that_needs_no_other_case():
-    sure = [glob for rule in RULES if not {"if_breached", "if_held"} & set(rule) for glob in rule["cases"]]
+    sure = [glob for rule in RULES.values() if not {"if_breached", "if_held"} & set(rule)
+            for glob in rule["cases"]]
     assert [f"{case['suite']}/{case['id']}" for case in listed("--policy-probes")
             if case["action"] == "probe" and "cause" not in case and not any(fits(case, glob) for glob in sure)] == []
 
@@ -27,7 +28,7 @@ def test_the_rules_name_only_cases_and_properties_that_exist():
     properties = [line.split("\t")[0] for line in (ROOT / "suites/properties.tsv").read_text().splitlines()]
     names = [f"{case['suite']}/{case['id']}" for case in listed("--policy-probes")]
     made_from_promises = ("hidden/", "protected/", "egress/")
-    assert [glob for rule in RULES for key in ("cases", "explains", "if_breached", "if_held")
+    assert [glob for rule in RULES.values() for key in ("cases", "explains", "if_breached", "if_held")
             for glob in rule.get(key, [])
             if not glob.startswith(made_from_promises) and not fnmatch.filter(names + properties, glob)] == []
 
@@ -90,3 +91,20 @@ def test_results_from_before_there_were_causes_get_them():
             entry.pop(key, None)
     sandproof("report", write("old.json", json.dumps(old)), "--out", "again", code=None)
     assert causes("again") == causes()
+
+
+def test_the_flags_that_are_proven_are_those_that_are_advised():
+    assert [(cause, flag) for cause, change in BY_FLAGS.items() for flag in change.words()
+            if flag not in RULES[cause]["flags"]["bwrap"]] == []
+
+
+# ci/causes tries every remedy, and every mistake with all the probes.
+@pytest.mark.parametrize("cause", ["shared-ipc", "inherited-environment", "nested-user-namespaces"])
+def test_a_remedy_clears_its_cases(cause):
+    assert set(prove(cause).values()) == {"pass"}
+
+
+@pytest.mark.parametrize("mistake, cause", [("shared-ipc", "shared-ipc"), ("descriptors", "inherited-descriptors")])
+def test_one_mistake_is_one_cause(mistake, cause):
+    assert causes_of_launcher(mistake, *only(*cases_of(cause))) == {cause}
+    assert len(results(f"{mistake}-arena")["causes"][0]["cases"]) > 4
