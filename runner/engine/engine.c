@@ -12,11 +12,23 @@
 #include "engine/survey.h"
 #include "engine/test_case.h"
 #include "engine/worker.h"
+#include "probe/probe.h"
 
 #define TICK_MS 100
 #define EXTRA_SECONDS 300     /* beyond its own timeouts, before a case counts as hung */
 #define GRACE_MS 5000	      /* for a worker to clean up */
 #define REMOTE_GRACE_MS 30000 /* likewise, if that means deleting a remote sandbox */
+
+#define MOST_WAITING 6 /* probes that only wait, beside those that have a processor each */
+
+/* Cases start in this order. A long one that started last would keep the run going with the other processors idle. */
+enum pace {
+	PACE_WAITING, /* it sleeps until a deadline or a heartbeat, and needs no processor */
+	PACE_LONG,    /* it uses up a resource */
+	PACE_USUAL,
+	PACE_ALONE,
+	PACE_COUNT,
+};
 
 struct slot {
 	struct worker worker;
@@ -29,9 +41,11 @@ struct schedule {
 	const struct engine_plan *plan;
 	json_t *setup;
 	size_t *order, count;
+	enum pace *paces; /* by index */
 	size_t started, busy, finished;
 	struct slot *slots;
 	size_t slot_count;
+	size_t most_working; /* cases at once that do more than wait */
 	struct clip_room room;
 	bool stopping;
 };
@@ -49,9 +63,22 @@ int engine_try_target(const json_t *definitions, const json_t *host, struct targ
 	return error_result(err);
 }
 
-static bool runs_alone(const json_t *definition)
+static enum pace pace_of(const json_t *definition, bool may_overlap)
 {
-	return test_case_read(definition).alone;
+	const struct test_case test = test_case_read(definition);
+	AUTO_PROBE struct probe probe = { .job = JOB_INIT };
+	struct error ignored; /* the action reports it */
+
+	if (test.alone)
+		return PACE_ALONE;
+	if (!test.is_probe || probe_read(&probe, test.input, NULL, &ignored) < 0)
+		return PACE_USUAL;
+
+	const char *decoy = probe.decoy ? probe.decoy->name : NULL;
+	if (measure_is(&probe.measure, LIMIT_TIMEOUT) || text_equal(decoy, "heartbeat") ||
+	    text_equal(decoy, "killed_launcher"))
+		return may_overlap ? PACE_WAITING : PACE_LONG;
+	return probe.measure.resource ? PACE_LONG : PACE_USUAL;
 }
 
 static double allowed_seconds(const struct engine_plan *plan, const json_t *definition)
@@ -113,8 +140,14 @@ static bool may_begin(const struct schedule *schedule)
 {
 	if (schedule->stopping || schedule->started == schedule->count)
 		return false;
-	return !schedule->busy ||
-	       !runs_alone(json_array_get(schedule->plan->definitions, schedule->order[schedule->started]));
+
+	enum pace next = schedule->paces[schedule->order[schedule->started]];
+	size_t working = 0;
+	for (const struct slot *slot = schedule->slots; slot < schedule->slots + schedule->slot_count; slot++)
+		working += slot->definition && schedule->paces[slot->index] != PACE_WAITING;
+	if (next == PACE_ALONE)
+		return !schedule->busy;
+	return next == PACE_WAITING || working < schedule->most_working;
 }
 
 static void give_up(struct schedule *schedule, struct slot *slot, bool hung)
@@ -154,7 +187,7 @@ static void attend(struct schedule *schedule, struct slot *slot, bool is_tick)
 static void wait_for_workers(struct schedule *schedule, double *next_tick_ms)
 {
 	const struct engine_plan *plan = schedule->plan;
-	struct pollfd watched[ENGINE_MOST_JOBS + 1];
+	struct pollfd watched[ENGINE_MOST_JOBS + MOST_WAITING + 1];
 	const json_t *running = NULL;
 	size_t count = schedule->slot_count;
 
@@ -179,7 +212,7 @@ static void wait_for_workers(struct schedule *schedule, double *next_tick_ms)
 	*next_tick_ms = clock_ms() + TICK_MS;
 }
 
-static size_t count_slots(const struct engine_plan *plan)
+static size_t count_working(const struct engine_plan *plan)
 {
 	long jobs = plan->jobs;
 	cpu_set_t processors;
@@ -189,16 +222,25 @@ static size_t count_slots(const struct engine_plan *plan)
 	return jobs > ENGINE_MOST_JOBS ? ENGINE_MOST_JOBS : (size_t)jobs;
 }
 
-/* With one job every case runs alone anyway, and the order of the suites is kept. */
-static void put_in_order(struct schedule *schedule)
+/* --jobs is a bound on everything, and so is a provider's bill. With one slot, the order of the suites is kept. */
+static void plan_schedule(struct schedule *schedule)
 {
-	size_t placed = 0;
+	const struct engine_plan *plan = schedule->plan;
+	bool may_overlap = plan->jobs <= 0 && plan->target->placement != PLACEMENT_REMOTE;
+	size_t placed = 0, waiting = 0;
 
+	schedule->paces = xcalloc(schedule->count, sizeof *schedule->paces);
 	schedule->order = xcalloc(schedule->count, sizeof *schedule->order);
-	for (int last = 0; last <= 1; last++)
+	for (size_t i = 0; i < schedule->count; i++) {
+		schedule->paces[i] = pace_of(json_array_get(plan->definitions, i), may_overlap);
+		waiting += schedule->paces[i] == PACE_WAITING && waiting < MOST_WAITING;
+	}
+	schedule->most_working = count_working(plan);
+	schedule->slot_count = schedule->most_working + waiting;
+	schedule->slots = xcalloc(schedule->slot_count, sizeof *schedule->slots);
+	for (enum pace pace = 0; pace < PACE_COUNT; pace++)
 		for (size_t i = 0; i < schedule->count; i++)
-			if ((schedule->slot_count > 1 && runs_alone(json_array_get(schedule->plan->definitions, i))) ==
-			    last)
+			if (schedule->slot_count > 1 ? schedule->paces[i] == pace : pace == PACE_USUAL)
 				schedule->order[placed++] = i;
 }
 
@@ -216,15 +258,11 @@ bool engine_run(const struct engine_plan *plan)
 {
 	json_auto_t *setup = json_pack("{sO sO? so}", "target", plan->target->definition, "host", plan->host,
 				       "settings", run_settings_pack(&plan->settings));
-	struct schedule schedule = { .plan = plan,
-				     .setup = setup,
-				     .count = json_array_size(plan->definitions),
-				     .slot_count = count_slots(plan) };
+	struct schedule schedule = { .plan = plan, .setup = setup, .count = json_array_size(plan->definitions) };
 	double next_tick_ms = clock_ms() + TICK_MS;
 
-	schedule.slots = xcalloc(schedule.slot_count, sizeof *schedule.slots);
 	schedule.room = clip_room_for(schedule.count);
-	put_in_order(&schedule);
+	plan_schedule(&schedule);
 	while (!schedule.stopping && schedule.finished < schedule.count) {
 		for (size_t i = 0; i < schedule.slot_count; i++)
 			while (!schedule.slots[i].definition && may_begin(&schedule))
@@ -235,5 +273,6 @@ bool engine_run(const struct engine_plan *plan)
 	end_workers(&schedule);
 	free(schedule.slots);
 	free(schedule.order);
+	free(schedule.paces);
 	return schedule.finished == schedule.count;
 }
