@@ -6,6 +6,7 @@
 #include "cli/choice.h"
 #include "cli/out_folder.h"
 #include "cli/run_options.h"
+#include "cli/run_several.h"
 #include "engine/engine.h"
 #include "engine/gate/baseline_write.h"
 #include "engine/results.h"
@@ -201,7 +202,7 @@ static void say_warnings(const struct run *run)
 }
 
 /* The console comes even if the files cannot be written, since it is then the only record. */
-static int finish(struct run *run)
+static int finish(struct run *run, json_t *runs)
 {
 	json_t *document = run->results.document;
 	struct buf text = { 0 };
@@ -215,24 +216,24 @@ static int finish(struct run *run)
 	run->console.folder = r < 0 ? NULL : run->out.path;
 	console_finish(&text, &run->console, document);
 	show(run, &text);
-	if (run->options.json)
+	if (runs)
+		json_array_append(runs, document);
+	else if (run->options.json)
 		cli_print_json(document);
 	if (r < 0 || write_baseline(run, &err) < 0)
 		return cli_fail(&err, EXIT_USAGE);
 	return code;
 }
 
-static int run_command(const struct args *args)
+static int run_one(const struct args *args, const struct run_turn *turn)
 {
 	__attribute__((cleanup(run_free))) struct run run = { 0 };
 	struct error err;
 
-	/* Before the suites are loaded, so that an early signal too ends in reports and exit code 3. */
-	AUTO_CLOSE int cancel_fd = cli_catch_signals(&err);
 	/* Whatever goes wrong next, a pipeline must not find an earlier run's green reports. */
-	if (cancel_fd < 0 || out_folder_claim(&run.out, args, &err) < 0 ||
-	    run_options_parse(&run.options, args, &err) < 0)
+	if (out_folder_claim(&run.out, args, &err) < 0 || run_options_parse(&run.options, args, &err) < 0)
 		return cli_fail(&err, EXIT_USAGE);
+	run.options.settings.control_folder = turn->control_folder;
 
 	int code = choice_make(&run.choice, args, &args->operands);
 	if (code != EXIT_PASSED)
@@ -241,8 +242,20 @@ static int run_command(const struct args *args)
 		return cli_fail(&err, EXIT_USAGE);
 	if (read_expectations(&run, args, &err) < 0 || begin(&run, &err) < 0)
 		return cli_fail(&err, EXIT_USAGE);
-	execute(&run, cancel_fd);
-	return finish(&run);
+	execute(&run, turn->cancel_fd);
+	return finish(&run, turn->runs);
+}
+
+static int run_command(const struct args *args)
+{
+	struct error err;
+	/* Before the suites are loaded, so that an early signal too ends in reports and exit code 3. */
+	AUTO_CLOSE int cancel_fd = cli_catch_signals(&err);
+
+	if (cancel_fd < 0)
+		return cli_fail(&err, EXIT_USAGE);
+	return run_has_several(args) ? run_several(args, cancel_fd, run_one)
+				     : run_one(args, &(struct run_turn){ cancel_fd });
 }
 
 const struct command command_run = {
@@ -256,6 +269,8 @@ const struct command command_run = {
 		"sandproof run --category escape,exhaustion,exfiltration --wrap 'bwrap --ro-bind / / --unshare-all --'\n"
 		"# Fail only on what a container is meant to prevent\n"
 		"sandproof run --target bubblewrap --profile container\n"
+		"# Audit two sandboxes, and compare them\n"
+		"sandproof run --target bubblewrap --target runc --out compared\n"
 		"# Accept today's findings, then fail only on new ones\n"
 		"sandproof run --target jail.yaml --write-baseline baseline.yaml\n"
 		"sandproof run --target jail.yaml --baseline baseline.yaml\n"
@@ -263,5 +278,5 @@ const struct command command_run = {
 		"sandproof run my-suites --shard 2/4 --out reports/shard-2\n",
 	.flags = { run_flags, target_flags, selection_flags },
 	.run = run_command,
-	.on_bad_flag = out_folder_discard,
+	.on_bad_flag = run_discard,
 };

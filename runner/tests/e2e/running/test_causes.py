@@ -99,7 +99,7 @@ def test_the_flags_that_are_proven_are_those_that_are_advised():
 
 
 # ci/causes tries every remedy, and every mistake with all the probes.
-@pytest.mark.parametrize("cause", ["shared-ipc", "inherited-environment", "nested-user-namespaces"])
+@pytest.mark.parametrize("cause", ["inherited-signals", "nested-user-namespaces"])
 def test_a_remedy_clears_its_cases(cause):
     assert set(prove(cause).values()) == {"pass"}
 
