@@ -46,7 +46,9 @@ static int judge(const struct action_context *context, const json_t *definition,
 		record_verdict(record, judgement, VERDICT_UNSUPPORTED, err->message);
 		return 0;
 	}
-	if (r < 0 || experiment_run(&request, &(struct experiment_plan){ times, context->settings.skip_control },
+	if (r < 0 || experiment_run(&request,
+				    &(struct experiment_plan){ times, context->settings.skip_control,
+							       context->settings.control_folder },
 				    &experiment, err) < 0)
 		return error_result(err);
 	record_verdict(record, judgement, experiment.verdict, buf_text(&experiment.reason));
