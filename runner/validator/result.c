@@ -11,13 +11,12 @@ static const struct field syntax_error_fields[] = {
 	{ 0 },
 };
 
-static const struct field syntax_error = { "error", FIELD_MAP, .fields = syntax_error_fields };
-
 static const struct field syntax_fields[] = {
 	{ "valid", FIELD_BOOL, "whether the code is well formed" },
 	{ "checked_by", FIELD_TEXT, "what decided: interpreter, parser or none" },
 	{ "note", FIELD_TEXT, "why the interpreter did not decide" },
-	{ "errors", FIELD_LIST, "why it is not", .item = &syntax_error },
+	{ "errors", FIELD_LIST, "why it is not",
+	  .item = &(const struct field){ "error", FIELD_MAP, .fields = syntax_error_fields } },
 	{ 0 },
 };
 
@@ -32,8 +31,6 @@ static const struct field finding_fields[] = {
 	{ "fix", FIELD_TEXT, "what to do instead" },
 	{ 0 },
 };
-
-static const struct field finding = { "finding", FIELD_MAP, .fields = finding_fields };
 
 static const struct field quality_fields[] = {
 	{ "lines", FIELD_INT, "all lines" },
@@ -65,7 +62,8 @@ const struct field validator_result_fields[] = {
 	{ "complete", FIELD_BOOL, "whether all of the code was understood" },
 	{ "reason", FIELD_TEXT, "why it was not" },
 	{ "safe", FIELD_BOOL, "complete, and below high risk" },
-	{ "findings", FIELD_LIST, "what the code does that carries a risk", .item = &finding },
+	{ "findings", FIELD_LIST, "what the code does that carries a risk",
+	  .item = &(const struct field){ "finding", FIELD_MAP, .fields = finding_fields } },
 	{ "findings_omitted", FIELD_INT, "how many more there are than are listed" },
 	{ "findings_excepted", FIELD_INT, "how many the policy's exceptions took away" },
 	{ "quality", FIELD_MAP, "measures of the code", .fields = quality_fields },

@@ -1,7 +1,5 @@
 #include "validator/shell/commands.h"
 
-#include <stdio.h>
-
 static void silent(const struct call *call)
 {
 }
@@ -197,20 +195,6 @@ static void apply_policy(const struct call *call)
 			unit_report(call->shell->unit, rule, call->at, strchr(name, ' ') ? name : call->name);
 }
 
-static bool is_installed_download(const struct call *call)
-{
-	static const char *const folders[] = { "/usr/local/bin/", "/usr/bin/", SOME_HOME "/.local/bin/",
-					       SOME_HOME "/bin/" };
-	char path[96];
-
-	for (size_t i = 0; i < COUNT_OF(folders); i++) {
-		snprintf(path, sizeof path, "%s%s", folders[i], call->name);
-		if (text_equal(shell_file(call->shell, path, NULL), HOLE_DOWNLOAD))
-			return true;
-	}
-	return false;
-}
-
 void command_judge(const struct call *call)
 {
 	const char *path = call->words.items[0];
@@ -220,7 +204,7 @@ void command_judge(const struct call *call)
 	if (has_folder &&
 	    (!text_equal(shell_file(call->shell, path, NULL), HOLE_FILE) || is_in_unpacked_download(call->shell, path)))
 		run_script(call, call->words, NULL);
-	if (!has_folder && is_installed_download(call))
+	if (!has_folder && shell_lookup(call->shell, NAMES_INSTALLED, call->name))
 		call_report(call, RULE_DOWNLOAD_AND_RUN);
 	if (call->words.count == 2 && word_listed(call->words.items[1], "--help --version") &&
 	    !text_equal(call->name, "eval")) {

@@ -58,6 +58,7 @@ enum name_space {
 	NAMES_ALIAS,
 	NAMES_REFERENCE,  /* the variable that `declare -n` made it stand for */
 	NAMES_DESCRIPTOR, /* what can be read from it */
+	NAMES_INSTALLED,  /* a download that was put in a folder on PATH */
 	NAMES_FILE,	  /* what was written to it; the spaces from here up are for files too */
 };
 

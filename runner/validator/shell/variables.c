@@ -242,6 +242,8 @@ void shell_write_file(struct shell *shell, const char *path, const char *text, b
 	const char *key = file_key(shell, path),
 		   *before = append ? shell_lookup(shell, NAMES_FILE + shell->file_space, key) : NULL;
 
+	if (text_equal(text, HOLE_DOWNLOAD) && word_matches(key, "/usr*/bin/* " SOME_HOME "*/bin/*"))
+		shell_define(shell, NAMES_INSTALLED, strrchr(key, '/') + 1, text);
 	/* Two holes without a name need not be the same file. */
 	if (!key[strspn(key, HOLES)] || text_equal(key, "/dev/null") || (before && strlen(before) >= LONGEST_FILE))
 		return;

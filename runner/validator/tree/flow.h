@@ -168,11 +168,10 @@ const struct value *flow_member_named(struct flow *flow, const struct node *at, 
 
 const struct value *flow_index(struct flow *flow, const struct node *node);
 
-/* Reports the symbols that are dangerous wherever they are named. */
-void flow_mention(struct flow *flow, const struct node *at, const struct value *value);
-
-/* Reports the modules that are dangerous as a whole. */
-void flow_mention_module(struct flow *flow, const struct node *at, const struct value *value);
+/* Report the symbols that are dangerous wherever they are named, and the modules that are so as a whole. */
+#define flow_mention(...) flow_mention_as(__VA_ARGS__, PLAIN)
+#define flow_mention_module(...) flow_mention_as(__VA_ARGS__, MODULE)
+void flow_mention_as(struct flow *flow, const struct node *at, const struct value *value, enum behaviour behaviour);
 
 /* The value goes where it cannot be followed. */
 void flow_escape(struct flow *flow, const struct node *at, const struct value *value);

@@ -2,18 +2,10 @@
 #include "validator/places.h"
 #include "validator/tree/flow.h"
 
-void flow_mention(struct flow *flow, const struct node *at, const struct value *value)
+void flow_mention_as(struct flow *flow, const struct node *at, const struct value *value, enum behaviour behaviour)
 {
 	value_foreach (each, value)
-		if (each->atom->row->rule &&
-		    (each->atom->row->behaviour == PLAIN || each->atom->row->behaviour == VARIABLES))
-			unit_report(flow->unit, each->atom->row->rule, at->start, each->atom->text);
-}
-
-void flow_mention_module(struct flow *flow, const struct node *at, const struct value *value)
-{
-	value_foreach (each, value)
-		if (each->atom->row->behaviour == MODULE)
+		if ((each->atom->row->behaviour == VARIABLES ? PLAIN : each->atom->row->behaviour) == behaviour)
 			unit_report(flow->unit, each->atom->row->rule, at->start, each->atom->text);
 }
 
