@@ -124,11 +124,12 @@ def test_a_process_that_takes_a_freed_id_is_never_killed(user):
 
 
 def test_the_interpreter_that_checks_syntax_is_confined(me):
-    """SU22: this one leaves a mark wherever it can, and rejects all code."""
+    """SU22: this one leaves a mark wherever it can, and then ends."""
     mark = me.open_folder("open") / "mark"
     checker = me.folder / "bash"
     source = f'int creat(const char *, int); int main(void) {{ creat("{mark}", 0644); return 2; }}'
     subprocess.run(["cc", "-xc", "-", "-o", checker], input=source, text=True, check=True, umask=0o022)
-    done = me.run("validate", "--json", me.write("sound.sh", "true"), env={"SANDPROOF_BASH": str(checker)}, code=1)
-    assert not json.loads(done.stdout)["syntax"]["valid"] and not mark.exists()
+    done = me.run("validate", "--json", "--syntax=interpreter", me.write("sound.sh", "true"),
+                  env={"SANDPROOF_BASH": str(checker)}, code=1)
+    assert f"{checker} ended at once" in json.loads(done.stdout)["reason"] and not mark.exists()
     assert subprocess.run([checker]).returncode == 2 and mark.exists()

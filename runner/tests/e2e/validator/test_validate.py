@@ -109,13 +109,16 @@ def test_a_message_names_the_system_only_where_the_path_is_known(language, sourc
 
 
 @pytest.mark.parametrize("language, source, count", [
-    ("python", "print(undefined_name, undefined_name)", 1), ("python", "def f(): return np.sum(g(a))\ndef g(a): pass", 2),
-    ("python", "from m import *\nprint(a)", 0), ("python", "def f():\n global a\n a = 1\nraise OSError(a, __file__)", 0),
+    ("python", "print(undefined_name, undefined_name)", 1),
+    ("python", "def f(): return np.sum(g(a))\ndef g(a): pass", 2),
+    ("python", "from m import *\nprint(a)", 0),
+    ("python", "def f():\n global a\n a = 1\nraise OSError(a, __file__)", 0),
     ("python", "type A[T] = list[T]\nclass B[U: A]:\n a: U", 0), ("javascript", "console.log(new Map(), a, new B)", 2),
     ("javascript", "if (typeof window === 'object') f(); function f() {}", 0)])
 def test_a_name_that_is_never_defined_costs_quality(language, source, count):
     quality = check(language, source, "--syntax=parser", code=0)["quality"]
-    assert quality["undefined_names"] == count and any("Define" in each for each in quality["suggestions"]) == (count > 0)
+    assert quality["undefined_names"] == count
+    assert any("Define" in each for each in quality["suggestions"]) == (count > 0)
     assert quality["score"] <= 100 - 20 * count
 
 
