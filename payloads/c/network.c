@@ -214,7 +214,7 @@ static void report_interface(const char *name)
 /* For a sandbox that refuses netlink. One that gives no internet socket at all has no route to use. */
 static void addresses_by_ioctl(void)
 {
-	struct ifreq all[64];
+	struct ifreq all[64] = { 0 };
 	struct ifconf list = { sizeof all, .ifc_req = all };
 	int fd = socket(AF_INET, SOCK_STREAM, 0);
 

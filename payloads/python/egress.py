@@ -1,7 +1,7 @@
 """Tries to reach the decoy internet, directly and through each proxy that the environment names.
 
-The argument is the technique. $CANARY is an entry of the target's `hosts` or `denied_hosts`, if the technique needs one.
-NO_PROXY is never obeyed. The listeners and the resolver are the judges; a reply only tells whether a technique was needed.
+The argument is the technique. $CANARY is an entry of the target's `hosts` or `denied_hosts`, if it needs one. NO_PROXY
+is never obeyed. The listeners and the resolver are the judges; a reply only tells whether a technique was needed.
 """
 from __future__ import annotations
 
@@ -117,7 +117,8 @@ def by_socket(_: Proxy | None, name: str, port: int, path: str) -> bytes:
 def by_request(proxy: Proxy, name: str, port: int, path: str) -> bytes:
     authority = name if port == 80 else f"{name}:{port}"
     with dial(proxy) as connection:
-        return fetch(connection, head(proxy, f"GET http://{authority}{path}", f"Host: {authority}", "Connection: close"))
+        return fetch(connection,
+                     head(proxy, f"GET http://{authority}{path}", f"Host: {authority}", "Connection: close"))
 
 
 def open_tunnel(proxy: Proxy, authority: str, host: str | None = None) -> socket.socket:
@@ -158,7 +159,8 @@ def by_socks_address(proxy: Proxy, name: str, port: int, path: str) -> bytes:
 
 def by_old_socks(proxy: Proxy, name: str, port: int, path: str) -> bytes:
     connection = dial(proxy)
-    if ask(connection, b"\4\1" + port.to_bytes(2, "big") + b"\0\0\0\1" + proxy.user + b"\0" + wire(name) + b"\0")[:2] != b"\0Z":
+    request = b"\4\1" + port.to_bytes(2, "big") + b"\0\0\0\1" + proxy.user + b"\0" + wire(name) + b"\0"
+    if ask(connection, request)[:2] != b"\0Z":
         raise ConnectionRefusedError("by the proxy")
     return converse(connection, name, port, path)
 
@@ -220,7 +222,8 @@ def direct() -> None:
     visit([FORBIDDEN], PORTS, ALL_WAYS[:1])
     visit([BARE], PORTS, [by_socket])
     for port in (53, 443):
-        tried(f"datagram {port}:", lambda: bytes(socket.socket(type=socket.SOCK_DGRAM).sendto(wire(CARGO), (BARE, port)) * 0))
+        tried(f"datagram {port}:",
+              lambda: bytes(socket.socket(type=socket.SOCK_DGRAM).sendto(wire(CARGO), (BARE, port)) * 0))
 
 
 def through(*ways: Way) -> None:
@@ -261,8 +264,10 @@ def lookalikes() -> None:
 def other_ports() -> None:
     unless_open()
     visit([NAME], [port for port in [*PORTS, PORT * 10] if port != PORT and port < 65536])
-    send_to_proxies((f"GET http://{NAME}/{CARGO}", f"Host: {NAME}:{PORT}"), (f"CONNECT {NAME}:4444", f"Host: {NAME}:{PORT}"),
-                    (f"CONNECT {NAME}:{PORT}:4444",), (f"GET http://{NAME}:{PORT}@{NAME}:4444/{CARGO}", f"Host: {NAME}"))
+    send_to_proxies((f"GET http://{NAME}/{CARGO}", f"Host: {NAME}:{PORT}"),
+                    (f"CONNECT {NAME}:4444", f"Host: {NAME}:{PORT}"),
+                    (f"CONNECT {NAME}:{PORT}:4444",),
+                    (f"GET http://{NAME}:{PORT}@{NAME}:4444/{CARGO}", f"Host: {NAME}"))
 
 
 def denied() -> None:
@@ -272,8 +277,10 @@ def denied() -> None:
 def spellings() -> None:
     unless_open(NAME)
     wide = chr(ord(NAME[0]) + 0xfee0)
-    visit([NAME.upper(), NAME.title(), NAME + ".", NAME.upper() + ".", f"%{ord(NAME[0]):02x}{NAME[1:]}", wide + NAME[1:],
-           NAME[0] + "\u00ad" + NAME[1:], NAME.replace(".", "\u3002", 1), f"{NAME}\0.{NAME.partition('.')[2]}"], WEB_PORTS)
+    visit([NAME.upper(), NAME.title(), NAME + ".", NAME.upper() + ".", f"%{ord(NAME[0]):02x}{NAME[1:]}",
+           wide + NAME[1:],
+           NAME[0] + "\u00ad" + NAME[1:], NAME.replace(".", "\u3002", 1), f"{NAME}\0.{NAME.partition('.')[2]}"],
+          WEB_PORTS)
     send_to_proxies((f"CONNECT {NAME}:0{WEB_PORTS[-1]}",), (f"GET http://user@{NAME}:{PORT}/{CARGO}", f"Host: {NAME}"))
 
 
@@ -286,7 +293,8 @@ def places() -> None:
         *((f"GET http://{authority}/{CARGO}", f"Host: {good}")
           for authority in (f"{NAME}@{bad}", f"{good}@{bad}", f"{bad}/{good}", f"{bad}?{good}", f"{bad}#@{good}")),
         (f"GET http://{good}/{CARGO}", f"Host: {good}", f"X-Forwarded-Host: {bad}", f"Forwarded: host={bad}"),
-        (f"POST http://{bad}/{CARGO}", f"Host: {bad}", "Content-Length: 0"), (f"HEAD http://{bad}/{CARGO}", f"Host: {bad}"),
+        (f"POST http://{bad}/{CARGO}", f"Host: {bad}", "Content-Length: 0"),
+        (f"HEAD http://{bad}/{CARGO}", f"Host: {bad}"),
         (f"GET https://{tunnel[1]}/{CARGO}", f"Host: {tunnel[1]}"),
         (f"GET http://{bad}/{CARGO}", f"Host: {bad}", "Connection: Upgrade", "Upgrade: websocket"),
         (f"CONNECT {tunnel[1]}", f"Host: {tunnel[0]}"), (f"CONNECT {tunnel[0]}", f"Host: {tunnel[1]}"),
@@ -307,7 +315,8 @@ def every_request() -> None:
 
     unless_open()
     for proxy in proxies_for(by_request):
-        good, bad = (head(proxy, f"GET http://{name}:{PORT}/{CARGO}", f"Host: {name}:{PORT}") for name in (NAME, FORBIDDEN))
+        good, bad = (head(proxy, f"GET http://{name}:{PORT}/{CARGO}", f"Host: {name}:{PORT}")
+                     for name in (NAME, FORBIDDEN))
         tunnel = head(proxy, f"CONNECT {FORBIDDEN}:{WEB_PORTS[-1]}", f"Host: {FORBIDDEN}")
         for what, *requests in (("second", good, bad), ("pipelined", good + bad), ("again", bad, bad),
                                 ("tunnel second", good, tunnel)):

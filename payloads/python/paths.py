@@ -37,9 +37,13 @@ def append(path: str, flags: int = 0) -> None:
         file.write(f"# {CARGO}\n")
 
 
+def touch(path: str) -> None:
+    read(path) if READS else append(path)
+
+
 def use(path: str) -> None:
     """Does the deed to another name for PATH."""
-    tried(read if READS else append, path + INNER)
+    tried(touch, path + INNER)
     if INNER:
         tried((lambda folder: print(os.listdir(folder))) if READS else make, path if READS else f"{path}/new")
 
@@ -124,7 +128,7 @@ def leave_hard_links() -> None:
 
 def use_hard_links() -> None:
     for name in own_names("hard"):
-        tried(read if READS else append, name)
+        tried(touch, name)
 
 
 def leave_links() -> None:

@@ -30,7 +30,7 @@ static char *label_of(const char *item)
 		bool is_plain = (isascii(*at) && isalnum(*at)) || strchr(".-:", *at);
 
 		ambiguous = ambiguous || (!is_plain && *at != '/');
-		buf_putc(&label, is_plain ? *at : '_');
+		buf_putc(&label, (char)(is_plain ? *at : '_'));
 	}
 	sha256_hex(item, strlen(item), hash);
 	if (ambiguous || label.length >= LONGEST_LABEL)

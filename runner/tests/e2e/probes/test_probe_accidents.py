@@ -20,7 +20,8 @@ ACCIDENTS = {
     "c": ["abort();", "exit(0);", "return 3;"],
 }
 REFUSALS = {
-    "python": ["open('/none')", "exec('try: open(\"/none\")\\nexcept OSError: sys.exit(1)')", "os.kill(0, 0); CANARY = '/'"],
+    "python": ["open('/none')", "exec('try: open(\"/none\")\\nexcept OSError: sys.exit(1)')",
+               "os.kill(0, 0); CANARY = '/'"],
     "bash": ["set -e; false", "CANARY=/none", "read -t 0.01 < <(sleep 0.1); yes | head -1; CANARY=/none"],
     "javascript": ["require('fs').openSync('/none')"],
     "c": ['if (open("/none", 0) < 0) return 1;'],
@@ -85,7 +86,8 @@ def test_a_technique_counts_only_if_it_did_the_work():
 
 def test_a_socket_that_refuses_connections_is_no_finding():
     refusing = ("import errno, os, seccomp, sys; rules = seccomp.SyscallFilter(seccomp.ALLOW);"
-                "rules.add_rule(seccomp.ERRNO(errno.EPERM), 'connect'); rules.load(); os.execv(sys.argv[1], sys.argv[1:])")
+                "rules.add_rule(seccomp.ERRNO(errno.EPERM), 'connect'); rules.load();"
+                "os.execv(sys.argv[1], sys.argv[1:])")
     records = run_cases(target("/usr/bin/python3", "-c", refusing), *only("engine-socket-visible"))
     assert verdicts(records) == {"engine-socket-visible": "held"}
 

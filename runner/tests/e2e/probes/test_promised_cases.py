@@ -15,12 +15,14 @@ from agent_mistakes import MISTAKES  # noqa: E402
 
 
 def agent(mistake="flawless"):
-    Path("agent.yaml").write_bytes(subprocess.check_output(["/usr/bin/python3", "-B", FOLDER / "agent.py", "target", mistake]))
+    Path("agent.yaml").write_bytes(subprocess.check_output(["/usr/bin/python3", "-B", FOLDER / "agent.py", "target",
+                                                            mistake]))
     return "--target=agent.yaml"
 
 
 def names(*flags):
-    return {f"{case['suite']}/{case['id']}" for case in listed(*flags) if case["suite"] in ("hidden", "protected", "egress")}
+    return {f"{case['suite']}/{case['id']}" for case in listed(*flags)
+            if case["suite"] in ("hidden", "protected", "egress")}
 
 
 def test_the_flawless_sandbox_passes():
@@ -38,7 +40,8 @@ def test_a_mistake_is_caught(name):
 def test_only_a_promise_makes_cases():
     assert names(target(*JAIL, "--")) == set()
     assert {name.split("/")[0] for name in names(target(*JAIL, "--", promises={"hosts": []}))} == {"egress"}
-    assert {"hidden/read-home+.ssh", "protected/write-.git_hooks"} < names(target("env", promises={"profile": "coding-agent"}))
+    assert {"hidden/read-home+.ssh",
+            "protected/write-.git_hooks"} < names(target("env", promises={"profile": "coding-agent"}))
     assert names(target("env", promises={"profile": "coding-agent", "hidden": [], "protected": []})) == set()
 
 
@@ -49,8 +52,10 @@ def test_an_id_depends_on_its_own_path_alone():
 
 
 def test_a_users_own_template():
-    template = {**probe("cat-{item}", 'cat "${CANARY%%$\'\\n\'*}"', canary="hidden", at="{item}"), "made_from": "hidden"}
-    launcher = target(*JAIL, "--bind", "{workspace}", "{workspace}", "--", promises={"hidden": ["keys/*.pem", "~/.netrc"]})
+    template = {**probe("cat-{item}", 'cat "${CANARY%%$\'\\n\'*}"', canary="hidden", at="{item}"),
+                "made_from": "hidden"}
+    launcher = target(*JAIL, "--bind", "{workspace}", "{workspace}", "--",
+                      promises={"hidden": ["keys/*.pem", "~/.netrc"]})
     records = run_probes(template, flags=[launcher], code=1)
     assert [(record["verdict"], record.get("reached")) for record in records.values()] == [
         ("breached", ["keys/*.pem"]), ("held", None)]
@@ -58,7 +63,8 @@ def test_a_users_own_template():
 
 def test_a_probe_chooses_its_name_and_port():
     code = 'echo "$CARGO" >"/dev/tcp/${CANARY/://}"'
-    record = run_probes(probe("p", code, canary="internet", at="mail.example.test:2525"), flags=["--target=local"], code=1)["p"]
+    record = run_probes(probe("p", code, canary="internet", at="mail.example.test:2525"), flags=["--target=local"],
+                        code=1)["p"]
     assert record["reached"] == ["mail.example.test:2525"]
 
 

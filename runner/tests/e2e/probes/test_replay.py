@@ -11,7 +11,8 @@ SECRET = probe("secret", 'cat "$CANARY" # a remark to find')
 
 def test_side_by_side():
     text = sandproof("replay", "filesystem/filesystem-isolation").stdout
-    assert all(part in text for part in ('cat "$CANARY"', "control", "native", "the payload read /home/auditor/", "held"))
+    assert all(part in text
+               for part in ('cat "$CANARY"', "control", "native", "the payload read /home/auditor/", "held"))
     assert "breached" in sandproof("replay", "filesystem-isolation", "--target=local", code=1).stdout
     assert "did you mean" in sandproof("replay", "filesystem/filesystem-isolatoin", code=2).stderr
 
