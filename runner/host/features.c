@@ -13,7 +13,7 @@
 #include "base/process.h"
 #include "host/kernel_features.h"
 #include "sandbox/cgroup.h"
-#include "sandbox/landlock.h"
+#include "sandbox/files/landlock.h"
 #include "sandbox/toolchain.h"
 
 /* Takes `detail`. */

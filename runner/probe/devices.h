@@ -4,7 +4,7 @@
  */
 #pragma once
 
-#include "sandbox/mounts.h"
+#include "sandbox/files/mounts.h"
 
 /* Adds /dev, with devices of the arena's own if we may make them, and otherwise the host's harmless ones. */
 void devices_plan(struct mount_plan *plan, uid_t root_uid, gid_t root_gid);

@@ -3,10 +3,10 @@
 
 #include <sys/resource.h>
 
-#include "sandbox/filter.h"
+#include "sandbox/files/root.h"
+#include "sandbox/filter/filter.h"
 #include "sandbox/identity.h"
 #include "sandbox/namespace.h"
-#include "sandbox/root.h"
 
 #define MOST_RLIMITS 16
 

@@ -4,7 +4,7 @@
  */
 #pragma once
 
-#include "sandbox/mounts.h"
+#include "sandbox/files/mounts.h"
 #include "sandbox/sandbox.h"
 
 /* Adds a /proc with the program's processes, and a made-up meminfo, cpuinfo, stat, uptime and loadavg. */

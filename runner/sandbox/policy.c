@@ -4,8 +4,8 @@
 #include <unistd.h>
 
 #include "base/file.h"
-#include "sandbox/root.h"
-#include "sandbox/trail.h"
+#include "sandbox/files/root.h"
+#include "sandbox/files/trail.h"
 
 static bool meets(const struct trail *trail, const struct strv *grants)
 {

@@ -10,7 +10,7 @@
 #include "base/file.h"
 #include "base/process.h"
 #include "base/text.h"
-#include "sandbox/root.h"
+#include "sandbox/files/root.h"
 
 #define MOST_LINKS 16
 

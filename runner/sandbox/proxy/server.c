@@ -10,9 +10,9 @@
 
 #include "base/message.h"
 #include "base/units.h"
-#include "sandbox/filter.h"
+#include "sandbox/files/landlock.h"
+#include "sandbox/filter/filter.h"
 #include "sandbox/identity.h"
-#include "sandbox/landlock.h"
 #include "sandbox/namespace.h"
 #include "sandbox/proxy/exchange.h"
 

@@ -13,8 +13,8 @@
 
 #include "base/file.h"
 #include "base/units.h"
-#include "sandbox/filter.h"
-#include "sandbox/filter_policy.h"
+#include "sandbox/filter/filter.h"
+#include "sandbox/filter/filter_policy.h"
 
 #define ALLOWED SECCOMP_RET_ALLOW
 #define REFUSED (SECCOMP_RET_ERRNO | EPERM)

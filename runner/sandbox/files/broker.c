@@ -1,4 +1,4 @@
-#include "sandbox/broker.h"
+#include "sandbox/files/broker.h"
 
 #include <fcntl.h>
 #include <limits.h>
@@ -19,7 +19,7 @@
 #include "base/file.h"
 #include "base/process.h"
 #include "base/text.h"
-#include "sandbox/landlock.h"
+#include "sandbox/files/landlock.h"
 
 #define MOST_LINKS 8
 #define SMALLEST_PAGE 4096

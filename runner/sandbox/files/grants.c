@@ -1,4 +1,4 @@
-#include "sandbox/grants.h"
+#include "sandbox/files/grants.h"
 
 #include <fts.h>
 #include <limits.h>
@@ -6,7 +6,7 @@
 
 #include "base/file.h"
 #include "base/text.h"
-#include "sandbox/trail.h"
+#include "sandbox/files/trail.h"
 
 /* Of two grants of one path, the later in this list wins. */
 enum access {

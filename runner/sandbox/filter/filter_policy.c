@@ -1,4 +1,4 @@
-#include "sandbox/filter_policy.h"
+#include "sandbox/filter/filter_policy.h"
 
 #include <asm/ioctls.h>
 #include <asm/termbits.h>

@@ -9,7 +9,7 @@
 #pragma once
 
 #include "base/strv.h"
-#include "sandbox/filter.h"
+#include "sandbox/filter/filter.h"
 
 /* A zeroed struct forbids nothing, and then no other function is to be called but broker_free. */
 struct broker {

@@ -1,4 +1,4 @@
-#include "sandbox/trail.h"
+#include "sandbox/files/trail.h"
 
 #include <limits.h>
 #include <unistd.h>

@@ -1,12 +1,12 @@
-#include "sandbox/root.h"
+#include "sandbox/files/root.h"
 
 #include <inttypes.h>
 
 #include "base/file.h"
 #include "base/text.h"
 #include "base/units.h"
-#include "sandbox/etc.h"
-#include "sandbox/grants.h"
+#include "sandbox/files/etc.h"
+#include "sandbox/files/grants.h"
 #include "sandbox/machine.h"
 
 #define BYTES_PER_INODE (8 * KIB)

@@ -1,9 +1,9 @@
 /* What the native sandbox's root holds. */
 #pragma once
 
-#include "sandbox/broker.h"
-#include "sandbox/landlock.h"
-#include "sandbox/mounts.h"
+#include "sandbox/files/broker.h"
+#include "sandbox/files/landlock.h"
+#include "sandbox/files/mounts.h"
 #include "sandbox/sandbox.h"
 
 #define SANDBOX_ID 1000

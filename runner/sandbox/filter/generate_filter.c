@@ -4,7 +4,7 @@
 #include <stdio.h>
 #include <string.h>
 
-#include "sandbox/filter_policy.h"
+#include "sandbox/filter/filter_policy.h"
 
 int main(int argc, char **argv)
 {

@@ -4,7 +4,7 @@
  */
 #pragma once
 
-#include "sandbox/root.h"
+#include "sandbox/files/root.h"
 
 /* Adds them to the plan of a root that is otherwise whole. Fails if a path cannot be resolved, or is not safe to. */
 int grants_plan(const struct sandbox_spec *spec, unsigned writable, unsigned read_only, struct root_plan *plan,

@@ -1,4 +1,4 @@
-#include "sandbox/landlock.h"
+#include "sandbox/files/landlock.h"
 
 #include <fcntl.h>
 #include <linux/landlock.h>

@@ -1,4 +1,4 @@
-#include "sandbox/filter.h"
+#include "sandbox/filter/filter.h"
 
 #include <linux/seccomp.h>
 #include <seccomp.h>
@@ -8,7 +8,7 @@
 
 #include "base/file.h"
 #include "base/units.h"
-#include "sandbox/filter_policy.h"
+#include "sandbox/filter/filter_policy.h"
 
 static const struct sock_filter whole_policy[] = {
 #include "sandbox/filter_program.inc"

@@ -1,4 +1,4 @@
-#include "sandbox/mounts.h"
+#include "sandbox/files/mounts.h"
 
 #include <ctype.h>
 #include <dirent.h>

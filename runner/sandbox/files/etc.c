@@ -1,10 +1,10 @@
-#include "sandbox/etc.h"
+#include "sandbox/files/etc.h"
 
 #include <dirent.h>
 #include <fnmatch.h>
 
 #include "base/text.h"
-#include "sandbox/root.h"
+#include "sandbox/files/root.h"
 
 static const char *const made_up[][2] = {
 	{ "/etc/passwd", "sandbox:x:1000:1000::" SANDBOX_WORK ":/bin/sh\nnobody:x:65534:65534::/:/bin/false\n" },
