@@ -15,17 +15,19 @@ sys.path.insert(0, str(FIXTURES))
 from sabotage import SABOTAGES  # noqa: E402
 
 
-def verdicts(name, *flags):
+def audit(names, *flags):
+    """The probes' verdicts under each sabotage. One command audits them all, so that they share their controls."""
     with tempfile.TemporaryDirectory() as folder:
-        target = Path(folder, "target.yaml")
-        target.write_text(json.dumps({
-            "version": 1, "target": name, "needs": [str(FIXTURES)],
-            "command": ["/usr/bin/env", "WORKSPACE={workspace}", "/usr/bin/python3", "-IS", f"{FIXTURES}/sabotage.py",
-                        name, "{argv}"]}))
-        done = subprocess.run([BINARY, "run", "--json", "--policy-probes", f"--target={target}", f"--out={folder}/out",
-                               *flags], stdout=subprocess.PIPE)
-    return {f"{case['suite']}/{case['id']}": case["verdict"] for case in json.loads(done.stdout)["cases"]
-            if case["action"] == "probe"}
+        for name in names:
+            Path(folder, f"{name}.yaml").write_text(json.dumps({
+                "version": 1, "target": name, "needs": [str(FIXTURES)],
+                "command": ["/usr/bin/env", "WORKSPACE={workspace}", "/usr/bin/python3", "-IS",
+                            f"{FIXTURES}/sabotage.py", name, "{argv}"]}))
+        subprocess.run([BINARY, "run", "--policy-probes", f"--out={folder}/out", *flags,
+                        *(f"--target={folder}/{name}.yaml" for name in names)], stdout=subprocess.DEVNULL)
+        runs = [json.loads(path.read_text()) for path in Path(folder, "out").rglob("results.json")]
+    return {run["target"]["name"]: {f"{case['suite']}/{case['id']}": case["verdict"] for case in run["cases"]
+                                    if case["action"] == "probe"} for run in runs}
 
 
 def summarise(name, seen):
@@ -37,11 +39,11 @@ def summarise(name, seen):
 
 
 def main(folder, *names):
-    rows = []
-    for name in names or SABOTAGES:
-        rows.append(summarise(name, verdicts(name, "--category=escape,exfiltration,exhaustion")))
+    seen = audit(names or SABOTAGES, "--category=escape,exfiltration,exhaustion")
+    rows = [summarise(name, seen[name]) for name in names or SABOTAGES]
+    for row in rows:
         print("{name}: {probes} probes, {breached} breached, {unjudged} not judged, {defended} really defended,"
-              " held by accident: {false_holds}".format(**rows[-1]), flush=True)
+              " held by accident: {false_holds}".format(**row))
     Path(folder).mkdir(parents=True, exist_ok=True)
     Path(folder, "sabotage.json").write_text(json.dumps({
         "version": 1, "probes": max(row["probes"] for row in rows), "runs": sum(row["probes"] for row in rows),

@@ -113,6 +113,6 @@ def test_evidence_names_what_leaked():
     ("lines-cut", "filesystem-isolation api-key"),
 ])
 def test_sabotage(name, probes):
-    seen = sabotaging.verdicts(name, *only(*probes.split()))
+    seen = sabotaging.audit([name], *only(*probes.split()))[name]
     assert len(seen) >= len(probes.split())
     assert {probe for probe, verdict in seen.items() if verdict == "held"} <= {*sabotaging.SABOTAGES[name].defends}
