@@ -39,12 +39,13 @@ TESTS = [{"stdin": f"{n} {n}", "expect": {"stdout": f"{2 * n}\n"}} for n in rang
 
 def under_bubblewrap(command: list[str], tool: str, folder: Path, stdin: str = "") -> str:
     """Its cache for Go is shared by all builds, which is as fast as a build can be, and isolates nothing."""
-    prefix, cache = str(Path(tool).resolve().parents[1]), str(folder.parent / "cache")
+    prefix, scratch = str(Path(tool).resolve().parents[1]), str(folder.parent)
     jail = [word for word in BUBBLEWRAP.split() if word != "--"]
-    mounts = ["--ro-bind", "/etc", "/etc", "--ro-bind", prefix, prefix, "--bind", str(folder.parent), str(folder.parent)]
+    mounts = ["--ro-bind", "/etc", "/etc", "--ro-bind", prefix, prefix, "--bind", scratch, scratch]
     return subprocess.run([shutil.which("bwrap") or "bwrap", *jail[1:], *mounts, "--chdir", str(folder), "--",
                            *(tool if word == "TOOL" else word for word in command)],
-                          env={"PATH": f"{Path(tool).parent}:/usr/bin:/bin", "LANG": "C.UTF-8", "GOCACHE": cache},
+                          env={"PATH": f"{Path(tool).parent}:/usr/bin:/bin", "LANG": "C.UTF-8",
+                               "GOCACHE": f"{scratch}/go"},
                           input=stdin, capture_output=True, text=True, check=True).stdout
 
 
