@@ -8,6 +8,7 @@
 
 #define HTTP_PORT 80
 #define SKIP_BODY 1
+#define CODING "transfer-encoding"
 
 /* These are about the connection, which is ours. */
 static const char *const hop_fields[] = {
@@ -53,9 +54,10 @@ static int end_field(struct rewrite *message)
 	message->in_value = false;
 	if (!is_token(&name) || !is_one_line(&value))
 		return -1;
-	/* Any other coding would reach the server without its label. */
-	if (is_request(message) && strcasecmp(name.data, "transfer-encoding") == 0 &&
-	    strcasecmp(buf_text(&value), "chunked") != 0)
+	/* Any other coding would reach the server without its label. The parser also takes a longer name for this one.
+	 */
+	if (is_request(message) && strncasecmp(name.data, CODING, strlen(CODING)) == 0 &&
+	    (name.length != strlen(CODING) || strcasecmp(buf_text(&value), "chunked") != 0))
 		return -1;
 	if (strcasecmp(name.data, "host") == 0 && message->host.length == 0)
 		buf_puts(&message->host, buf_text(&value));
