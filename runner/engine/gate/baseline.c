@@ -46,7 +46,7 @@ static bool is_date(const char *text)
 struct baseline_entry *baseline_add(struct baseline_entries *entries, enum entry_kind kind, const char *subject,
 				    const char *reason, const char *expires)
 {
-	if (entries->count == entries->capacity) {
+	if (!entries->items || entries->count == entries->capacity) {
 		entries->capacity = 2 * entries->capacity + 16;
 		entries->items = xreallocarray(entries->items, entries->capacity, sizeof *entries->items);
 		entries->by_case = entries->by_case ?: json_object();

@@ -48,7 +48,8 @@ def test_a_case_names_its_cause_or_is_one_by_itself():
     suite(shell("alone", "false", title="It works", remedy="Mend it.", severity="low"),
           shell("known", "false", cause="no-filter", severity="medium"),
           shell("by-property", "false", property="IL01", severity="critical"),
-          shell("first", "false", cause="ours", severity="low"), shell("second", "false", cause="ours", severity="high"),
+          shell("first", "false", cause="ours", severity="low"),
+          shell("second", "false", cause="ours", severity="high"),
           shell("fine", cause="ours"))
     cases = run_cases("s.yaml", code=1)
     assert {name: cause["cases"] for name, cause in causes().items()} == {
