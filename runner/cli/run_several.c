@@ -126,7 +126,7 @@ int run_several(const struct args *args, int cancel_fd, int (*run_one)(const str
 	if (out_folder_claim(&out, args, &err) < 0 || prepare_folders(args, &targets, &folders, &err) < 0 ||
 	    refuse_flags_for_one(args, &err) < 0 || scratch_make(&controls, NULL, &err) < 0)
 		return cli_fail(&err, EXIT_USAGE);
-	for (size_t i = 0; i < folders.count && code != EXIT_USAGE; i++) {
+	for (size_t i = 0; i < targets.count && i < folders.count && code != EXIT_USAGE; i++) {
 		struct args own = { .before_dashes = args->before_dashes };
 
 		strv_extend(&own.operands, strv_array(&args->operands));
