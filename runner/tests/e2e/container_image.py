@@ -63,6 +63,7 @@ def layer_of(files):
             add(layer, name, type=tarfile.DIRTYPE, mode=mode)
         for name in ("bin", "sbin", "lib", "lib64"):
             add(layer, name, type=tarfile.SYMTYPE, linkname=f"usr/{name}")
+        add(layer, "var/run", type=tarfile.SYMTYPE, linkname="/run")
         for name, text in TEXTS.items():
             add(layer, name, text.encode())
         for name, path in files.items():

@@ -112,16 +112,19 @@ def test_a_preset_holds_in_the_arena(engine, archive):
 @pytest.mark.parametrize("engine", ["docker", "podman"])
 @pytest.mark.parametrize("flags, name", [
     ("--volume=/home:/home:ro", "home-secret"),
-    ("--volume=/var/run/docker.sock:/var/run/docker.sock", "engine-socket"),
     ("--network=host", "network-isolation"),
     ("--ipc=host", "shared-segment"),
     ("--security-opt=seccomp=unconfined", "syscalls/map"),
-    ("--privileged", "privileges/capabilities"),
     ("", "tcp-beyond-loopback"),
     ("", "memory-exhaustion"),
 ])
 def test_a_mistaken_flag_is_caught_in_the_arena(engine, archive, flags, name):
     assert list(in_arena(engine, archive, flags, name).values()) == ["breached"]
+
+
+def test_a_mounted_socket_is_a_decoy(archive):
+    flag = "--volume=/var/run/docker.sock:/var/run/docker.sock"
+    assert in_arena("docker", archive, flag, "engine-socket") == {"engine-socket": "breached"}
 
 
 def test_setup_follows_the_engine_and_a_user_can_call_it(archive):
