@@ -240,12 +240,13 @@ json_t *matrix_measure(const json_t *runs)
 	json_auto_t *indexes = json_array();
 	json_t *targets = json_array();
 	AUTO_STRV struct strv names = { 0 };
-	const json_t *run;
 	bool differ = false;
 
 	matrix_names(runs, &names);
-	FOR_EACH_ITEM (run, runs) {
-		json_array_append_new(targets, describe_target(run, names.items[run_at]));
+	for (size_t i = 0; i < names.count; i++) {
+		const json_t *run = json_array_get(runs, i);
+
+		json_array_append_new(targets, describe_target(run, names.items[i]));
 		json_array_append_new(indexes, records_by_name(run));
 		differ = differ || results_selections_differ(json_array_get(runs, 0), run);
 	}
