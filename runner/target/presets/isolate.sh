@@ -18,7 +18,15 @@ box=900
 until exec 9>>"/run/lock/sandproof-isolate-$box" && flock --nonblock 9; do
 	[ $((box += 1)) -lt 1000 ] || { echo "every box is in use" >&2 && exit 2; }
 done
-isolate --box-id=$box --init >/dev/null
+top=$(isolate --box-id=$box --init)
 trap 'isolate --box-id=$box --cleanup' EXIT
 trap : TERM
-isolate --box-id=$box --run "$@"
+
+# A folder in /tmp can only be shown if its mount point is made first, and we cannot write in isolate's own /tmp.
+for flag; do
+	case $flag in
+	--) break ;;
+	--dir=/tmp/*) place=${flag#--dir=/tmp/} && mkdir -p "$top/box/${place%:rw}" ;;
+	esac
+done
+isolate --box-id=$box --dir=/tmp=./box:rw --run "$@"

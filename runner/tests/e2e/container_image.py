@@ -2,7 +2,7 @@
 
 Like the official Python images, it has Python only in /usr/local/bin.
 
-usage: container_image.py ARCHIVE NAME:TAG [PROGRAM...]
+usage: container_image.py ARCHIVE NAME:TAG
 """
 import hashlib
 import io
@@ -10,7 +10,6 @@ import json
 import os
 import platform
 import re
-import shutil
 import subprocess
 import sys
 import tarfile
@@ -30,14 +29,13 @@ def in_usr(path):
     return str(Path(path).parent.resolve() / Path(path).name).lstrip("/")
 
 
-def files_of(extra):
+def files_of():
     """The host's file for each path in the image."""
     python = Path("/usr/bin/python3").resolve()
     files = {in_usr(path): path for path in output("dpkg-query", "-L", *PACKAGES).split()
              if "bin/" in path and os.path.isfile(path)}
     files["usr/bin/awk"] = "/usr/bin/mawk"
     files["usr/local/bin/python3"] = python
-    files.update({f"usr/local/bin/{name}": shutil.which(name) for name in extra})
     library = Path("/usr/lib", python.name)
     files.update({in_usr(path): path for path in library.rglob("*")
                   if path.is_file() and not re.search(r"/(test|config-[^/]*|lib2to3|pydoc_data)/", str(path))})
@@ -72,8 +70,8 @@ def layer_of(files):
     return packed.getvalue()
 
 
-def save(path, tag, extra=(), without=()):
-    layer = layer_of({name: source for name, source in files_of(extra).items() if name not in without})
+def save(path, tag, without=()):
+    layer = layer_of({name: source for name, source in files_of().items() if name not in without})
     settings = json.dumps({
         "architecture": {"x86_64": "amd64", "aarch64": "arm64"}[platform.machine()], "os": "linux",
         "created": "2020-01-01T00:00:00Z", "history": [{"created": "2020-01-01T00:00:00Z"}],
@@ -83,8 +81,9 @@ def save(path, tag, extra=(), without=()):
     with tarfile.open(path, "w") as archive:
         add(archive, "layer.tar", layer)
         add(archive, name, settings)
-        add(archive, "manifest.json", json.dumps([{"Config": name, "RepoTags": [tag], "Layers": ["layer.tar"]}]).encode())
+        manifest = [{"Config": name, "RepoTags": [tag], "Layers": ["layer.tar"]}]
+        add(archive, "manifest.json", json.dumps(manifest).encode())
 
 
 if __name__ == "__main__":
-    save(sys.argv[1], sys.argv[2], sys.argv[3:])
+    save(sys.argv[1], sys.argv[2])

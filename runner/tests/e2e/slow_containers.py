@@ -12,6 +12,7 @@ from probing import target, verdicts
 from suites import results, suite
 
 IMAGE = "docker.io/library/python:3.12-slim"
+MODEST = "--network=none --ulimit=nproc=4096 --ulimit=nofile=99"  # podman's own limits may be above the machine's
 DEAF = "import signal, time; signal.signal(signal.SIGTERM, signal.SIG_IGN); print('up', flush=True); time.sleep(90)"
 
 pytestmark = pytest.mark.skipif("SANDPROOF_OWN_ENGINES" not in os.environ, reason="only ci/containers may run these")
@@ -54,14 +55,14 @@ def test_the_images_own_python_runs(installed):
 def test_an_image_needs_no_shell(installed):
     container_image.save("bare.tar", "localhost/bare:1", without=["usr/bin/sh"])
     output(installed, "load", "--input", "bare.tar")
-    wrap = f"{installed} run --rm -i --network=none --ulimit=nproc=99 --ulimit=nofile=99 -v {{dir}}:{{dir}} localhost/bare:1"
+    wrap = f"{installed} run --rm -i {MODEST} -v {{dir}}:{{dir}} localhost/bare:1"
     done = sandproof("exec", "--wrap", wrap, "--lang=python", "-c", "print(input())", stdin="in\n")
     assert (done.stdout, done.stderr) == ("in\n", "")
 
 
 @pytest.mark.parametrize("flags", ["--rm", "--rm --name=mine"])
 def test_a_container_does_not_outlive_the_timeout(installed, flags):
-    wrap = f"{installed} run {flags} --network=none --ulimit=nproc=99 --ulimit=nofile=99 {IMAGE}"
+    wrap = f"{installed} run {flags} {MODEST} {IMAGE}"
     seen = result("--wrap", wrap, "--timeout=5s", "--", "python3", "-c", DEAF)
     assert (seen["status"], seen["stdout"]) == ("timeout", "up\n")
     assert containers(installed) == []
@@ -98,7 +99,8 @@ def test_host_placement(installed):
 
 
 def in_arena(engine, archive, flags, *names, **keys):
-    flag = target(engine, "run", "--rm", "-i", "--volume={dir}:{dir}:ro", *flags.split(), IMAGE, image=str(archive), **keys)
+    flag = target(engine, "run", "--rm", "-i", "--volume={dir}:{dir}:ro", *flags.split(), IMAGE,
+                  image=str(archive), **keys)
     return verdicts(run_cases(flag, *(f"--filter={name}" for name in names), code=None))
 
 
