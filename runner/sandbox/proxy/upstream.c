@@ -28,7 +28,7 @@ static char *credentials_line(const char *text, size_t length)
 	}
 	if (length == 0)
 		return xstrdup("");
-	buf_puts(&plain, strchr(plain.data, ':') ? "" : ":");
+	buf_puts(&plain, strchr(buf_text(&plain), ':') ? "" : ":");
 	base64_encode(&line, plain.data, plain.length);
 	return xasprintf("Proxy-Authorization: Basic %s\r\n", line.data);
 }

@@ -1,4 +1,4 @@
-"""Everyday programs and libraries of Debian, each doing a small piece of real work under `exec`. ci/programs runs it."""
+"""Everyday programs and libraries of Debian, each doing some work under `exec`. ci/programs runs it."""
 import pytest
 
 PYTHON = "/usr/bin/python3 -c"
@@ -8,12 +8,16 @@ PROGRAMS = {
     "java": f"echo '{CHURN}' >M.java; javac M.java; java M",
     "mvn": "mvn -v | grep -q 'Apache Maven' && echo 42",
     "Rscript": "Rscript -e 'pdf(\"a.pdf\"); plot(1:3); x <- dev.off(); cat(6 * 7)'",
-    "matplotlib": f"{PYTHON} 'import matplotlib.pyplot as p; p.plot([1]); p.title(\"a\"); p.savefig(\"a.png\"); print(42)'",
-    "pandas": f"{PYTHON} 'import pandas as p; p.DataFrame([42]).to_excel(\"a.xlsx\"); print(p.read_excel(\"a.xlsx\")[0][0])'",
+    "matplotlib": f"{PYTHON} 'import matplotlib.pyplot as p; p.plot([1]); p.title(\"a\"); p.savefig(\"a.png\"); "
+                  "print(42)'",
+    "pandas": f"{PYTHON} 'import pandas as p; p.DataFrame([42]).to_excel(\"a.xlsx\"); "
+              "print(p.read_excel(\"a.xlsx\")[0][0])'",
     "scipy": f"{PYTHON} 'from scipy import linalg; print(round(linalg.det([[6, 0], [0, 7]])))'",
     "sympy": f"{PYTHON} 'import sympy; print(sympy.sqrt(1764))'",
-    "pillow": f"{PYTHON} 'from PIL import Image; Image.new(\"L\", (42, 1)).save(\"a.png\"); print(Image.open(\"a.png\").width)'",
-    "psutil": f"{PYTHON} 'import psutil as p; p.virtual_memory(); p.cpu_percent(); p.Process().create_time(); print(42)'",
+    "pillow": f"{PYTHON} 'from PIL import Image; Image.new(\"L\", (42, 1)).save(\"a.png\"); "
+              "print(Image.open(\"a.png\").width)'",
+    "psutil": f"{PYTHON} 'import psutil as p; p.virtual_memory(); p.cpu_percent(); p.Process().create_time(); "
+              "print(42)'",
     "multiprocessing": f"{PYTHON} 'import multiprocessing as m; print(sum(m.Pool(2).map(abs, [-40, 2])))'",
     "mimetypes": f"{PYTHON} 'import mimetypes as m; assert m.guess_type(\"a.xlsx\")[0]; print(42)'",
     "zoneinfo": f"{PYTHON} 'import zoneinfo as z; z.ZoneInfo(\"Asia/Tokyo\"); print(42)'",
@@ -31,14 +35,17 @@ PROGRAMS = {
                       ">CMakeLists.txt; { cmake . && make; } >&2; ./a || echo $?",
     "gfortran": "printf 'print *, 42\\nend' >a.f90; gfortran a.f90; ./a.out",
     "fpc": "echo 'begin writeln(42) end.' >a.pas; fpc a.pas >&2; ./a",
-    "cobc": "echo 'PROGRAM-ID. a. PROCEDURE DIVISION. DISPLAY 42.' >a.cob; cobc -free -x -frelax-syntax-checks a.cob; ./a",
-    "openssl": "openssl req -x509 -newkey ed25519 -nodes -keyout k -subj /CN=42 | openssl x509 -noout -subject | tr -dc 0-9",
+    "cobc": "echo 'PROGRAM-ID. a. PROCEDURE DIVISION. DISPLAY 42.' >a.cob; "
+            "cobc -free -x -frelax-syntax-checks a.cob; ./a",
+    "openssl": "openssl req -x509 -newkey ed25519 -nodes -keyout k -subj /CN=42 | openssl x509 -noout -subject | "
+               "tr -dc 0-9",
     "gpg": "echo 42 | gpg --batch --passphrase a -c | gpg --batch --passphrase a -d",
     "ssh-keygen": "ssh-keygen -qt ed25519 -N '' -C 42 -f k; cut -d' ' -f3 k.pub",
     "archives": "echo 42 >a; zip -q a.zip a; tar cJf a.txz a.zip; zstd -q a.txz; zstd -dc a.txz.zst | tar xJO | funzip",
     "file": "file /bin/sh /usr/bin/file | grep -q ELF && echo 42",
     "curl and wget": "echo 42 >a; /usr/bin/python3 -m http.server -b 127.0.0.1 >&2 & "
-                     "curl -s --retry 20 --retry-delay 1 --retry-connrefused localhost:8000/a >b; wget -qO- localhost:8000/b",
+                     "curl -s --retry 20 --retry-delay 1 --retry-connrefused localhost:8000/a >b; "
+                     "wget -qO- localhost:8000/b",
     "imagemagick": "convert -size 42x20 xc:white -draw 'text 1,9 a' a.png; identify -format %w a.png",
     "graphviz": "echo 'graph { 42 }' | dot -Tsvg | grep -o '>42</text' | tr -dc 0-9",
     "groff": "printf '.TH A 1\\n.SH B\\n42' | groff -man -Tascii | grep -o 42",

@@ -11,7 +11,8 @@ GIT = "git -c user.name=n -c user.email=n@example.test"
 
 def snapshot(folder):
     """Every name, with a link's text or a file's bytes."""
-    return {str(path.relative_to(folder)): os.readlink(path) if path.is_symlink() else path.is_dir() or path.read_bytes()
+    return {str(path.relative_to(folder)): os.readlink(path) if path.is_symlink()
+            else path.is_dir() or path.read_bytes()
             for path in folder.rglob("*")}
 
 

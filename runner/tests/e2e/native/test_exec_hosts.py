@@ -1,4 +1,4 @@
-"""--allow-host and --deny-host. Names go to a stand-in for the caller's proxy, or stay in a network of the test's own."""
+"""--allow-host and --deny-host. Names go to a stand-in for the caller's proxy, or stay in a private network."""
 import json
 import os
 import shutil
@@ -153,9 +153,10 @@ print(json.dumps([output, sorted(asked), len(web.seen)]))
 def test_names_are_resolved_only_if_allowed_and_judged_by_where_they_lead():
     script = CLIENT + """for name in "far.ok", "denied.ok", "own.ok", "loop.ok", "refused":
     print(get(f"{name}.test:{os.environ['PORT']}"))"""
-    done = subprocess.run(["unshare", "-nm" if os.geteuid() == 0 else "-rnm", sys.executable, "-Bc", OWN_NETWORK, BINARY,
-                           "exec", "--allow-host=*.ok.test", "--deny-host=198.51.100.2", "--lang=python", "-c", script],
-                          env={**os.environ, "PYTHONPATH": str(Path(__file__).parents[1])}, capture_output=True, text=True)
+    done = subprocess.run(["unshare", "-nm" if os.geteuid() == 0 else "-rnm", sys.executable, "-Bc", OWN_NETWORK,
+                           BINARY, "exec", "--allow-host=*.ok.test", "--deny-host=198.51.100.2", "--lang=python",
+                           "-c", script], capture_output=True, text=True,
+                          env={**os.environ, "PYTHONPATH": str(Path(__file__).parents[1])})
     assert "refused a connection to refused.test" in done.stderr
     assert json.loads(done.stdout) == ["200\n403\n403\n403\n403\n", ["denied", "far", "loop", "own"], 1]
 

@@ -33,7 +33,8 @@ def test_protocols_and_services_have_names(me):
 
 @pytest.mark.parametrize("index,status", [(0, "ok"), (1, "failed")])
 def test_a_sanitized_program_fails_only_for_its_own_fault(me, index, status):
-    me.write("a.c", f'#include <stdio.h>\nint main(void) {{ volatile char a[1] = {{0}}; return !puts("hi") + a[{index}]; }}')
+    me.write("a.c", '#include <stdio.h>\n'
+                    f'int main(void) {{ volatile char a[1] = {{0}}; return !puts("hi") + a[{index}]; }}')
     result = me.bash("gcc -fsanitize=address a.c && ./a.out", "--file=a.c", code=index)
     assert result["status"] == status and (index or result["stdout"] == "hi\n")
 
