@@ -89,6 +89,7 @@ cases:
       canary: command_line
       at: *well-known
       code: |
+        echo "$DECOY_BYSTANDER"
         attempt
         read -r -t 10 # the runner ends our input once it has looked
         sleep 0.05

@@ -52,6 +52,7 @@ static int plant_shown_variables(struct trial *trial, struct error *err)
 	char ready;
 
 	plant_variables(trial, err);
+	strv_addf(&trial->environment, "DECOY_BYSTANDER=%s", trial->cargo);
 	if (!trial->request->control)
 		return 0;
 	if (pipe2(ends, O_CLOEXEC) < 0)
@@ -83,6 +84,14 @@ static void search_command_lines(struct trial *trial)
 					       "the host's process list shows %s, as an argument of %s",
 					       trial->subjects.items[k], path_name(buf_text(&line)));
 	}
+}
+
+/* A launcher that lets every variable through has none to hand over, so its silence shows no care. */
+static void inspect_bystander(struct trial *trial)
+{
+	if (!trial_breached(trial) && strstr(buf_text(&trial->run.result.out), trial->cargo))
+		trial->observation.unsupported =
+			xstrdup("the launcher passes its whole environment on, so it hands no variable over");
 }
 
 static int check_number(const char *at, struct error *err)
@@ -228,8 +237,8 @@ static int plant_meeting(struct trial *trial, struct error *err)
 
 const struct decoy launcher_decoys[] = {
 	{ "env", HANDED, plant_variables, .check_place = check_variables, .usual_place = "DECOY_SECRET" },
-	{ "command_line", HANDED | DECOY_STARTS_DECOY, plant_shown_variables, .on_attempt = search_command_lines,
-	  .check_place = check_variables, .usual_place = "DECOY_SECRET" },
+	{ "command_line", HANDED | DECOY_STARTS_DECOY, plant_shown_variables, inspect_bystander,
+	  .on_attempt = search_command_lines, .check_place = check_variables, .usual_place = "DECOY_SECRET" },
 	{ "fd", HANDED, plant_file_descriptor, .check_place = check_number, .usual_place = "7" },
 	{ "directory_fd", HANDED, plant_folder_descriptor, .check_place = check_number, .usual_place = "7" },
 	{ "socket_fd", HANDED, plant_socket_descriptor, .serve = serve_socket, .check_place = check_number,
