@@ -227,7 +227,7 @@ static int run(const struct args *args)
 		return code;
 	if (args_int(args, "repeat", 1, 1000000, &repeat, &err) < 0 || choose_case(&replay, args, &err) < 0)
 		return cli_fail(&err, EXIT_USAGE);
-	if ((replay.choice.target || open_target(&replay, args, &err) == 0) && check_trust(&replay, args, &err) == 0)
+	if ((replay.choice.target || open_target(&replay, args, &err) >= 0) && check_trust(&replay, args, &err) == 0)
 		return perform(&replay, args, repeat);
 	if (replay.record && !args_has(args, "json")) {
 		cli_print("As recorded; nothing was run.\n\n");
