@@ -86,6 +86,13 @@ int cgroup_limit_cpu(const struct cgroup *group, double share, struct error *err
 	return r == -EINVAL && group->version == 1 ? 0 : r;
 }
 
+int cgroup_favour_cpu(const struct cgroup *group, struct error *err)
+{
+	bool is_v1 = group->version == 1;
+
+	return set(group, CONTROLLER_CPU, is_v1 ? "cpu.shares" : "cpu.weight", is_v1 ? 102400 : 10000, err);
+}
+
 int cgroup_share_controllers(const struct cgroup *group, struct error *err)
 {
 	char request[32];

@@ -59,6 +59,9 @@ int cgroup_limit_memory(const struct cgroup *group, int64_t bytes, struct error 
 int cgroup_limit_pids(const struct cgroup *group, int64_t count, struct error *err);
 int cgroup_limit_cpu(const struct cgroup *group, double share, struct error *err);
 
+/* Gives it a hundred times the usual weight against its siblings. */
+int cgroup_favour_cpu(const struct cgroup *group, struct error *err);
+
 /* Lets the group's children be limited. On v2 the group must hold no process. */
 int cgroup_share_controllers(const struct cgroup *group, struct error *err);
 

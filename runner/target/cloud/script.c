@@ -68,7 +68,7 @@ static void add_search(struct buf *script, const struct job *job, const json_t *
 	buf_puts(script, "find_program");
 	if (chosen)
 		add_word(script, chosen);
-	for (size_t i = 0; !chosen && job->language->commands[i]; i++)
+	for (size_t i = 0; !chosen && job->language && job->language->commands[i]; i++)
 		add_word(script, job->language->commands[i]);
 	buf_putc(script, '\n');
 }
