@@ -66,7 +66,7 @@ const struct language *language_of_shebang(const char *code)
 
 const struct language *language_if_validated(const struct language *language)
 {
-	return language && language->syntax_check ? language : NULL;
+	return language && language->validated ? language : NULL;
 }
 
 const struct language *language_of_source(const char *path, const char *code)

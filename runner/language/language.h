@@ -78,9 +78,9 @@ struct language {
 	const struct hook_file *session;   /* the program that runs a session's jobs, or NULL. See target/session.h. */
 	const struct figure_hook *figures; /* or NULL */
 	const char *unbuffered;		   /* the flag without which a kill would lose what it printed, or NULL */
-	const char *buffering;		 /* "NAME=": a job that sets this variable has made its own choice about that */
-	const char *calls;		 /* a language whose installation its programs see too, or NULL */
-	const char *const *syntax_check; /* arguments that check the file that follows them, without running it */
+	const char *buffering; /* "NAME=": a job that sets this variable has made its own choice about that */
+	const char *calls;     /* a language whose installation its programs see too, or NULL */
+	bool validated;	       /* the validator reads it */
 
 	/* Probes. */
 	const char

@@ -108,7 +108,7 @@ static bool ask_interpreter(struct validator *validator, const struct language *
 {
 	struct error err;
 
-	if (validator->options.syntax == SYNTAX_PARSER || !language->syntax_check)
+	if (validator->options.syntax == SYNTAX_PARSER)
 		return false;
 	if (interpreter_check(&validator->interpreters, language, json_get_text(result, "path", ""), code, length,
 			      deadline, error, &err) == 0)
