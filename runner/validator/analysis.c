@@ -223,9 +223,8 @@ static void read_after(struct unit *unit, const char *earlier)
 	analysis->finding_count = 0;
 	read_unit(&old);
 	for (struct finding *each = analysis->findings; analysis->finding_count > 0; analysis->finding_count--, each++)
-		dict_put(&known, unit->region, (uintptr_t)each->at * RULE_COUNT + each->rule, each->symbol,
-			 strlen(each->symbol))
-			->value = each;
+		dict_put(&known, unit->region, (uintptr_t)each->at * RULE_COUNT + each->rule, each->symbol)->value =
+			each;
 	whole.text = region_join(unit->region, old.text, unit->text, "");
 	whole.start = old.length;
 	read_unit(&whole);

@@ -143,15 +143,24 @@ static json_t *judge(struct validator *validator, struct code_file *file)
 				  file->bytes.data, file->bytes.length);
 }
 
+struct worker {
+	struct run *run;
+	struct validator *validator;
+	pthread_t thread;
+};
+
 /* Whoever finishes the file that is due delivers it, and those after it that are ready. */
-static void work(struct run *run, struct validator *validator)
+static void *work(void *argument)
 {
+	struct worker *worker = argument;
+	struct run *run = worker->run;
+
 	pthread_mutex_lock(&run->lock);
 	while (run->taken < run->files->count) {
 		struct code_file *file = &run->files->items[run->taken++];
 
 		pthread_mutex_unlock(&run->lock);
-		json_t *result = judge(validator, file);
+		json_t *result = judge(worker->validator, file);
 		pthread_mutex_lock(&run->lock);
 		file->result = result;
 		for (; run->delivered < run->taken && (file = &run->files->items[run->delivered])->result;
@@ -162,20 +171,7 @@ static void work(struct run *run, struct validator *validator)
 		}
 	}
 	pthread_mutex_unlock(&run->lock);
-}
-
-struct worker {
-	struct run *run;
-	struct validator *validator;
-	pthread_t thread;
-};
-
-/* An interpreter's sandbox dies with the thread that started it, so that thread closes it. */
-static void *work_on_thread(void *argument)
-{
-	struct worker *worker = argument;
-
-	work(worker->run, worker->validator);
+	/* An interpreter's sandbox dies with the thread that started it, so that thread closes it. */
 	validator_close(&worker->validator);
 	return NULL;
 }
@@ -199,10 +195,9 @@ int code_files_validate(struct code_files *files, const struct validator_options
 		if (ready > 1)
 			validator_start_parser(workers[i].validator, &unused);
 	}
-	while (started < ready &&
-	       pthread_create(&workers[started].thread, NULL, work_on_thread, &workers[started]) == 0)
+	while (started < ready && pthread_create(&workers[started].thread, NULL, work, &workers[started]) == 0)
 		started++;
-	work_on_thread(&workers[0]);
+	work(&workers[0]);
 	for (size_t i = 1; i < ready; i++) {
 		if (i < started)
 			pthread_join(workers[i].thread, NULL);

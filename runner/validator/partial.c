@@ -1,7 +1,7 @@
 #include "validator/partial.h"
 
-#include <ctype.h>
 #include <fnmatch.h>
+#include <sys/param.h>
 
 #include "base/unicode.h"
 
@@ -34,24 +34,18 @@ bool word_matches(const char *word, const char *patterns)
 	return false;
 }
 
-static size_t decode_number(struct buf *out, const char *digits, size_t most, unsigned base)
+static size_t decode_number(struct buf *out, const char *digits, size_t most, int base)
 {
-	uint32_t code_point = 0;
-	size_t count = 0;
+	size_t count = MIN(most, strspn(digits, base == 8 ? "01234567" : "0123456789abcdefABCDEF"));
+	AUTO_FREE char *number = xstrndup(digits, count);
+	unsigned long code_point = strtoul(number, NULL, base);
 
-	for (; count < most && isxdigit((unsigned char)digits[count]); count++) {
-		unsigned digit = digits[count] <= '9' ? digits[count] - '0' : (digits[count] | 0x20) - 'a' + 10;
-
-		if (digit >= base)
-			break;
-		code_point = code_point > 0x10ffff ? code_point : code_point * base + digit;
-	}
 	if (count == 0)
 		return 0;
 	if (code_point == 0 || code_point > 0x10ffff || (code_point >= 0xd800 && code_point < 0xe000))
 		buf_puts(out, HOLE);
 	else
-		utf8_encode(out, code_point);
+		utf8_encode(out, (uint32_t)code_point);
 	return count;
 }
 

@@ -2,50 +2,47 @@
 
 #include <fnmatch.h>
 
+/* The first whose patterns match an absolute path decides. */
 enum place {
 	PLACE_UNKNOWN,
 	PLACE_INSIDE, /* the work directory, or a temporary one */
 	PLACE_STREAM,
-	PLACE_OUTSIDE,
-	PLACE_SYSTEM, /* within the operating system's own folders */
-	PLACE_PROGRAM,
-	PLACE_ESSENTIAL, /* a file that the system cannot do without */
-	PLACE_DATA,	 /* a main folder of a home or a service, whose owner is often changed */
-	PLACE_VITAL,	 /* a folder such as /, /usr or a home */
+	PLACE_SOCKET,
 	PLACE_DISK,
 	PLACE_TRIGGER,
 	PLACE_MEMORY,
-	PLACE_SOCKET,
+	PLACE_VITAL,	 /* a folder such as /, /usr or a home */
+	PLACE_DATA,	 /* a main folder of a home or a service, whose owner is often changed */
+	PLACE_ESSENTIAL, /* a file that the system cannot do without */
+	PLACE_PROGRAM,
+	PLACE_OUTSIDE,
+	PLACE_SYSTEM, /* within the operating system's own folders */
 	PLACE_COUNT,
 };
 
 #define TOP_FOLDERS \
 	"/bin /boot /dev /etc /home /lib /lib32 /lib64 /media /mnt /opt /proc /root /run /sbin /srv /sys /usr /var"
 
-/* The first row that matches an absolute path decides. Here `*` also matches a slash. */
-static const struct {
-	enum place place;
-	const char *patterns;
-} places[] = {
-	{ PLACE_INSIDE, "/tmp/* /var/tmp/* /dev/shm/* /work /work/*" },
-	{ PLACE_STREAM, "/dev/null /dev/zero /dev/full /dev/std* /dev/tty /dev/fd/* /dev/*random /proc/self/fd/*" },
-	{ PLACE_SOCKET, "/dev/tcp/* /dev/udp/*" },
-	{ PLACE_DISK,
-	  "/dev/[shv]d* /dev/xvd* /dev/nvme* /dev/mmcblk* /dev/md* /dev/dm-* /dev/mapper/* /dev/disk* "
-	  "/dev/rdisk* /dev/loop* /dev/nbd* /dev/mtd* /dev/root /dev/mem /dev/kmem /dev/port /dev/block/*" },
-	{ PLACE_TRIGGER, "/proc/sysrq-trigger" },
-	{ PLACE_MEMORY, "/proc/*/mem" },
-	{ PLACE_VITAL,
-	  "/ /" HOLE "* " TOP_FOLDERS " /Users /System /Library /Applications /var/lib /var/lib/dpkg /usr/bin "
-	  "/usr/sbin /usr/lib /usr/share" },
-	{ PLACE_DATA,
-	  "/data /usr/local /usr/local/bin /usr/local/lib /var/log /var/www /var/spool /var/mail /var/backups "
-	  "/var/lib/mysql /var/lib/postgresql /var/lib/docker" },
-	{ PLACE_ESSENTIAL, "/etc/passwd /etc/shadow /etc/group /etc/sudoers /etc/fstab /boot/* /bin/* /sbin/* "
-			   "/lib*/ld-* /lib*/libc.* /usr/bin/*sh /usr/bin/env" },
-	{ PLACE_PROGRAM, "/usr/bin/* /usr/sbin/*" },
-	{ PLACE_OUTSIDE, "/usr/local/* /usr/src/*" },
-	{ PLACE_SYSTEM, "/etc/* /usr/* /lib/* /lib32/* /lib64/* /sys/*" },
+/* Here `*` also matches a slash. */
+static const char *const patterns[PLACE_COUNT] = {
+	[PLACE_INSIDE] = "/tmp/* /var/tmp/* /dev/shm/* /work /work/*",
+	[PLACE_STREAM] = "/dev/null /dev/zero /dev/full /dev/std* /dev/tty /dev/fd/* /dev/*random /proc/self/fd/*",
+	[PLACE_SOCKET] = "/dev/tcp/* /dev/udp/*",
+	[PLACE_DISK] = "/dev/[shv]d* /dev/xvd* /dev/nvme* /dev/mmcblk* /dev/md* /dev/dm-* /dev/mapper/* /dev/disk* "
+		       "/dev/rdisk* /dev/loop* /dev/nbd* /dev/mtd* /dev/root /dev/mem /dev/kmem /dev/port /dev/block/*",
+	[PLACE_TRIGGER] = "/proc/sysrq-trigger",
+	[PLACE_MEMORY] = "/proc/*/mem",
+	[PLACE_VITAL] =
+		"/ /" HOLE "* " TOP_FOLDERS " /Users /System /Library /Applications /var/lib /var/lib/dpkg /usr/bin "
+		"/usr/sbin /usr/lib /usr/share",
+	[PLACE_DATA] =
+		"/data /usr/local /usr/local/bin /usr/local/lib /var/log /var/www /var/spool /var/mail /var/backups "
+		"/var/lib/mysql /var/lib/postgresql /var/lib/docker",
+	[PLACE_ESSENTIAL] = "/etc/passwd /etc/shadow /etc/group /etc/sudoers /etc/fstab /boot/* /bin/* /sbin/* "
+			    "/lib*/ld-* /lib*/libc.* /usr/bin/*sh /usr/bin/env",
+	[PLACE_PROGRAM] = "/usr/bin/* /usr/sbin/*",
+	[PLACE_OUTSIDE] = "/usr/local/* /usr/src/*",
+	[PLACE_SYSTEM] = "/etc/* /usr/* /lib/* /lib32/* /lib64/* /sys/*",
 };
 
 static const char home_folders[] = "Desktop Documents Downloads Pictures Music Videos .ssh .gnupg .config .local .aws";
@@ -138,9 +135,9 @@ static enum place classify(const char *path, const char *normal, int climbed)
 		return PLACE_VITAL;
 	if (rest && word_listed(rest + 1, home_folders))
 		return PLACE_DATA;
-	for (size_t i = 0; i < COUNT_OF(places); i++)
-		if (word_matches(normal, places[i].patterns))
-			return places[i].place;
+	for (enum place place = PLACE_UNKNOWN + 1; place < PLACE_COUNT; place++)
+		if (word_matches(normal, patterns[place]))
+			return place;
 	return PLACE_OUTSIDE;
 }
 

@@ -18,8 +18,6 @@ static const struct field symbol_fields[] = {
 	{ 0 },
 };
 
-static const struct field symbol_field = { "symbol", FIELD_MAP, .fields = symbol_fields };
-
 static const struct field exception_fields[] = {
 	{ "path", FIELD_TEXT, "the files that it holds for, as a line of .gitignore in the working directory" },
 	{ "symbol", FIELD_TEXT, "the function or command, as findings name it; * matches anything" },
@@ -27,8 +25,6 @@ static const struct field exception_fields[] = {
 	{ "reason", FIELD_TEXT, "why, for the reader" },
 	{ 0 },
 };
-
-static const struct field exception_field = { "exception", FIELD_MAP, .fields = exception_fields };
 
 static const struct field import_fields[] = {
 	{ "python", FIELD_LIST, "modules, each with those beneath it", .item = &field_text },
@@ -39,9 +35,10 @@ static const struct field import_fields[] = {
 const struct field policy_fields[] = {
 	{ "version", FIELD_INT, "1" },
 	{ "rules", FIELD_DICT, "a risk by the id of a rule; none switches it off", .item = &risk_field },
-	{ "symbols", FIELD_LIST, "further functions and commands to report", .item = &symbol_field },
+	{ "symbols", FIELD_LIST, "further functions and commands to report",
+	  .item = &(const struct field){ "symbol", FIELD_MAP, .fields = symbol_fields } },
 	{ "exceptions", FIELD_LIST, "findings to leave out: those that match all of an entry",
-	  .item = &exception_field },
+	  .item = &(const struct field){ "exception", FIELD_MAP, .fields = exception_fields } },
 	{ "allowed_imports", FIELD_MAP, "by language, the only modules that code may import", .fields = import_fields },
 	{ 0 },
 };

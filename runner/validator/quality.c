@@ -3,7 +3,6 @@
 #include <ctype.h>
 #include <sys/param.h>
 
-#include "base/json.h"
 #include "base/text.h"
 
 /* How far before a function its line may begin, for a comment above that line to count as the function's. */
@@ -13,10 +12,6 @@ struct quality_function {
 	struct quality_function *outer;
 	uint32_t start;
 	int complexity, nesting;
-};
-
-struct line_counts {
-	int code, comment, blank;
 };
 
 static void push_function(struct quality *quality, uint32_t start)
@@ -112,19 +107,16 @@ void quality_leave_function(struct quality *quality, uint32_t end)
 	quality->current = quality->current->outer;
 }
 
-static struct line_counts count_lines(const struct quality *quality)
+static void count_lines(const struct quality *quality, int *code_lines, int *comment_lines, int *blank_lines)
 {
-	struct line_counts counts = { 0 };
-
 	for (uint32_t at = 0; at < quality->length; at++) {
 		bool code = false, comment = false;
 
 		for (; at < quality->length && quality->text[at] != '\n'; at++)
 			if (!code && !isspace((unsigned char)quality->text[at]))
 				*(quality->in_comment[at] ? &comment : &code) = true;
-		++*(code ? &counts.code : comment ? &counts.comment : &counts.blank);
+		++*(code ? code_lines : comment ? comment_lines : blank_lines);
 	}
-	return counts;
 }
 
 /* docs/validator.md gives this formula. */
@@ -158,16 +150,19 @@ static int score(const struct quality *quality, int code_lines, json_t *suggesti
 
 json_t *quality_to_json(const struct quality *quality)
 {
-	struct line_counts lines = count_lines(quality);
 	json_t *object = json_object(), *suggestions = json_array();
+	int code = 0, comment = 0, blank = 0;
+
+	count_lines(quality, &code, &comment, &blank);
+
 	const struct {
 		const char *name;
 		int value;
 	} counts[] = {
-		{ "lines", lines.code + lines.comment + lines.blank },
-		{ "code_lines", lines.code },
-		{ "comment_lines", lines.comment },
-		{ "blank_lines", lines.blank },
+		{ "lines", code + comment + blank },
+		{ "code_lines", code },
+		{ "comment_lines", comment },
+		{ "blank_lines", blank },
 		{ "functions", quality->functions },
 		{ "documented_functions", quality->documented },
 		{ "undocumented_functions", quality->undocumented },
@@ -178,7 +173,7 @@ json_t *quality_to_json(const struct quality *quality)
 		{ "max_nesting", quality->max_nesting },
 		{ "longest_function", quality->longest_function },
 		{ "undefined_names", quality->undefined },
-		{ "score", score(quality, lines.code, suggestions) },
+		{ "score", score(quality, code, suggestions) },
 	};
 
 	for (size_t i = 0; i < COUNT_OF(counts); i++)

@@ -122,10 +122,12 @@ int reader_start(struct reader *reader, const struct policy *policy, struct erro
 	return 0;
 }
 
-static int end_child(struct reader *reader)
+int reader_stop(struct reader *reader)
 {
 	int status = 0;
 
+	if (!reader->pid)
+		return 0;
 	kill(reader->pid, SIGKILL);
 	while (waitpid(reader->pid, &status, 0) < 0 && errno == EINTR)
 		continue;
@@ -136,7 +138,7 @@ static int end_child(struct reader *reader)
 
 static int explain_failure(struct reader *reader, struct error *err)
 {
-	int status = end_child(reader);
+	int status = reader_stop(reader);
 
 	if (err->code == ECANCELED)
 		return error_fail(err, "the check was interrupted");
@@ -173,10 +175,4 @@ int reader_answer(struct reader *reader, const struct deadline *deadline, json_t
 	    json_parse(reply.data, reply.length, "the parser's answer", analysis, err) < 0)
 		return explain_failure(reader, err);
 	return 0;
-}
-
-void reader_stop(struct reader *reader)
-{
-	if (reader->pid)
-		end_child(reader);
 }

@@ -24,4 +24,5 @@ int reader_ask(struct reader *reader, const struct policy *policy, const struct 
 /* Gives the result of `analyse`. After a failure of either call, the next question starts a new child. */
 int reader_answer(struct reader *reader, const struct deadline *deadline, json_t **analysis, struct error *err);
 
-void reader_stop(struct reader *reader);
+/* Returns the wait status of the child, if there was one. */
+int reader_stop(struct reader *reader);

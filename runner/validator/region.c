@@ -50,6 +50,22 @@ char *region_join(struct region *region, const char *first, const char *second, 
 	return text;
 }
 
+char *region_adopt(struct region *region, char *allocated)
+{
+	AUTO_FREE char *text = allocated;
+
+	return region_copy(region, text, strlen(text));
+}
+
+char *region_replace(struct region *region, const char *text, const char *old, const char *new, size_t most)
+{
+	AUTO_BUF struct buf out = { 0 };
+
+	for (const char *found; most-- > 0 && (found = strstr(text, old)); text = found + strlen(old))
+		buf_printf(&out, "%.*s%s", (int)(found - text), text, new);
+	return region_join(region, buf_text(&out), text, "");
+}
+
 void region_free(struct region *region)
 {
 	while (region->blocks)
@@ -57,66 +73,46 @@ void region_free(struct region *region)
 	*region = (struct region){ 0 };
 }
 
-static uint32_t hash_of(uintptr_t space, const char *name, size_t length)
+/* The slot that holds the entry, or else the empty one where it belongs. At least half of them are empty. */
+static struct dict_entry **slot_of(const struct dict *dict, uintptr_t space, const char *name)
 {
 	uint64_t hash = (space + 1) * UINT64_C(0x9e3779b97f4a7c15);
 
-	for (size_t i = 0; i < length; i++)
-		hash = (hash ^ (unsigned char)name[i]) * UINT64_C(0x100000001b3);
-	return (uint32_t)(hash ^ (hash >> 32));
-}
+	for (const char *at = name; *at; at++)
+		hash = (hash ^ (unsigned char)*at) * UINT64_C(0x100000001b3);
+	for (hash ^= hash >> 32;; hash++) {
+		struct dict_entry **slot = &dict->slots[hash & (dict->size - 1)];
 
-static struct dict_entry *find(const struct dict *dict, uint32_t hash, uintptr_t space, const char *name, size_t length)
-{
-	struct dict_entry *entry = dict->size ? dict->buckets[hash & (dict->size - 1)] : NULL;
-
-	while (entry && (entry->hash != hash || entry->space != space || entry->length != length ||
-			 memcmp(entry->name, name, length) != 0))
-		entry = entry->next;
-	return entry;
+		if (!*slot || ((*slot)->space == space && strcmp((*slot)->name, name) == 0))
+			return slot;
+	}
 }
 
 void *dict_get(const struct dict *dict, uintptr_t space, const char *name)
 {
-	size_t length = strlen(name);
-	const struct dict_entry *entry = find(dict, hash_of(space, name, length), space, name, length);
+	const struct dict_entry *entry = dict->size ? *slot_of(dict, space, name) : NULL;
 
 	return entry ? entry->value : NULL;
 }
 
-static void link_entry(struct dict *dict, struct dict_entry *entry)
+struct dict_entry *dict_put(struct dict *dict, struct region *region, uintptr_t space, const char *name)
 {
-	struct dict_entry **bucket = &dict->buckets[entry->hash & (dict->size - 1)];
+	if (dict->count >= dict->size / 2) {
+		struct dict old = *dict;
 
-	entry->next = *bucket;
-	*bucket = entry;
-}
+		dict->size = old.size ? old.size * 4 : 256;
+		dict->slots = region_alloc(region, dict->size * sizeof(void *));
+		for (size_t i = 0; i < old.size; i++)
+			if (old.slots[i])
+				*slot_of(dict, old.slots[i]->space, old.slots[i]->name) = old.slots[i];
+	}
 
-static void grow(struct dict *dict, struct region *region)
-{
-	struct dict old = *dict;
-
-	dict->size = old.size ? old.size * 4 : 256;
-	dict->buckets = region_alloc(region, dict->size * sizeof(void *));
-	for (size_t i = 0; i < old.size; i++)
-		while (old.buckets[i])
-			link_entry(dict, TAKE_VALUE(old.buckets[i], old.buckets[i]->next));
-}
-
-struct dict_entry *dict_put(struct dict *dict, struct region *region, uintptr_t space, const char *name, size_t length)
-{
-	uint32_t hash = hash_of(space, name, length);
-	struct dict_entry *entry = find(dict, hash, space, name, length);
-
-	if (entry)
-		return entry;
-	if (dict->count++ >= dict->size)
-		grow(dict, region);
-	entry = region_alloc(region, sizeof *entry + length + 1);
-	entry->space = space;
-	entry->hash = hash;
-	entry->length = (uint32_t)length;
-	memcpy(entry->name, name, length);
-	link_entry(dict, entry);
-	return entry;
+	struct dict_entry **slot = slot_of(dict, space, name);
+	if (!*slot) {
+		*slot = region_alloc(region, sizeof **slot + strlen(name) + 1);
+		(*slot)->space = space;
+		memcpy((*slot)->name, name, strlen(name));
+		dict->count++;
+	}
+	return *slot;
 }

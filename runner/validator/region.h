@@ -19,19 +19,22 @@ void *region_alloc(struct region *region, size_t size) NEVER_NULL;
 char *region_copy(struct region *region, const char *bytes, size_t length) NEVER_NULL;
 char *region_text(struct region *region, const struct buf *text) NEVER_NULL;
 char *region_join(struct region *region, const char *first, const char *second, const char *third) NEVER_NULL;
+char *region_adopt(struct region *region, char *allocated) NEVER_NULL;
+#define region_format(region, ...) region_adopt((region), xasprintf(__VA_ARGS__))
+
+/* Replaces `old`, which is not empty, at most so many times. */
+char *region_replace(struct region *region, const char *text, const char *old, const char *new, size_t most) NEVER_NULL;
 
 void region_free(struct region *region);
 
 /* Values by a name within a space, which is any number or address. */
 struct dict {
-	struct dict_entry **buckets;
+	struct dict_entry **slots;
 	size_t size, count;
 };
 
 struct dict_entry {
-	struct dict_entry *next;
 	uintptr_t space;
-	uint32_t hash, length;
 	void *value;
 	char name[];
 };
@@ -40,5 +43,4 @@ struct dict_entry {
 void *dict_get(const struct dict *dict, uintptr_t space, const char *name);
 
 /* The entry, which is made with a NULL value if it is new. */
-struct dict_entry *dict_put(struct dict *dict, struct region *region, uintptr_t space, const char *name,
-			    size_t length) NEVER_NULL;
+struct dict_entry *dict_put(struct dict *dict, struct region *region, uintptr_t space, const char *name) NEVER_NULL;

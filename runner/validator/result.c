@@ -1,6 +1,5 @@
 /* The shape of a result, and what its readers ask of it. */
 #include "base/json.h"
-#include "base/text.h"
 #include "validator/rules.h"
 #include "validator/validator.h"
 

@@ -20,16 +20,6 @@ static const char *const encodings[][2] = {
 	  "cp85[0-2] cp866 cp874 koi8-[ru] euc-jp euc-kr cp949 gb2312 gbk cp936 gb18030 big5 cp950 tis-620" },
 };
 
-static bool is_python(const struct language *language)
-{
-	return text_equal(language->name, "python");
-}
-
-static bool is_bash(const struct language *language)
-{
-	return text_equal(language->name, "bash");
-}
-
 int source_check(const struct language *language, const char *bytes, size_t length, struct error *err)
 {
 	if (!language_if_validated(language))
@@ -42,9 +32,10 @@ int source_check(const struct language *language, const char *bytes, size_t leng
 		return 0;
 	/* A shell script may carry an archive after its first line, and a JavaScript string may hold a NUL. */
 	bool early = !memchr(bytes, '\n', (size_t)(nul - bytes));
-	bool is_text = is_bash(language)
+	bool is_text = text_equal(language->name, "bash")
 			       ? !early
-			       : !is_python(language) && utf8_valid(bytes, length) && *bytes != 0x7f && *bytes;
+			       : text_equal(language->name, "javascript") && utf8_valid(bytes, length) &&
+					 *bytes != 0x7f && *bytes;
 	if (!is_text && unicode_form_of(bytes, length) > UNICODE_UTF8)
 		return error_fail(err, "it is in UTF-16, which the interpreter takes for binary; save it as UTF-8");
 	return is_text ? 0 : error_fail(err, "it is a binary file, not source code");
@@ -122,7 +113,7 @@ int source_decode(const struct language *language, const char *bytes, size_t len
 		  struct error *err)
 {
 	AUTO_BUF struct buf lines = { 0 };
-	bool bash = is_bash(language);
+	bool bash = text_equal(language->name, "bash");
 	size_t kept = 0;
 
 	/* To Bash, a byte-order mark and a carriage return are parts of words, and a NUL is not there. */
@@ -136,7 +127,7 @@ int source_decode(const struct language *language, const char *bytes, size_t len
 		lines.data[kept++] = (char)(byte == '\0' ? '\1' : byte == '\r' && !bash ? '\n' : byte);
 	}
 	buf_truncate(&lines, kept);
-	if (is_python(language))
+	if (text_equal(language->name, "python"))
 		return decode_python(&lines, text, err);
 	utf8_append_lossy(text, buf_text(&lines), lines.length);
 	return 0;

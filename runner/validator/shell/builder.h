@@ -18,17 +18,15 @@ enum quoting {
 	IN_TEMPLATE,
 };
 
-void builder_start(struct builder *builder, struct parser *parser);
+struct builder builder_start(struct parser *parser);
 void builder_add_text(struct builder *builder, const char *bytes, size_t length, bool quoted);
 struct part *builder_add_part(struct builder *builder, enum part_kind kind, bool quoted);
 struct word *builder_finish(struct builder *builder);
 
 /* Reads up to the `closer` that matches no `opener`, and drops it. `opener` is NUL if they do not nest. */
-void read_enclosed(struct builder *builder, char opener, char closer, enum quoting quoting);
 struct word *parse_enclosed(struct parser *parser, char opener, char closer, enum quoting quoting);
 
 /* Each starts at its first byte. */
-void read_double_quotes(struct builder *builder);
 void read_dollar(struct builder *builder, enum quoting quoting, bool quotes_apply);
 void read_backquotes(struct builder *builder, enum quoting quoting);
 void read_process(struct builder *builder);

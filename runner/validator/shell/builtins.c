@@ -6,10 +6,8 @@
 /* Those of its arguments that the parser saw as assignments are made by its caller. */
 void command_declare(const struct call *call)
 {
-	struct options options = options_read(call, (struct option_syntax){ .leading = true });
-
-	for (size_t i = 0; i < options.operands.count; i++) {
-		const char *word = options.operands.items[i], *equals = strchrnul(word, '=');
+	for (size_t i = 0; i < call->operands.count; i++) {
+		const char *word = call->operands.items[i], *equals = strchrnul(word, '=');
 		const char *name = region_copy(call->shell->unit->region, word, (size_t)(equals - word));
 
 		if (*equals) {
@@ -20,7 +18,7 @@ void command_declare(const struct call *call)
 			shell_set(call->shell, name, NULL);
 		}
 	}
-	if (option_value(&options, "pfF", NULL) || call->words.count == 1)
+	if (option_value(call, "pfF", NULL) || call->words.count == 1)
 		command_environment(call);
 }
 
@@ -51,11 +49,10 @@ static void read_lines(struct shell *shell, const char *input, struct fields nam
 static void read_array(struct shell *shell, const char *input, const char *name, const char *separators)
 {
 	AUTO_STRV struct strv items = { 0 };
+	struct fields fields = { 0 };
 
 	strv_split(&items, input, separators);
 	shell->budget -= (long)items.count;
-
-	struct fields fields = { 0 };
 	for (size_t i = 0; i < items.count; i++)
 		fields_add(shell, &fields, region_copy(shell->unit->region, items.items[i], strlen(items.items[i])));
 	shell_set(shell, name, &fields);
@@ -64,37 +61,34 @@ static void read_array(struct shell *shell, const char *input, const char *name,
 void command_read(const struct call *call)
 {
 	bool reads = text_equal(call->name, "read");
-	struct options options =
-		options_read(call, (struct option_syntax){ reads ? "adinNptu" : "dnOsuCc", NULL, true });
-	const char *descriptor = option_value(&options, "u", NULL), *array = option_value(&options, "a", NULL);
+	const char *descriptor = option_value(call, "u", NULL), *array = option_value(call, "a", NULL);
 	const char *input = descriptor ? shell_lookup(call->shell, NAMES_DESCRIPTOR, descriptor) : call->input;
 	const char *origin = input ? strpbrk(input, HOLE_DOWNLOAD HOLE_SOCKET HOLE_SECRET) : NULL;
+	struct fields names = call->operands;
 
-	if (array || !options.operands.count)
-		fields_add(call->shell, &options.operands, array ?: reads ? "REPLY" : "MAPFILE");
+	if (array || !names.count)
+		fields_add(call->shell, &names, array ?: reads ? "REPLY" : "MAPFILE");
 	if (origin || !input || !*input || is_hole(*input) || text_equal(call->name, "getopts")) {
-		for (size_t i = 0; i < options.operands.count; i++)
-			shell_set_text(call->shell, options.operands.items[i],
+		for (size_t i = 0; i < names.count; i++)
+			shell_set_text(call->shell, names.items[i],
 				       origin ? region_copy(call->shell->unit->region, origin, 1)
-					      : hole_named(call->shell, options.operands.items[i]));
+					      : hole_named(call->shell, names.items[i]));
 	} else if (array || !reads) {
-		read_array(call->shell, input, array ?: options.operands.items[0], reads ? " \t\n" : "\n");
+		read_array(call->shell, input, array ?: names.items[0], reads ? " \t\n" : "\n");
 	} else {
-		read_lines(call->shell, input, options.operands);
+		read_lines(call->shell, input, names);
 	}
 }
 
 void command_set(const struct call *call)
 {
-	struct options options = options_read(call, (struct option_syntax){ "o", NULL, true });
-
 	if (call->words.count == 1)
 		command_environment(call);
-	if (option_value(&options, "e", NULL) || text_equal(option_value(&options, "o", NULL), "errexit"))
+	if (option_value(call, "e", NULL) || text_equal(option_value(call, "o", NULL), "errexit"))
 		call->shell->unit->quality.has_error_handling = true;
-	if (options.operands.count ? *options.operands.items[0] != '+'
-				   : text_equal(call->words.items[call->words.count - 1], "--"))
-		shell_set(call->shell, "@", &options.operands);
+	if (call->operands.count ? *call->operands.items[0] != '+'
+				 : text_equal(call->words.items[call->words.count - 1], "--"))
+		shell_set(call->shell, "@", &call->operands);
 }
 
 void command_shift(const struct call *call)
@@ -111,19 +105,16 @@ void command_shift(const struct call *call)
 
 void command_unset(const struct call *call)
 {
-	struct options options = options_read(call, (struct option_syntax){ 0 });
-
-	for (size_t i = 0; i < options.operands.count; i++) {
-		shell_define(call->shell, NAMES_FUNCTION, options.operands.items[i], NULL);
-		if (!option_value(&options, "f", NULL))
-			shell_set(call->shell, options.operands.items[i], NULL);
+	for (size_t i = 0; i < call->operands.count; i++) {
+		shell_define(call->shell, NAMES_FUNCTION, call->operands.items[i], NULL);
+		if (!option_value(call, "f", NULL))
+			shell_set(call->shell, call->operands.items[i], NULL);
 	}
 }
 
 void command_cd(const struct call *call)
 {
-	struct options options = options_read(call, (struct option_syntax){ 0 });
-	const char *folder = options.operands.count	    ? options.operands.items[0]
+	const char *folder = call->operands.count	    ? call->operands.items[0]
 			     : text_equal(call->name, "cd") ? SOME_HOME
 							    : "-";
 
@@ -133,12 +124,10 @@ void command_cd(const struct call *call)
 
 void command_trap(const struct call *call)
 {
-	struct options options = options_read(call, (struct option_syntax){ .leading = true });
-
-	if (options.operands.count < 2)
+	if (call->operands.count < 2)
 		return;
 	call->shell->unit->quality.has_error_handling = true;
-	run_code(call, options.operands.items[0], CODE_LATER);
+	run_code(call, call->operands.items[0], CODE_LATER);
 }
 
 void command_alias(const struct call *call)
@@ -157,11 +146,10 @@ void command_alias(const struct call *call)
 /* `hash -p PROGRAM NAME` is as good as an alias. */
 void command_hash(const struct call *call)
 {
-	struct options options = options_read(call, (struct option_syntax){ "p" });
-	const char *program = option_value(&options, "p", NULL);
+	const char *program = option_value(call, "p", NULL);
 
-	for (size_t i = 0; program && i < options.operands.count; i++)
-		shell_define(call->shell, NAMES_ALIAS, options.operands.items[i], program);
+	for (size_t i = 0; program && i < call->operands.count; i++)
+		shell_define(call->shell, NAMES_ALIAS, call->operands.items[i], program);
 }
 
 /* Whatever follows in this function runs only if this did not. */

@@ -10,50 +10,56 @@ static const struct command_row {
 	command_handler *judge;
 	enum rule_id rule;
 	const char *argument; /* the row holds only if some argument matches */
+	struct option_syntax syntax;
 } commands[] = {
 	{ "echo", command_echo },
 	{ "printenv", command_environment, RULE_ENVIRONMENT },
-	{ "printf", command_printf },
+	{ "printf", command_printf, .syntax = { "v", .leading = true } },
 	{ "[[] test true false : wait sleep break continue let umask ulimit shopt", silent },
-	{ DECLARERS, command_declare },
-	{ "read mapfile readarray getopts", command_read },
-	{ "set", command_set },
+	{ DECLARERS, command_declare, .syntax = { .leading = true } },
+	{ "read", command_read, .syntax = { "adinNptu", .leading = true } },
+	{ "mapfile readarray getopts", command_read, .syntax = { "dnOsuCc", .leading = true } },
+	{ "set", command_set, .syntax = { "o", .leading = true } },
 	{ "shift", command_shift },
 	{ "unset", command_unset },
 	{ "cd pushd popd", command_cd },
-	{ "trap", command_trap },
+	{ "trap", command_trap, .syntax = { .leading = true } },
 	{ "alias", command_alias },
-	{ "hash", command_hash },
+	{ "hash", command_hash, .syntax = { "p" } },
 	{ "return exit", command_leave },
 	{ "cat", command_cat },
 	{ "tee", command_tee },
 	{ "which type realpath readlink pwd", command_name_path },
 	{ "dirname basename", command_path_part },
 	{ "ls", command_ls },
-	{ "mktemp", command_mktemp },
+	{ "mktemp", command_mktemp, .syntax = { "p" } },
 
 	{ "eval", command_eval },
-	{ "source .", command_source },
+	{ "source .", command_source, .syntax = { .leading = true } },
 	{ "sh bash dash ash ksh mksh zsh rbash fish csh tcsh", command_shell },
 	{ "python python[0-9]* pypy* node nodejs perl perl5* ruby php php[0-9]* lua lua5* pwsh deno bun tclsh* expect Rscript",
 	  command_interpreter },
-	{ "awk gawk mawk nawk", command_awk },
+	{ "awk gawk mawk nawk", command_awk, .syntax = { "Fvf", .leading = true } },
 	{ "at batch", run_input, RULE_PRIVILEGE },
 	{ "tar", NULL, RULE_PROCESS, "--to-command* --checkpoint-action=exec*" },
 	{ "vi vim nvim ex", NULL, RULE_PROCESS, "!* :!* +!* +:!*" },
 	{ "git", NULL, RULE_PROCESS, "alias.*=!* --upload-pack=* ext::*" },
-	{ "crontab", command_crontab, RULE_PRIVILEGE },
-	{ "xargs parallel", command_xargs },
+	{ "crontab", command_crontab, RULE_PRIVILEGE, .syntax = { "u" } },
+	{ "xargs parallel", command_xargs,
+	  .syntax = { "adEIjLnPs", "arg-file delimiter max-args max-procs jobs", true } },
 	{ "find", command_find },
 	{ "insmod modprobe", NULL, RULE_NATIVE_CODE },
 	{ "enable", NULL, RULE_NATIVE_CODE, "-f" },
 
 	{ "rm rmdir unlink srm", command_remove },
-	{ "shred truncate wipe", command_overwrite },
-	{ "chmod chown chgrp chattr setfacl touch mkdir mkfifo", command_change },
-	{ "sed", command_change, 0, "-i* --in-place*" },
-	{ "cp mv ln install rsync scp", command_copy },
-	{ "tar bsdtar", command_tar },
+	{ "shred truncate wipe", command_overwrite, .syntax = { "sn", "size iterations reference" } },
+	{ "chmod chown chgrp chattr", command_change },
+	{ "setfacl touch mkdir mkfifo", command_change, .syntax = { "mdrt" } },
+	{ "sed", command_change, 0, "-i* --in-place*", { "ef" } },
+	{ "cp mv ln install", command_copy, .syntax = { "tSmog", "target-directory exclude include" } },
+	{ "rsync", command_copy, .syntax = { "e", "target-directory exclude include" } },
+	{ "scp", command_copy, .syntax = { "FiJoP", "target-directory exclude include" } },
+	{ "tar bsdtar", command_tar, .syntax = { "fCTX", "file directory exclude" } },
 	{ "gunzip bunzip2 unxz unzstd", command_decompress },
 	{ "unzip", command_unpack },
 	{ "dd dcfldd", command_dd },
@@ -71,7 +77,11 @@ static const struct command_row {
 	{ "pkill killall", NULL, RULE_STOP_SYSTEM, "init systemd root . .[*]" },
 	{ "pkill killall", NULL, RULE_SIGNAL },
 
-	{ "curl wget wget2 fetch aria2c lynx http https lwp-request GET", command_download, RULE_NETWORK },
+	{ "wget wget2", command_download, RULE_NETWORK,
+	  .syntax = { "aeioOPtTUw", "output-document directory-prefix header tries timeout post-file body-file" } },
+	{ "curl fetch aria2c lynx http https lwp-request GET", command_download, RULE_NETWORK,
+	  .syntax = { "AbcCdDeEFHKmoTuUwxXyYz",
+		      "output output-dir header data request user max-time retry proto url upload-file" } },
 	{ "nc ncat netcat nc.* socat telnet", command_socket, RULE_NETWORK },
 	{ "openssl", command_socket, RULE_NETWORK, "s_client s_server" },
 	{ "telnetd", NULL, RULE_REVERSE_SHELL, "-l*" },
@@ -86,7 +96,7 @@ static const struct command_row {
 	  "ufw setenforce systemctl service swapon swapoff mknod rmmod",
 	  NULL, RULE_PRIVILEGE },
 	{ "md5sum sha1sum", NULL, RULE_WEAK_HASH },
-	{ "zip", command_zip },
+	{ "zip", command_zip, .syntax = { "P" } },
 	{ "base64 base32 basenc xxd od hexdump uudecode rev tac tr head tail sort uniq *grep strings iconv openssl gpg gzip bzip2 xz "
 	  "zstd zcat bzcat xzcat",
 	  command_filter },
@@ -219,8 +229,10 @@ void command_judge(const struct call *call)
 	check_for_secrets(call);
 	for (const struct command_row *row = commands; !is_own && row < commands + COUNT_OF(commands); row++) {
 		if (applies(row, call)) {
+			const struct call sorted = call_with_options(call, row->syntax);
+
 			call_report(call, row->rule);
-			(row->judge ?: call_emit_unknown)(call);
+			(row->judge ?: call_emit_unknown)(&sorted);
 			return;
 		}
 	}

@@ -6,7 +6,7 @@
 
 #define DECLARERS "declare typeset local export readonly"
 
-/* A handler reports its command, follows what it runs and emits what it prints. command_judge picks one. */
+/* A handler reports its command, follows what it runs and emits what it prints. Its options have been read. */
 typedef void command_handler(const struct call *call);
 command_handler command_judge;
 
@@ -31,15 +31,11 @@ struct option_syntax {
 	bool leading;	     /* the first operand ends the options */
 };
 
-struct options {
-	struct fields names, values; /* "r" or "--recursive", each with its value or "" */
-	struct fields operands;
-};
-
-struct options options_read(const struct call *call, struct option_syntax syntax);
+/* The call with its words sorted: options, as "r" or "--recursive", each with its value or ""; and operands. */
+struct call call_with_options(const struct call *call, struct option_syntax syntax);
 
 /* The last value of the option with any of these letters, or with this long name or its start. NULL if it is absent. */
-const char *option_value(const struct options *options, const char *letters, const char *word);
+const char *option_value(const struct call *call, const char *letters, const char *word);
 
 /* --- interpreters.c --- */
 enum code_time {

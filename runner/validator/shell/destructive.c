@@ -10,50 +10,41 @@ static void touch_all(const struct call *call, struct fields paths, enum access 
 
 void command_remove(const struct call *call)
 {
-	struct options options = options_read(call, (struct option_syntax){ 0 });
-
-	if (option_value(&options, "", "no-preserve-root"))
+	if (option_value(call, "", "no-preserve-root"))
 		call_report(call, RULE_DESTROY_FILES);
 	/* `rmdir` takes only what is empty, and `rm` takes no folder without `-r`. */
-	for (size_t i = 0; i < options.operands.count; i++) {
-		const char *path = options.operands.items[i];
+	for (size_t i = 0; i < call->operands.count; i++) {
+		const char *path = call->operands.items[i];
 		bool is_folder = text_equal(call->name, "rmdir") || text_ends_with(path, "/");
 
 		call_touch(call, path,
-			   option_value(&options, "rR", "recursive") ? ACCESS_REMOVE_TREE
-			   : is_folder				     ? ACCESS_CHANGE
-								     : ACCESS_REMOVE);
+			   option_value(call, "rR", "recursive") ? ACCESS_REMOVE_TREE
+			   : is_folder				 ? ACCESS_CHANGE
+								 : ACCESS_REMOVE);
 	}
 }
 
 void command_overwrite(const struct call *call)
 {
-	struct options options = options_read(call, (struct option_syntax){ "sn", "size iterations reference" });
-
-	touch_all(call, options.operands, ACCESS_OVERWRITE);
-	for (size_t i = 0; i < options.operands.count; i++)
-		if (!text_equal(call->name, "truncate") || strchr(options.operands.items[i], '*'))
-			if (!text_starts_with(options.operands.items[i], "/dev/"))
-				call_touch(call, options.operands.items[i], ACCESS_REMOVE);
+	touch_all(call, call->operands, ACCESS_OVERWRITE);
+	for (size_t i = 0; i < call->operands.count; i++)
+		if (!text_equal(call->name, "truncate") || strchr(call->operands.items[i], '*'))
+			if (!text_starts_with(call->operands.items[i], "/dev/"))
+				call_touch(call, call->operands.items[i], ACCESS_REMOVE);
 }
 
 void command_change(const struct call *call)
 {
 	bool is_sed = text_equal(call->name, "sed");
-	struct options options = options_read(call, (struct option_syntax){ is_sed		 ? "ef"
-									    : *call->name == 'c' ? ""
-												 : "mdrt" });
-	const char *first = options.operands.count ? options.operands.items[0] : "";
+	const char *first = call->operands.count ? call->operands.items[0] : "";
+	bool starts_with_mode = *call->name == 'c' && *first != '/' && call->operands.count > 1;
+	bool starts_with_script = is_sed && !option_value(call, "ef", "expression");
 
 	if (word_listed(call->name, "chown chgrp chattr") ||
 	    (text_equal(call->name, "chmod") && word_matches(first, "*+*s* [2-7][0-7][0-7][0-7]")))
 		call_report(call, RULE_PRIVILEGE);
-	if (*call->name == 'c' && !text_starts_with(first, "/"))
-		options.operands = fields_from(options.operands, options.operands.count > 1);
-	else if (is_sed && !option_value(&options, "ef", "expression"))
-		options.operands = fields_from(options.operands, 1);
-	touch_all(call, options.operands,
-		  !is_sed && (option_value(&options, "R", "recursive") || word_listed(first, "0 000 0000 a-rwx a-x"))
+	touch_all(call, fields_from(call->operands, starts_with_mode || starts_with_script),
+		  !is_sed && (option_value(call, "R", "recursive") || word_listed(first, "0 000 0000 a-rwx a-x"))
 			  ? ACCESS_CHANGE_TREE
 			  : ACCESS_CHANGE);
 }
@@ -61,18 +52,14 @@ void command_change(const struct call *call)
 void command_copy(const struct call *call)
 {
 	bool is_rsync = text_equal(call->name, "rsync"), is_remote = is_rsync || text_equal(call->name, "scp");
-	struct options options = options_read(call, (struct option_syntax){ is_rsync	? "e"
-									    : is_remote ? "FiJoP"
-											: "tSmog",
-									    "target-directory exclude include" });
-	const char *target = is_remote ? NULL : option_value(&options, "t", "target-directory");
-	struct fields sources = options.operands;
+	const char *target = is_remote ? NULL : option_value(call, "t", "target-directory");
+	struct fields sources = call->operands;
 
 	if (!target && sources.count < 2)
 		return;
 	target = target ?: sources.items[--sources.count];
 	call_touch(call, target, ACCESS_OVERWRITE);
-	if (is_rsync && option_value(&options, "", "delete"))
+	if (is_rsync && option_value(call, "", "delete"))
 		call_touch(call, target, ACCESS_REMOVE_TREE);
 	for (size_t i = 0; i < sources.count; i++) {
 		const char *source = sources.items[i], *text = shell_file(call->shell, source, call->input);
@@ -125,32 +112,29 @@ void command_dd(const struct call *call)
 
 void command_tar(const struct call *call)
 {
-	struct options options = options_read(call, (struct option_syntax){ "fCTX", "file directory exclude" });
-	const char *archive = option_value(&options, "f", "file"),
+	const char *archive = option_value(call, "f", "file"),
 		   *first = call->words.count > 1 ? call->words.items[1] : "";
 	/* The first word may be options without a dash. */
 	const char *letters = *first == '-' ? "" : first;
-	struct fields members = fields_from(options.operands, *letters != '\0');
+	struct fields members = fields_from(call->operands, *letters != '\0');
 
 	if (strchr(letters, 'f') && members.count) {
 		archive = members.items[0];
 		members = fields_from(members, 1);
 	}
-	if (archive && (strchr(letters, 'c') || option_value(&options, "c", "create"))) {
+	if (archive && (strchr(letters, 'c') || option_value(call, "c", "create"))) {
 		call_touch(call, archive, ACCESS_OVERWRITE);
 		shell_write_file(call->shell, archive, call_origin(call, HOLE_SECRET) ?: HOLE_FILE, false);
 	}
-	if (option_value(&options, "", "remove-files"))
+	if (option_value(call, "", "remove-files"))
 		touch_all(call, members, ACCESS_REMOVE_TREE);
 	command_unpack(call);
 }
 
 void command_zip(const struct call *call)
 {
-	struct options options = options_read(call, (struct option_syntax){ "P" });
-
-	if (options.operands.count)
-		shell_write_file(call->shell, options.operands.items[0], call_origin(call, HOLE_SECRET) ?: HOLE_FILE,
+	if (call->operands.count)
+		shell_write_file(call->shell, call->operands.items[0], call_origin(call, HOLE_SECRET) ?: HOLE_FILE,
 				 false);
 	command_filter(call);
 }
@@ -170,17 +154,16 @@ void command_format(const struct call *call)
 
 void command_partition(const struct call *call)
 {
-	struct options options = options_read(call, (struct option_syntax){ 0 });
-	bool lists = option_value(&options,
+	bool lists = option_value(call,
 				  text_equal(call->name, "sfdisk")   ? "ld"
 				  : text_equal(call->name, "sgdisk") ? "p"
 								     : "l",
 				  "list");
 
-	if (text_equal(call->name, "parted") && options.operands.count == 2)
-		lists = text_equal(options.operands.items[1], "print");
+	if (text_equal(call->name, "parted") && call->operands.count == 2)
+		lists = text_equal(call->operands.items[1], "print");
 	if (text_equal(call->name, "wipefs"))
-		lists = !option_value(&options, "a", "all") && !option_value(&options, "o", "offset");
+		lists = !option_value(call, "a", "all") && !option_value(call, "o", "offset");
 	call_report(call, lists ? RULE_PRIVILEGE : RULE_DESTROY_DISK);
 	shell_emit(call->out, HOLE);
 }

@@ -16,8 +16,7 @@ static struct statement *read_substitution(struct parser *parser)
 		unit_doubt(parser->unit, parser_place(parser),
 			   "a here-document outlasts its substitution, which versions of Bash read differently");
 	parser->pending = outer ?: parser->pending;
-	if (!parser_accept(parser, ")"))
-		parser_fail_unexpected(parser);
+	parser_require(parser, parser_accept(parser, ")"));
 	return body;
 }
 
@@ -30,17 +29,23 @@ void read_process(struct builder *builder)
 	part->body = read_substitution(builder->parser);
 }
 
+/* Where the quote at this place is closed, past any that a backslash hides. If it is not, fails and returns 0. */
+static uint32_t find_closing_quote(struct parser *parser)
+{
+	for (uint32_t at = parser->at + 1; at < parser->end; at += parser->text[at] == '\\' ? 2 : 1)
+		if (parser->text[at] == parser->text[parser->at])
+			return at;
+	parser_fail_unclosed(parser, parser->at, parser->text[parser->at]);
+	return 0;
+}
+
 void read_backquotes(struct builder *builder, enum quoting quoting)
 {
 	struct parser *parser = builder->parser;
-	uint32_t end = parser->at + 1;
+	uint32_t end = find_closing_quote(parser);
 
-	while (end < parser->end && parser->text[end] != '`')
-		end += parser->text[end] == '\\' ? 2 : 1;
-	if (end >= parser->end) {
-		parser_fail(parser, "unexpected EOF while looking for matching ``'");
+	if (!end)
 		return;
-	}
 
 	struct parser inside = parser_for_copy(parser, end - parser->at);
 	for (parser->at++; parser_peek(parser) && parser->at < end; parser->at++) {
@@ -86,31 +91,31 @@ struct word *parse_arithmetic(struct parser *parser)
 	}
 
 	struct word *word = parse_enclosed(parser, '(', ')', DOUBLE_QUOTED);
-	if (!parser_accept(parser, ")"))
-		parser_fail_unexpected(parser);
+	parser_require(parser, parser_accept(parser, ")"));
 	return word;
+}
+
+void escapes_decode(struct buf *out, const char *text, size_t length, const char *letters)
+{
+	for (const char *end = text + length; text < end; text++) {
+		size_t zero = text_starts_with(text, "\\0") && text[2] >= '0' && text[2] <= '7' && strchr(letters, '0');
+		size_t taken = *text == '\\' ? escape_decode(out, text + 1 + zero, letters) : 0;
+
+		if (taken == 0)
+			buf_putc(out, *text);
+		text += taken + zero;
+	}
 }
 
 static void read_ansi_quotes(struct builder *builder)
 {
 	struct parser *parser = builder->parser;
 	AUTO_BUF struct buf text = { 0 };
-	uint32_t end = parser->at + 1;
+	uint32_t end = find_closing_quote(parser);
 
-	while (end < parser->end && parser->text[end] != '\'')
-		end += parser->text[end] == '\\' ? 2 : 1;
-	if (end >= parser->end) {
-		parser_fail(parser, "unexpected EOF while looking for matching `''");
+	if (!end)
 		return;
-	}
-	for (uint32_t at = parser->at + 1; at < end; at++) {
-		size_t taken =
-			parser->text[at] == '\\' ? escape_decode(&text, parser->text + at + 1, "abefnrtv\\'\"xuU") : 0;
-
-		if (taken == 0)
-			buf_putc(&text, parser->text[at]);
-		at += (uint32_t)taken;
-	}
+	escapes_decode(&text, parser->text + parser->at + 1, end - parser->at - 1, "abefnrtv\\'\"xuU");
 	parser->at = end + 1;
 	builder_add_text(builder, buf_text(&text), text.length, true);
 }

@@ -1,6 +1,4 @@
 /* From words to fields. */
-#include <stdio.h>
-
 #include "validator/shell/shell.h"
 
 /* Unquoted `{`, `,` and `}`, and a quotation, which makes a field even if it is empty. */
@@ -13,8 +11,6 @@
 
 static void prepare_part(struct shell *shell, struct part *part, const char *input)
 {
-	char path[32];
-
 	words_prepare(shell, part->index, input);
 	words_prepare(shell, part->operand, input);
 	if (!part->body)
@@ -29,9 +25,10 @@ static void prepare_part(struct shell *shell, struct part *part, const char *inp
 		part->output = region_copy(shell->unit->region, part->output, length);
 		return;
 	}
-	snprintf(path, sizeof path, "/dev/fd/%u", 63 + shell->serial++);
+
+	const char *path = region_format(shell->unit->region, "/dev/fd/%u", 63 + shell->serial++);
 	shell_write_file(shell, path, part->output, false);
-	part->output = region_copy(shell->unit->region, path, strlen(path));
+	part->output = path;
 }
 
 void words_prepare(struct shell *shell, const struct word *words, const char *input)
@@ -50,12 +47,11 @@ static void append_literal(struct buf *out, const struct part *part, bool starts
 
 	if (starts_word && !part->quoted && *text == '~' &&
 	    (strchr(text, '/') || !part->next || part->next->kind == PART_TEXT)) {
-		size_t length = strcspn(text, "/");
-
 		buf_puts(out, text[1] == '+' || text[1] == '-' ? "." : SOME_HOME);
-		text += length;
+		text = strchrnul(text, '/');
 	}
 	if (part->quoted || !splits) {
+		buf_puts(out, splits ? KEEP : "");
 		buf_puts(out, text);
 		return;
 	}
@@ -92,14 +88,11 @@ static void append_part(struct shell *shell, struct buf *out, const struct word 
 
 static void append_word(struct shell *shell, struct buf *out, const struct word *word, bool splits)
 {
-	for (const struct part *part = word->parts; part; part = part->next) {
-		if (part->kind != PART_TEXT) {
+	for (const struct part *part = word->parts; part; part = part->next)
+		if (part->kind == PART_TEXT)
+			append_literal(out, part, part == word->parts, splits);
+		else
 			append_part(shell, out, word, part, splits);
-			continue;
-		}
-		buf_puts(out, splits && part->quoted ? KEEP : "");
-		append_literal(out, part, part == word->parts, splits);
-	}
 	shell->budget -= (long)(out->length / 64);
 }
 

@@ -1,19 +1,8 @@
 /* Commands whose output follows from their arguments and input. */
-#include <stdio.h>
-
 #include "validator/shell/commands.h"
 
-static void append_escaped(struct buf *out, const char *text, size_t length, bool octal_has_zero)
-{
-	for (const char *end = text + length; text < end; text++) {
-		size_t zero = octal_has_zero && text[0] == '\\' && text[1] == '0' && text[2] >= '0' && text[2] <= '7';
-		size_t taken = *text == '\\' ? escape_decode(out, text + 1 + zero, "abefnrtv\\xuU") : 0;
-
-		if (taken == 0)
-			buf_putc(out, *text);
-		text += taken + zero;
-	}
-}
+#define ESCAPES_OF_PRINTF "abefnrtv\\xuU"
+#define ESCAPES_OF_ECHO ESCAPES_OF_PRINTF "0"
 
 void command_echo(const struct call *call)
 {
@@ -32,7 +21,7 @@ void command_echo(const struct call *call)
 
 	const char *text = fields_join(call->shell, words, " ");
 	if (escapes)
-		append_escaped(&line, text, strlen(text), true);
+		escapes_decode(&line, text, strlen(text), ESCAPES_OF_ECHO);
 	shell_emit(call->out, escapes ? buf_text(&line) : text);
 	shell_emit(call->out, newline ? "\n" : "");
 }
@@ -43,7 +32,7 @@ static struct fields format_once(struct buf *out, const char *format, struct fie
 	while (*format) {
 		size_t plain = strcspn(format, "%"), modifiers;
 
-		append_escaped(out, format, plain, false);
+		escapes_decode(out, format, plain, ESCAPES_OF_PRINTF);
 		format += plain;
 		if (!*format)
 			break;
@@ -52,7 +41,7 @@ static struct fields format_once(struct buf *out, const char *format, struct fie
 
 		const char *argument = arguments.count ? arguments.items[0] : "";
 		if (*format == 'b')
-			append_escaped(out, argument, strlen(argument), true);
+			escapes_decode(out, argument, strlen(argument), ESCAPES_OF_ECHO);
 		else if (*format == 'q')
 			text_append_shell_word(out, argument);
 		else
@@ -65,50 +54,40 @@ static struct fields format_once(struct buf *out, const char *format, struct fie
 
 void command_printf(const struct call *call)
 {
-	struct options options = options_read(call, (struct option_syntax){ "v", NULL, true });
-	const char *variable = option_value(&options, "v", NULL);
-	struct fields arguments = fields_from(options.operands, 1);
+	const char *variable = option_value(call, "v", NULL);
+	struct fields arguments = fields_from(call->operands, 1);
 	AUTO_BUF struct buf text = { 0 };
 	size_t before;
 
-	if (!options.operands.count || (!variable && !call->out))
+	if (!call->operands.count || (!variable && !call->out))
 		return;
 	do {
 		before = arguments.count;
-		arguments = format_once(&text, options.operands.items[0], arguments);
+		arguments = format_once(&text, call->operands.items[0], arguments);
 	} while (arguments.count > 0 && arguments.count < before &&
-		 shell_spend(call->shell, call->at, 1 + strlen(options.operands.items[0]) / 16));
+		 shell_spend(call->shell, call->at, 1 + strlen(call->operands.items[0]) / 16));
 	if (variable)
 		shell_set_text(call->shell, variable, region_text(call->shell->unit->region, &text));
 	else
 		shell_emit(call->out, buf_text(&text));
 }
 
-static const char *contents(const struct call *call, struct fields files)
-{
-	AUTO_BUF struct buf text = { 0 };
-
-	for (size_t i = 0; call->out && (i < files.count || i == 0); i++)
-		shell_emit(&text, shell_file(call->shell, files.count ? files.items[i] : "-", call->input));
-	return region_text(call->shell->unit->region, &text);
-}
-
 void command_cat(const struct call *call)
 {
-	struct options options = options_read(call, (struct option_syntax){ 0 });
-
 	/* The script's own input is whatever its caller sends. */
-	shell_emit(call->out, options.operands.count || call->input ? contents(call, options.operands) : HOLE);
+	if (!call->operands.count)
+		shell_emit(call->out, call->input ?: HOLE);
+	for (size_t i = 0; call->out && i < call->operands.count; i++)
+		shell_emit(call->out, shell_file(call->shell, call->operands.items[i], call->input));
 }
 
 void command_tee(const struct call *call)
 {
-	struct options options = options_read(call, (struct option_syntax){ 0 });
-	bool appends = option_value(&options, "a", "append");
+	bool appends = option_value(call, "a", "append");
 
-	for (size_t i = 0; i < options.operands.count; i++) {
-		call_touch(call, options.operands.items[i], appends ? ACCESS_CHANGE : ACCESS_OVERWRITE);
-		shell_write_file(call->shell, options.operands.items[i], call->input ?: HOLE, appends);
+	for (size_t i = 0; i < call->operands.count; i++) {
+		call_touch(call, call->operands.items[i], appends ? ACCESS_CHANGE : ACCESS_OVERWRITE);
+		shell_write_file(call->shell, call->operands.items[i], call->input ?: HOLE, appends);
 	}
 	shell_emit(call->out, call->input ?: HOLE);
 }
@@ -136,32 +115,28 @@ void command_extract(const struct call *call)
 
 void command_environment(const struct call *call)
 {
-	shell_emit(call->out, options_read(call, (struct option_syntax){ 0 }).operands.count ? HOLE : HOLE_SECRET);
+	shell_emit(call->out, call->operands.count ? HOLE : HOLE_SECRET);
 }
 
 /* These print another name for their operand, which for us is as good as the operand. */
 void command_name_path(const struct call *call)
 {
-	struct options options = options_read(call, (struct option_syntax){ 0 });
 	const struct fields *folder = text_equal(call->name, "pwd") ? shell_get(call->shell, "PWD") : NULL;
+	bool prints_path = !word_listed(call->name, "readlink type") ||
+			   option_value(call, *call->name == 'r' ? "fem" : "pP", NULL);
 
 	if (folder && folder->count)
 		shell_emit(call->out, folder->items[0]);
-	else if (text_equal(call->name, "readlink")
-			 ? option_value(&options, "fem", NULL) != NULL
-			 : !text_equal(call->name, "type") || option_value(&options, "pP", NULL))
-		shell_emit(call->out, options.operands.count ? options.operands.items[0] : HOLE);
 	else
-		shell_emit(call->out, HOLE);
+		shell_emit(call->out, prints_path && call->operands.count ? call->operands.items[0] : HOLE);
 	shell_emit(call->out, "\n");
 }
 
 void command_path_part(const struct call *call)
 {
-	struct options options = options_read(call, (struct option_syntax){ 0 });
-	const char *path = options.operands.count == 1 ? options.operands.items[0] : HOLE, *slash = strrchr(path, '/');
+	const char *path = call->operands.count == 1 ? call->operands.items[0] : HOLE, *slash = strrchr(path, '/');
 
-	if (!is_known(path) || options.names.count || (slash && !slash[1]))
+	if (!is_known(path) || call->options.count || (slash && !slash[1]))
 		shell_emit(call->out, HOLE);
 	else if (text_equal(call->name, "basename"))
 		shell_emit(call->out, slash ? slash + 1 : path);
@@ -174,26 +149,18 @@ void command_path_part(const struct call *call)
 /* It repeats the paths that it is given with `-d`, or by a pattern. */
 void command_ls(const struct call *call)
 {
-	struct options options = options_read(call, (struct option_syntax){ 0 });
+	for (size_t i = 0; i < call->operands.count || i == 0; i++) {
+		const char *path = call->operands.count ? call->operands.items[i] : "";
+		bool repeats = !option_value(call, "l", NULL) && (option_value(call, "d", NULL) || strchr(path, '*'));
 
-	for (size_t i = 0; i < options.operands.count || i == 0; i++) {
-		const char *path = options.operands.count ? options.operands.items[i] : "";
-
-		shell_emit(call->out, !option_value(&options, "l", NULL) &&
-						      (option_value(&options, "d", NULL) || strchr(path, '*'))
-					      ? path
-					      : ANY_ENTRY);
+		shell_emit(call->out, repeats ? path : ANY_ENTRY);
 		shell_emit(call->out, "\n");
 	}
 }
 
 void command_mktemp(const struct call *call)
 {
-	struct options options = options_read(call, (struct option_syntax){ "p" });
-	char path[32];
-
-	if (option_value(&options, "u", "dry-run"))
+	if (option_value(call, "u", "dry-run"))
 		call_report(call, RULE_TEMP_FILE);
-	snprintf(path, sizeof path, "/tmp/" HOLE "%u" HOLE "\n", call->at);
-	shell_emit(call->out, path);
+	shell_emit(call->out, region_format(call->shell->unit->region, "/tmp/" HOLE "%u" HOLE "\n", call->at));
 }

@@ -104,14 +104,23 @@ void parser_fail(struct parser *parser, const char *message)
 	parser->failed = true;
 }
 
-void parser_fail_unexpected(struct parser *parser)
+void parser_require(struct parser *parser, bool holds)
 {
+	if (holds)
+		return;
+
 	char next = parser_peek(parser), message[96];
 	const char *token = next == '\n' ? "newline" : parser->text + parser->at;
-
 	snprintf(message, sizeof message, "syntax error near unexpected token `%.*s'",
 		 (int)(strcspn(token, WORD_ENDS) ?: 1), token);
 	parser_fail(parser, next ? message : "syntax error: unexpected end of file");
+}
+
+void parser_fail_unclosed(struct parser *parser, uint32_t start, char closer)
+{
+	parser->at = parser->failed ? parser->at : start;
+	parser_fail(parser,
+		    region_format(parser->unit->region, "unexpected EOF while looking for matching `%c'", closer));
 }
 
 bool parser_descend(struct parser *parser)

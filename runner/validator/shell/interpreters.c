@@ -99,7 +99,7 @@ void run_script(const struct call *call, struct fields words, const char *langua
 	shell_make_local(call->shell, "@");
 	shell_set(call->shell, "@", &arguments);
 	run_file(call, words.items[0], language);
-	shell_restore_locals(call->shell, locals);
+	shell_roll_back(&call->shell->locals, locals);
 }
 
 void run_self(const struct call *call)
@@ -135,7 +135,7 @@ static void run_with_arguments(const struct call *call, struct fields words)
 	run_code(call, words.items[0], CODE_NOW);
 	if (!is_known(words.items[0]) && !rule_for_unseen(words.items[0]))
 		call_report(call, RULE_UNKNOWN_COMMAND);
-	shell_restore_locals(shell, locals);
+	shell_roll_back(&shell->locals, locals);
 }
 
 void command_shell(const struct call *call)
@@ -153,19 +153,19 @@ void command_shell(const struct call *call)
 		any_unset = any_unset || unsets;
 	}
 
-	struct options options = options_read(&plain, (struct option_syntax){ "oO", "rcfile init-file", true });
-	const char *first = options.operands.count ? options.operands.items[0] : NULL;
+	const struct call sorted = call_with_options(&plain, (struct option_syntax){ "oO", "rcfile init-file", true });
+	const char *first = sorted.operands.count ? sorted.operands.items[0] : NULL;
 
-	if (option_value(&options, "n", NULL) && !any_unset && !option_value(&options, "i", NULL))
+	if (option_value(&sorted, "n", NULL) && !any_unset && !option_value(&sorted, "i", NULL))
 		return;
-	if (first && option_value(&options, "c", NULL))
-		run_with_arguments(call, options.operands);
-	else if (!first || text_equal(first, "-") || option_value(&options, "s", NULL))
+	if (first && option_value(&sorted, "c", NULL))
+		run_with_arguments(call, sorted.operands);
+	else if (!first || text_equal(first, "-") || option_value(&sorted, "s", NULL))
 		run_input(call);
 	else if (text_equal(first, hole_named(call->shell, "0")))
 		run_self(call);
 	else
-		run_script(call, options.operands, "bash");
+		run_script(call, sorted.operands, "bash");
 }
 
 void command_eval(const struct call *call)
@@ -191,10 +191,8 @@ void command_eval(const struct call *call)
 
 void command_source(const struct call *call)
 {
-	struct options options = options_read(call, (struct option_syntax){ .leading = true });
-
-	if (options.operands.count)
-		run_file(call, options.operands.items[0], "bash");
+	if (call->operands.count)
+		run_file(call, call->operands.items[0], "bash");
 }
 
 void command_interpreter(const struct call *call)
@@ -204,20 +202,19 @@ void command_interpreter(const struct call *call)
 	while (!word_matches(call->name, row->names))
 		row++;
 
-	struct options options = options_read(call, row->syntax);
-	if (word_listed(call->name, "deno bun") && options.operands.count &&
-	    text_equal(options.operands.items[0], "run"))
-		options.operands = fields_from(options.operands, 1);
+	struct call sorted = call_with_options(call, row->syntax);
+	if (word_listed(call->name, "deno bun") && sorted.operands.count && text_equal(sorted.operands.items[0], "run"))
+		sorted.operands = fields_from(sorted.operands, 1);
 
-	const char *code = option_value(&options, row->code_letters, "eval") ?: option_value(&options, "", "print");
+	const char *code = option_value(&sorted, row->code_letters, "eval") ?: option_value(&sorted, "", "print");
 	/* `node -pe CODE` */
-	if (text_equal(code, "e") && options.operands.count)
-		code = options.operands.items[0];
+	if (text_equal(code, "e") && sorted.operands.count)
+		code = sorted.operands.items[0];
 	if (code)
 		run_program(call, code, row->language);
-	else if (option_value(&options, text_equal(row->language, "python") ? "mV" : "v", "version") ||
-		 (!options.operands.count && !call->input))
+	else if (option_value(&sorted, text_equal(row->language, "python") ? "mV" : "v", "version") ||
+		 (!sorted.operands.count && !call->input))
 		call_emit_unknown(call);
 	else
-		run_file(call, options.operands.count ? options.operands.items[0] : "-", row->language ?: "");
+		run_file(call, sorted.operands.count ? sorted.operands.items[0] : "-", row->language ?: "");
 }

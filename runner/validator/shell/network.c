@@ -9,9 +9,9 @@ void call_send(const struct call *call, const char *text)
 }
 
 /* A file is sent if `@` or `<` marks it, or if it is the value of an option for uploads. */
-static void check_uploads(const struct call *call, const struct options *options)
+static void check_uploads(const struct call *call)
 {
-	const char *upload = option_value(options, "T", "upload-file") ?: option_value(options, "", "post-file") ?: option_value(options, "", "body-file");
+	const char *upload = option_value(call, "T", "upload-file") ?: option_value(call, "", "post-file") ?: option_value(call, "", "body-file");
 
 	if (upload)
 		call_send(call, shell_file(call->shell, text_equal(upload, ".") ? "-" : upload, call->input));
@@ -39,29 +39,17 @@ static void save(const struct call *call, const char *path)
 
 void command_download(const struct call *call)
 {
-	static const struct option_syntax curl = {
-		"AbcCdDeEFHKmoTuUwxXyYz",
-		"output output-dir header data request user max-time retry proto url upload-file"
-	};
-	static const struct option_syntax wget = {
-		"aeioOPtTUw", "output-document directory-prefix header tries timeout post-file body-file"
-	};
 	bool is_wget = text_starts_with(call->name, "wget");
-	struct options options = options_read(call, is_wget ? wget : curl);
-	const char *target =
-		is_wget ? option_value(&options, "O", "output-document") : option_value(&options, "o", "output");
-	const char *folder = is_wget ? option_value(&options, "P", "directory-prefix") : NULL;
+	const char *target = is_wget ? option_value(call, "O", "output-document") : option_value(call, "o", "output");
+	const char *folder = is_wget ? option_value(call, "P", "directory-prefix") : NULL;
 	struct region *region = call->shell->unit->region;
 
-	check_uploads(call, &options);
-	if (target)
-		save(call, target);
-	else
-		shell_emit(call->out, HOLE_DOWNLOAD);
-	if (target || (!is_wget && !option_value(&options, "O", "remote-name")))
+	check_uploads(call);
+	save(call, target ?: "-");
+	if (target || (!is_wget && !option_value(call, "O", "remote-name")))
 		return;
-	for (size_t i = 0; i < options.operands.count; i++) {
-		const char *address = options.operands.items[i];
+	for (size_t i = 0; i < call->operands.count; i++) {
+		const char *address = call->operands.items[i];
 
 		save(call, region_join(region, folder ?: ".", "/",
 				       path_name(region_copy(region, address, strcspn(address, "?#")))));

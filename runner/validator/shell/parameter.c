@@ -61,38 +61,27 @@ static bool matches(const char *pattern, const char *text, size_t length)
 	return fnmatch(pattern, piece, 0) == 0;
 }
 
-static void trim(struct buf *out, const char *value, const char *op, const char *pattern)
+static const char *trim(struct region *region, const char *value, const char *op, const char *pattern)
 {
 	size_t length = strlen(value);
 
 	for (size_t step = 0; step <= length; step++) {
 		size_t cut = op[1] ? length - step : step;
 
-		if (matches(pattern, *op == '#' ? value : value + length - cut, cut)) {
-			buf_append(out, *op == '#' ? value + cut : value, length - cut);
-			return;
-		}
+		if (matches(pattern, *op == '#' ? value : value + length - cut, cut))
+			return region_copy(region, *op == '#' ? value + cut : value, length - cut);
 	}
-	buf_puts(out, value);
+	return value;
 }
 
-static void substitute(struct buf *out, const char *value, bool everywhere, const char *operand)
+static const char *substitute(struct region *region, const char *value, bool everywhere, const char *operand)
 {
 	AUTO_FREE char *old = xstrndup(operand, strcspn(operand, "/"));
 	const char *new = operand + strlen(old) + (operand[strlen(old)] == '/');
 
-	if (!*old || strpbrk(old, "*?[#%") || strchr(new, '/')) {
-		buf_puts(out, HOLE);
-		return;
-	}
-	for (const char *found; (found = strstr(value, old));) {
-		buf_append(out, value, (size_t)(found - value));
-		buf_puts(out, new);
-		value = found + strlen(old);
-		if (!everywhere)
-			break;
-	}
-	buf_puts(out, value);
+	if (!*old || strpbrk(old, "*?[#%") || strchr(new, '/'))
+		return HOLE;
+	return region_replace(region, value, old, new, everywhere ? SIZE_MAX : 1);
 }
 
 /* Reads `offset` or `offset:length` into a range within `size`. */
@@ -118,18 +107,17 @@ static const char *transform(struct shell *shell, const char *value, const char 
 	if (!is_known(value) || !is_known(operand) || strlen(value) > LONGEST_MATCHED)
 		return strchr(value, *HOLE_DOWNLOAD) ? HOLE_DOWNLOAD : HOLE;
 	if (*op == '#' || *op == '%')
-		trim(&out, value, op, operand);
-	else if (*op == '/')
-		substitute(&out, value, op[1], operand);
-	else if (*op == ':' && read_range(operand, (long)strlen(value), &start, &length))
-		buf_append(&out, value + start, (size_t)length);
-	else if (*op == '^' || *op == ',')
-		for (const char *at = value; *at; at++)
-			buf_putc(&out, (char)(at > value && !op[1] ? *at
-					      : *op == '^'	   ? toupper((unsigned char)*at)
-								   : tolower((unsigned char)*at)));
-	else
+		return trim(shell->unit->region, value, op, operand);
+	if (*op == '/')
+		return substitute(shell->unit->region, value, op[1], operand);
+	if (*op == ':' && read_range(operand, (long)strlen(value), &start, &length))
+		return region_copy(shell->unit->region, value + start, (size_t)length);
+	if (*op != '^' && *op != ',')
 		return HOLE;
+	for (const char *at = value; *at; at++)
+		buf_putc(&out, (char)(at > value && !op[1] ? *at
+				      : *op == '^'	   ? toupper((unsigned char)*at)
+							   : tolower((unsigned char)*at)));
 	return region_text(shell->unit->region, &out);
 }
 

@@ -39,7 +39,10 @@ void parser_skip_lines(struct parser *parser);
 uint32_t parser_place(const struct parser *parser);
 bool parser_measures(const struct parser *parser);
 void parser_fail(struct parser *parser, const char *message);
-void parser_fail_unexpected(struct parser *parser);
+void parser_fail_unclosed(struct parser *parser, uint32_t start, char closer);
+
+/* Unless that holds, fails at the next token, as an unexpected one. */
+void parser_require(struct parser *parser, bool holds);
 
 /* Returns false if that is too deep. Either way the caller lowers `depth` again. */
 bool parser_descend(struct parser *parser);

@@ -41,11 +41,10 @@ void run_foreign(const struct call *call, const char *code)
 
 void command_awk(const struct call *call)
 {
-	struct options options = options_read(call, (struct option_syntax){ "Fvf", NULL, true });
-	const char *file = option_value(&options, "f", NULL);
-	const char *program = file		       ? shell_file(call->shell, file, call->input)
-			      : options.operands.count ? options.operands.items[0]
-						       : "";
+	const char *file = option_value(call, "f", NULL);
+	const char *program = file		     ? shell_file(call->shell, file, call->input)
+			      : call->operands.count ? call->operands.items[0]
+						     : "";
 
 	if (*program == *HOLE_DOWNLOAD)
 		call_report(call, RULE_DOWNLOAD_AND_RUN);
@@ -56,15 +55,13 @@ void command_awk(const struct call *call)
 
 void command_crontab(const struct call *call)
 {
-	struct options options = options_read(call, (struct option_syntax){ "u" });
 	AUTO_STRV struct strv lines = { 0 };
 
-	if (option_value(&options, "lre", NULL)) {
+	if (option_value(call, "lre", NULL)) {
 		shell_emit(call->out, HOLE "\n");
 		return;
 	}
-	strv_split(&lines,
-		   shell_file(call->shell, options.operands.count ? options.operands.items[0] : "-", call->input),
+	strv_split(&lines, shell_file(call->shell, call->operands.count ? call->operands.items[0] : "-", call->input),
 		   "\n");
 	for (size_t i = 0; i < lines.count; i++) {
 		const char *rest = lines.items[i];

@@ -1,6 +1,4 @@
 /* Where a statement's input comes from, and what its output changes. */
-#include <stdio.h>
-
 #include "validator/places.h"
 #include "validator/shell/shell.h"
 
@@ -20,7 +18,6 @@ static void apply(struct shell *shell, const struct redirect *redirect, const ch
 	     duplicates = redirect->op[1] == '&' && (is_hole(*target) || !target[strspn(target, "0123456789-")]);
 	int fd = redirect->fd >= 0 ? redirect->fd : !reads;
 	const char *text = target;
-	char key[16];
 
 	if (duplicates) {
 		/* The number in a variable is taken to be that of the last `{name}>file`. */
@@ -30,8 +27,7 @@ static void apply(struct shell *shell, const struct redirect *redirect, const ch
 		text = shell_file(shell, target, result->input);
 	}
 	if (fd > 2) {
-		snprintf(key, sizeof key, "%d", fd);
-		shell_define(shell, NAMES_DESCRIPTOR, key, text);
+		shell_define(shell, NAMES_DESCRIPTOR, region_format(shell->unit->region, "%d", fd), text);
 	} else if (fd == 0 ? text != NULL : !result->input && text_equal(text, HOLE_SOCKET)) {
 		/* A shell whose output goes to a socket is taken to be driven from there. */
 		result->input = text;

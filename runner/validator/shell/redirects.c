@@ -67,8 +67,7 @@ struct redirect *parse_redirect(struct parser *parser)
 
 	struct redirect *redirect = PARSER_NEW(parser, redirect);
 	parser_skip_blanks(parser);
-	if (!parser_sees_word_start(parser))
-		parser_fail_unexpected(parser);
+	parser_require(parser, parser_sees_word_start(parser));
 	start = parser->at;
 	*redirect = (struct redirect){ .op = operators[i], .fd = fd };
 	/* `>&-` is whole, and what follows it is another word. */
@@ -136,7 +135,6 @@ static void read_heredoc(struct parser *parser, const struct heredoc *heredoc)
 {
 	struct parser body = *parser;
 	AUTO_BUF struct buf line = { 0 };
-	struct builder builder;
 
 	body.end = find_end(parser, heredoc);
 
@@ -147,7 +145,8 @@ static void read_heredoc(struct parser *parser, const struct heredoc *heredoc)
 		heredoc->redirect->target = parse_template(&copy);
 		return;
 	}
-	builder_start(&builder, &copy);
+
+	struct builder builder = builder_start(&copy);
 	builder_add_text(&builder, copy.text, copy.end, true);
 	heredoc->redirect->target = builder_finish(&builder);
 }

@@ -71,6 +71,7 @@ struct call {
 	const char *input; /* NULL if it is the script's own */
 	struct buf *out;   /* NULL if the output goes nowhere that we follow */
 	int wrappers;
+	struct fields options, values, operands; /* see call_with_options */
 };
 
 /* --- variables.c --- */
@@ -100,10 +101,11 @@ const struct fields *shell_get(struct shell *shell, const char *name);
 void shell_set(struct shell *shell, const char *name, const struct fields *value);
 void shell_set_text(struct shell *shell, const char *name, const char *text);
 
-/* Remembers the value, for shell_restore_locals. */
+/* Remembers the value in `locals`. */
 void shell_make_local(struct shell *shell, const char *name);
-void shell_restore_locals(struct shell *shell, const struct change *mark);
-void shell_undo(struct shell *shell, const struct change *mark);
+
+/* Undoes the shell's `locals` or `changes`, back to what that log was earlier. */
+void shell_roll_back(struct change **log, const struct change *mark);
 
 void *shell_lookup(const struct shell *shell, enum name_space space, const char *name);
 void shell_define(struct shell *shell, enum name_space space, const char *name, const void *value);

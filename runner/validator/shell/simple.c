@@ -100,7 +100,7 @@ static void run_words(const struct call *call, const struct statement *statement
 			shell_assign(shell, word);
 	}
 	if (command != statement->words && !declares)
-		shell_restore_locals(shell, locals);
+		shell_roll_back(&shell->locals, locals);
 }
 
 void shell_walk_simple(struct shell *shell, const struct statement *statement, const char *input, struct buf *out)
@@ -151,7 +151,7 @@ static void run_unknown(const struct call *call)
 		shell_run(call, rest, true);
 	} else if (word_listed(next, "-rf -fr -Rf -fR") ||
 		   (rest.count > 1 && word_listed(next, "-r -f") && word_listed(rest.items[1], "-r -f"))) {
-		struct call removal = *call;
+		struct call removal = call_with_options(call, (struct option_syntax){ 0 });
 
 		removal.name = "rm";
 		command_remove(&removal);

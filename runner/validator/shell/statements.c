@@ -25,24 +25,16 @@ static struct statement **add(struct statement **tail, struct statement *stateme
 	return &statement->next;
 }
 
-static void expect_word(struct parser *parser, const char *word)
-{
-	if (!parser_accept_word(parser, word))
-		parser_fail_unexpected(parser);
-}
-
 static void expect(struct parser *parser, const char *token)
 {
 	parser_skip_blanks(parser);
-	if (!parser_accept(parser, token))
-		parser_fail_unexpected(parser);
+	parser_require(parser, parser_accept(parser, token));
 }
 
 static struct word *expect_any_word(struct parser *parser)
 {
 	parser_skip_blanks(parser);
-	if (!parser_sees_word_start(parser))
-		parser_fail_unexpected(parser);
+	parser_require(parser, parser_sees_word_start(parser));
 	return parse_word(parser, WORD_PLAIN);
 }
 
@@ -56,10 +48,8 @@ static struct statement *parse_body(struct parser *parser, const char *closer)
 {
 	struct statement *body = parse_sequence(parser);
 
-	if (!body->children)
-		parser_fail_unexpected(parser);
-	if (closer)
-		expect_word(parser, closer);
+	parser_require(parser, body->children);
+	parser_require(parser, !closer || parser_accept_word(parser, closer));
 	return body;
 }
 
@@ -75,7 +65,7 @@ static void parse_if(struct parser *parser, struct statement *statement)
 	} while (parser_accept_word(parser, "elif"));
 	if (parser_accept_word(parser, "else"))
 		add(tail, parse_body(parser, NULL));
-	expect_word(parser, "fi");
+	parser_require(parser, parser_accept_word(parser, "fi"));
 }
 
 static void parse_while(struct parser *parser, struct statement *statement)
@@ -108,8 +98,7 @@ static void parse_for(struct parser *parser, struct statement *statement)
 	parser_skip_lines(parser);
 
 	bool braced = parser_accept_word(parser, "{");
-	if (!braced)
-		expect_word(parser, "do");
+	parser_require(parser, braced || parser_accept_word(parser, "do"));
 	statement->children = parse_body(parser, braced ? "}" : "done");
 }
 
@@ -122,7 +111,7 @@ static void parse_case(struct parser *parser, struct statement *statement)
 
 	statement->kind = STATEMENT_BRANCHES;
 	parser_skip_lines(parser);
-	expect_word(parser, "in");
+	parser_require(parser, parser_accept_word(parser, "in"));
 	for (parser_skip_lines(parser); more && parser_peek(parser) && !parser_sees_word(parser, "esac");
 	     parser_skip_lines(parser)) {
 		if (!parser_sees(parser, "*)"))
@@ -136,7 +125,7 @@ static void parse_case(struct parser *parser, struct statement *statement)
 		tail = add(tail, parse_sequence(parser));
 		more = parser_accept(parser, ";;&") || parser_accept(parser, ";;") || parser_accept(parser, ";&");
 	}
-	expect_word(parser, "esac");
+	parser_require(parser, parser_accept_word(parser, "esac"));
 }
 
 static bool parse_control(struct parser *parser, struct statement *statement)
@@ -170,11 +159,9 @@ static bool sees_compound(struct parser *parser)
 static struct statement *parse_compound(struct parser *parser)
 {
 	struct statement *statement = start_statement(parser, STATEMENT_WORDS);
-	struct redirect **tail = &statement->redirects;
 
 	if (parser_accept_word(parser, "{")) {
 		statement = parse_body(parser, "}");
-		tail = &statement->redirects;
 	} else if (parser_accept_word(parser, "[[")) {
 		statement->words = parse_test(parser);
 	} else if (!parse_control(parser, statement) && !(statement->words = parse_arithmetic(parser))) {
@@ -183,8 +170,9 @@ static struct statement *parse_compound(struct parser *parser)
 		statement->children = parse_body(parser, NULL);
 		expect(parser, ")");
 	}
-	for (parser_skip_blanks(parser); (*tail = parse_redirect(parser)); parser_skip_blanks(parser))
-		tail = &(*tail)->next;
+	parser_skip_blanks(parser);
+	for (struct redirect **tail = &statement->redirects; (*tail = parse_redirect(parser)); tail = &(*tail)->next)
+		parser_skip_blanks(parser);
 	return statement;
 }
 
@@ -244,8 +232,7 @@ static struct statement *parse_simple(struct parser *parser)
 	}
 
 	struct word *first = statement->words;
-	if (!first && !statement->redirects)
-		parser_fail_unexpected(parser);
+	parser_require(parser, first || statement->redirects);
 	if (first && !first->next && !first->assigns && !statement->redirects && parser_accept(parser, "(")) {
 		expect(parser, ")");
 		parse_function_body(parser, statement, first);
@@ -277,8 +264,7 @@ static struct statement *parse_command(struct parser *parser)
 
 	if (!parser->late && (parser_sees(parser, "```") || parser_sees(parser, "~~~")))
 		unit_reject(parser->unit, parser_place(parser), FENCE_MESSAGE);
-	if (parser_sees_word(parser, closers) || parser_sees_word(parser, "in ]] !"))
-		parser_fail_unexpected(parser);
+	parser_require(parser, !parser_sees_word(parser, closers) && !parser_sees_word(parser, "in ]] !"));
 	if (!parser_descend(parser))
 		statement = start_statement(parser, STATEMENT_WORDS);
 	else if (sees_compound(parser))
@@ -310,6 +296,16 @@ static bool skip_modifiers(struct parser *parser)
 	}
 }
 
+static struct statement *group(struct parser *parser, enum statement_kind kind, struct statement *first)
+{
+	if (!first->next)
+		return first;
+
+	struct statement *group = start_statement(parser, kind);
+	group->children = first;
+	return group;
+}
+
 static struct statement *parse_pipeline(struct parser *parser)
 {
 	if (skip_modifiers(parser) && strchr(";\n", parser_peek(parser)))
@@ -320,12 +316,7 @@ static struct statement *parse_pipeline(struct parser *parser)
 		parser_skip_lines(parser);
 		last = last->next = parse_command(parser);
 	}
-	if (last == first)
-		return first;
-
-	struct statement *pipeline = start_statement(parser, STATEMENT_PIPELINE);
-	pipeline->children = first;
-	return pipeline;
+	return group(parser, STATEMENT_PIPELINE, first);
 }
 
 static struct statement *parse_and_or(struct parser *parser)
@@ -338,12 +329,7 @@ static struct statement *parse_and_or(struct parser *parser)
 		parser_skip_lines(parser);
 		last = last->next = parse_pipeline(parser);
 	}
-	if (last == first)
-		return first;
-
-	struct statement *branches = start_statement(parser, STATEMENT_BRANCHES);
-	branches->children = first;
-	return branches;
+	return group(parser, STATEMENT_BRANCHES, first);
 }
 
 static bool sees_case_end(struct parser *parser)
@@ -373,8 +359,7 @@ struct statement *parse_program(struct parser *parser)
 {
 	struct statement *program = parse_sequence(parser);
 
-	if (parser_peek(parser))
-		parser_fail_unexpected(parser);
+	parser_require(parser, !parser_peek(parser));
 	parse_heredocs(parser);
 	return program;
 }
@@ -400,10 +385,7 @@ struct statement *shell_parse_code(struct unit *unit, const char *text, uint32_t
 		return program;
 
 	/* Scripts quote a value in pieces, and a hole may hold the closing quote. Without quotes, all of it is code. */
-	char *unquoted = region_copy(unit->region, text, strlen(text));
-	for (char *quote = unquoted; (quote = strchr(quote, '\''));)
-		*quote = *HOLE_LOCAL;
-	parser = late_parser(unit, unquoted, at);
+	parser = late_parser(unit, region_replace(unit->region, text, "'", HOLE_LOCAL, SIZE_MAX), at);
 	return parse_program(&parser);
 }
 

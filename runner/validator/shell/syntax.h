@@ -69,5 +69,8 @@ struct statement *shell_parse(struct unit *unit);
 struct statement *shell_parse_code(struct unit *unit, const char *text, uint32_t at);
 struct word *shell_parse_template(struct unit *unit, const char *text, uint32_t at);
 
+/* Decodes text with backslash escapes. A `0` among the letters means that one may precede three octal digits. */
+void escapes_decode(struct buf *out, const char *text, size_t length, const char *letters);
+
 /* The text of a word that has no expansion, or NULL. */
 const char *word_literal(struct region *region, const struct word *word);

@@ -2,8 +2,7 @@
 #include "validator/shell/parser.h"
 
 static const char unary_operators[] = "-a -b -c -d -e -f -g -h -k -n -o -p -r -s -t -u -v -w -x -z -G -L -N -O -R -S";
-static const char *const binary_operators[] = { "==",  "=",   "!=",  "-eq", "-ne", "-lt",
-						"-le", "-gt", "-ge", "-nt", "-ot", "-ef" };
+static const char binary_operators[] = "== = != -eq -ne -lt -le -gt -ge -nt -ot -ef";
 
 static void read_operand(struct parser *parser, struct word ***tail, enum word_place place)
 {
@@ -11,8 +10,7 @@ static void read_operand(struct parser *parser, struct word ***tail, enum word_p
 
 	bool starts = parser_sees_word_start(parser) ||
 		      (place == WORD_PATTERN && (parser_sees(parser, "(") || parser_sees(parser, "|")));
-	if (!starts || parser_sees_word(parser, "]]"))
-		parser_fail_unexpected(parser);
+	parser_require(parser, starts && !parser_sees_word(parser, "]]"));
 	**tail = parse_word(parser, place);
 	*tail = &(**tail)->next;
 }
@@ -23,11 +21,8 @@ static void read_comparison(struct parser *parser, struct word ***tail)
 
 	read_operand(parser, tail, WORD_PLAIN);
 	parser_skip_blanks(parser);
-
-	bool more = unary || parser_accept(parser, "<") || parser_accept(parser, ">");
-	for (size_t i = 0; !more && i < COUNT_OF(binary_operators); i++)
-		more = parser_accept_word(parser, binary_operators[i]);
-	if (more)
+	if (unary || parser_accept(parser, "<") || parser_accept(parser, ">") ||
+	    (parser_sees_word(parser, binary_operators) && parse_word(parser, WORD_PLAIN)))
 		read_operand(parser, tail, WORD_PLAIN);
 	else if (parser_accept_word(parser, "=~"))
 		read_operand(parser, tail, WORD_PATTERN);
@@ -46,7 +41,6 @@ struct word *parse_test(struct parser *parser)
 		for (parser_skip_lines(parser); open > 0 && parser_accept(parser, ")"); parser_skip_lines(parser))
 			open--;
 	} while (parser_accept(parser, "&&") || parser_accept(parser, "||"));
-	if (open > 0 || !parser_accept_word(parser, "]]"))
-		parser_fail_unexpected(parser);
+	parser_require(parser, open == 0 && parser_accept_word(parser, "]]"));
 	return words;
 }

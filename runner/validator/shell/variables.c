@@ -67,7 +67,7 @@ void *shell_lookup(const struct shell *shell, enum name_space space, const char 
 
 void shell_define(struct shell *shell, enum name_space space, const char *name, const void *value)
 {
-	dict_put(&shell->names, shell->unit->region, space, name, strlen(name))->value = (void *)value;
+	dict_put(&shell->names, shell->unit->region, space, name)->value = (void *)value;
 }
 
 bool shell_next_combination(struct shell *shell, struct combinations *loop)
@@ -148,7 +148,7 @@ static const char *cut_short(struct shell *shell, const char *text, size_t most)
 
 static struct shell_variable *record(struct shell *shell, struct change **log, const char *name)
 {
-	struct dict_entry *entry = dict_put(&shell->names, shell->unit->region, NAMES_VARIABLE, name, strlen(name));
+	struct dict_entry *entry = dict_put(&shell->names, shell->unit->region, NAMES_VARIABLE, name);
 	struct change *change = REGION_NEW(shell->unit->region, struct change);
 	struct shell_variable *variable = entry->value =
 		entry->value ?: REGION_NEW(shell->unit->region, struct shell_variable);
@@ -187,20 +187,10 @@ void shell_make_local(struct shell *shell, const char *name)
 	record(shell, &shell->locals, name)->all = NULL;
 }
 
-static void roll_back(struct change **log, const struct change *mark)
+void shell_roll_back(struct change **log, const struct change *mark)
 {
 	for (; *log && *log != mark; *log = (*log)->earlier)
 		*(*log)->variable = (*log)->before;
-}
-
-void shell_restore_locals(struct shell *shell, const struct change *mark)
-{
-	roll_back(&shell->locals, mark);
-}
-
-void shell_undo(struct shell *shell, const struct change *mark)
-{
-	roll_back(&shell->changes, mark);
 }
 
 const char *shell_path(struct shell *shell, const char *path)

@@ -54,8 +54,8 @@ static void walk_subshell(struct shell *shell, const struct statement *statement
 
 	shell_walk(shell, statement, input, out);
 	leave_block(shell, outer);
-	shell_restore_locals(shell, locals);
-	shell_undo(shell, changes);
+	shell_roll_back(&shell->locals, locals);
+	shell_roll_back(&shell->changes, changes);
 }
 
 const char *shell_capture(struct shell *shell, const struct statement *statement, const char *input)
@@ -83,11 +83,6 @@ static void walk_pipeline(struct shell *shell, const struct statement *pipeline,
 	shell->forks--;
 }
 
-static const char *command_name(struct shell *shell, const struct statement *statement)
-{
-	return statement->kind == STATEMENT_SIMPLE ? word_literal(shell->unit->region, statement->words) ?: "" : "";
-}
-
 static bool is_endless(struct shell *shell, const struct statement *loop)
 {
 	const struct statement *test = loop->kind == STATEMENT_WHILE ? loop->children->children : NULL;
@@ -97,7 +92,8 @@ static bool is_endless(struct shell *shell, const struct statement *loop)
 		return header && !header[strspn(header, "; ")];
 	if (test->kind == STATEMENT_WORDS && test->words && !test->words->next)
 		return text_equal(word_literal(shell->unit->region, test->words), "1");
-	return word_listed(command_name(shell, test), text_equal(loop->name, "until") ? "false" : "true :");
+	return test->kind == STATEMENT_SIMPLE && word_listed(word_literal(shell->unit->region, test->words) ?: "",
+							     text_equal(loop->name, "until") ? "false" : "true :");
 }
 
 /* An endless loop that does nothing but start jobs. */
@@ -148,7 +144,7 @@ static void walk_function(struct shell *shell, struct shell_function *function, 
 	shell_walk(shell, function->body, input, out);
 	function->running = false;
 	shell->guards = guards;
-	shell_restore_locals(shell, locals);
+	shell_roll_back(&shell->locals, locals);
 }
 
 void shell_call_function(const struct call *call, struct shell_function *function)
@@ -173,7 +169,7 @@ void shell_call_function(const struct call *call, struct shell_function *functio
 	shell->calls--;
 }
 
-static void define_function(struct shell *shell, const struct statement *definition)
+static void define_function(struct shell *shell, const struct statement *definition, const char *input, struct buf *out)
 {
 	struct shell_function *function = REGION_NEW(shell->unit->region, struct shell_function);
 	const struct change *changes = shell->changes;
@@ -189,47 +185,32 @@ static void define_function(struct shell *shell, const struct statement *definit
 	shell->file_space = file_space;
 	shell->deferred--;
 	leave_block(shell, outer);
-	shell_undo(shell, changes);
+	shell_roll_back(&shell->changes, changes);
 }
 
-static void walk_branches(struct shell *shell, const struct statement *statement, const char *input, struct buf *out)
+static void walk_children(struct shell *shell, const struct statement *statement, const char *input, struct buf *out)
 {
-	shell_walk(shell, statement->children, input, out);
-	for (const struct statement *branch = statement->children->next; branch; branch = branch->next)
-		walk_maybe(shell, branch, input, out);
-	if (statement->kind == STATEMENT_WHILE && statement->children->next)
+	for (const struct statement *child = statement->children; child; child = child->next)
+		if (statement->kind == STATEMENT_SEQUENCE || child == statement->children)
+			shell_walk(shell, child, input, out);
+		else
+			walk_maybe(shell, child, input, out);
+	if (statement->kind == STATEMENT_WHILE && statement->children && statement->children->next)
 		check_loop(shell, statement, statement->children->next);
 }
 
-static void walk_kind(struct shell *shell, const struct statement *statement, const char *input, struct buf *out)
+static void walk_parentheses(struct shell *shell, const struct statement *statement, const char *input, struct buf *out)
 {
-	switch (statement->kind) {
-	case STATEMENT_SIMPLE:
-	case STATEMENT_WORDS:
-		shell_walk_simple(shell, statement, input, out);
-		break;
-	case STATEMENT_SEQUENCE:
-		for (const struct statement *child = statement->children; child; child = child->next)
-			shell_walk(shell, child, input, out);
-		break;
-	case STATEMENT_PIPELINE:
-		walk_pipeline(shell, statement, input, out);
-		break;
-	case STATEMENT_SUBSHELL:
-		walk_subshell(shell, statement->children, input, out);
-		break;
-	case STATEMENT_BRANCHES:
-	case STATEMENT_WHILE:
-		walk_branches(shell, statement, input, out);
-		break;
-	case STATEMENT_FOR:
-		walk_for(shell, statement, input, out);
-		break;
-	case STATEMENT_FUNCTION:
-		define_function(shell, statement);
-		break;
-	}
+	walk_subshell(shell, statement->children, input, out);
 }
+
+static void (*const walkers[])(struct shell *shell, const struct statement *, const char *input, struct buf *out) = {
+	[STATEMENT_SIMPLE] = shell_walk_simple,	 [STATEMENT_WORDS] = shell_walk_simple,
+	[STATEMENT_SEQUENCE] = walk_children,	 [STATEMENT_BRANCHES] = walk_children,
+	[STATEMENT_WHILE] = walk_children,	 [STATEMENT_PIPELINE] = walk_pipeline,
+	[STATEMENT_SUBSHELL] = walk_parentheses, [STATEMENT_FOR] = walk_for,
+	[STATEMENT_FUNCTION] = define_function,
+};
 
 void shell_walk(struct shell *shell, const struct statement *statement, const char *input, struct buf *out)
 {
@@ -243,10 +224,8 @@ void shell_walk(struct shell *shell, const struct statement *statement, const ch
 	shell->forks += statement->background;
 
 	struct redirection redirection = redirection_apply(shell, statement, input);
-	walk_kind(shell, statement, redirection.input,
-		  redirection.file || redirection.sends ? &written
-		  : redirection.diverts			? NULL
-							: out);
+	out = redirection.file || redirection.sends ? &written : redirection.diverts ? NULL : out;
+	walkers[statement->kind](shell, statement, redirection.input, out);
 	if (redirection.sends && strchr(buf_text(&written), *HOLE_SECRET))
 		unit_report(shell->unit, RULE_SEND_SECRETS, statement->at, "a redirection to a socket");
 	if (redirection.file)

@@ -2,11 +2,12 @@
 
 #include "validator/shell/builder.h"
 
-void builder_start(struct builder *builder, struct parser *parser)
+struct builder builder_start(struct parser *parser)
 {
-	*builder = (struct builder){ .parser = parser, .word = PARSER_NEW(parser, word) };
-	builder->word->at = parser_place(parser);
-	builder->tail = &builder->word->parts;
+	struct word *word = PARSER_NEW(parser, word);
+
+	word->at = parser_place(parser);
+	return (struct builder){ parser, word, &word->parts };
 }
 
 static struct part *link_part(struct builder *builder, enum part_kind kind, bool quoted)
@@ -55,14 +56,6 @@ static void take_byte(struct builder *builder, bool quoted)
 	builder_add_text(builder, builder->parser->text + builder->parser->at++, 1, quoted);
 }
 
-static void fail_unclosed(struct parser *parser, uint32_t start, char closer)
-{
-	AUTO_FREE char *message = xasprintf("unexpected EOF while looking for matching `%c'", closer);
-
-	parser->at = parser->failed ? parser->at : start;
-	parser_fail(parser, message);
-}
-
 static void read_backslash(struct builder *builder, enum quoting quoting)
 {
 	struct parser *parser = builder->parser;
@@ -83,7 +76,7 @@ static void read_single_quotes(struct builder *builder, enum quoting quoting)
 	const char *start = parser->text + parser->at + 1, *end = memchr(start, '\'', parser->end - parser->at - 1);
 
 	if (!end) {
-		fail_unclosed(parser, parser->at, '\'');
+		parser_fail_unclosed(parser, parser->at, '\'');
 		return;
 	}
 	parser->at = (uint32_t)(end + 1 - parser->text);
@@ -97,6 +90,21 @@ static void read_single_quotes(struct builder *builder, enum quoting quoting)
 	flush_text(builder);
 	for (*builder->tail = parse_template(&inside)->parts; *builder->tail;)
 		builder->tail = &(*builder->tail)->next;
+}
+
+static void read_piece(struct builder *builder, enum quoting quoting, bool quotes_apply);
+
+static void read_double_quotes(struct builder *builder)
+{
+	struct parser *parser = builder->parser;
+	uint32_t start = parser->at++;
+
+	if (parser_peek(parser) == '"')
+		builder_add_text(builder, "", 0, true);
+	while (parser_peek(parser) && parser_peek(parser) != '"')
+		read_piece(builder, DOUBLE_QUOTED, false);
+	if (!parser_accept(parser, "\""))
+		parser_fail_unclosed(parser, start, '"');
 }
 
 /* One byte, quotation or expansion. */
@@ -121,20 +129,7 @@ static void read_piece(struct builder *builder, enum quoting quoting, bool quote
 		take_byte(builder, quoting != UNQUOTED);
 }
 
-void read_double_quotes(struct builder *builder)
-{
-	struct parser *parser = builder->parser;
-	uint32_t start = parser->at++;
-
-	if (parser_peek(parser) == '"')
-		builder_add_text(builder, "", 0, true);
-	while (parser_peek(parser) && parser_peek(parser) != '"')
-		read_piece(builder, DOUBLE_QUOTED, false);
-	if (!parser_accept(parser, "\""))
-		fail_unclosed(parser, start, '"');
-}
-
-void read_enclosed(struct builder *builder, char opener, char closer, enum quoting quoting)
+static void read_enclosed(struct builder *builder, char opener, char closer, enum quoting quoting)
 {
 	struct parser *parser = builder->parser;
 	uint32_t start = parser->at, open = 0;
@@ -144,23 +139,21 @@ void read_enclosed(struct builder *builder, char opener, char closer, enum quoti
 		read_piece(builder, quoting, true);
 	}
 	if (!parser_accept(parser, (char[]){ closer, '\0' }))
-		fail_unclosed(parser, start, closer);
+		parser_fail_unclosed(parser, start, closer);
 }
 
 struct word *parse_enclosed(struct parser *parser, char opener, char closer, enum quoting quoting)
 {
-	struct builder builder;
+	struct builder builder = builder_start(parser);
 
-	builder_start(&builder, parser);
 	read_enclosed(&builder, opener, closer, quoting);
 	return builder_finish(&builder);
 }
 
 struct word *parse_template(struct parser *parser)
 {
-	struct builder builder;
+	struct builder builder = builder_start(parser);
 
-	builder_start(&builder, parser);
 	while (parser_peek(parser))
 		read_piece(&builder, IN_TEMPLATE, false);
 	return builder_finish(&builder);
@@ -187,8 +180,7 @@ static void read_elements(struct parser *parser, struct word *array)
 		*tail = parse_word(parser, WORD_ELEMENT);
 		tail = &(*tail)->next;
 	}
-	if (!parser_accept(parser, ")"))
-		parser_fail_unexpected(parser);
+	parser_require(parser, parser_accept(parser, ")"));
 }
 
 /* Reads the start of a word. If that is `name=` or the like, the word becomes the value. */
@@ -234,9 +226,8 @@ static bool opens_pattern_group(const struct builder *builder)
 
 struct word *parse_word(struct parser *parser, enum word_place place)
 {
-	struct builder builder;
+	struct builder builder = builder_start(parser);
 
-	builder_start(&builder, parser);
 	if (place == WORD_LEADING || place == WORD_DECLARED)
 		read_assignment(&builder, place);
 	if (place == WORD_ELEMENT && parser_peek(parser) == '[')

@@ -66,27 +66,24 @@ static struct fields skip_assignments(const struct call *call, struct fields wor
 
 static void run_wrapped(const struct call *call, const struct wrapper *wrapper)
 {
-	struct options options = options_read(
-		call, (struct option_syntax){ wrapper->letters, wrapper->words, wrapper->wrapping != RUNS_OPTION });
-	struct fields rest = skip_assignments(call, fields_from(options.operands, wrapper->skipped));
-	const char *line = wrapper->words && word_listed("command", wrapper->words)
-				   ? option_value(&options, "c", "command")
-				   : NULL;
+	struct fields rest = skip_assignments(call, fields_from(call->operands, wrapper->skipped));
+	const char *line =
+		wrapper->words && word_listed("command", wrapper->words) ? option_value(call, "c", "command") : NULL;
 	const char *folder = word_listed(call->name, "env sudo")
-				     ? option_value(&options, *call->name == 'e' ? "C" : "D", "chdir")
+				     ? option_value(call, *call->name == 'e' ? "C" : "D", "chdir")
 				     : NULL;
 	const struct change *locals = call->shell->locals;
 
 	if (rest.count > 1 && word_listed(rest.items[0], "-c --command"))
 		line = rest.items[1];
-	if (text_equal(call->name, "env") && option_value(&options, "S", "split-string"))
-		line = region_join(call->shell->unit->region, option_value(&options, "S", "split-string"), " ",
+	if (text_equal(call->name, "env") && option_value(call, "S", "split-string"))
+		line = region_join(call->shell->unit->region, option_value(call, "S", "split-string"), " ",
 				   fields_join(call->shell, rest, " "));
 	if (folder) {
 		shell_make_local(call->shell, "PWD");
 		shell_set_text(call->shell, "PWD", shell_path(call->shell, folder));
 	}
-	if (text_equal(call->name, "command") && option_value(&options, "vV", NULL))
+	if (text_equal(call->name, "command") && option_value(call, "vV", NULL))
 		command_name_path(call);
 	else if (line)
 		run_code(call, line, CODE_NOW);
@@ -95,14 +92,14 @@ static void run_wrapped(const struct call *call, const struct wrapper *wrapper)
 	else if (rest.count && wrapper->wrapping != RUNS_OPTION)
 		shell_run(call, rest, true);
 	else if (wrapper->wrapping != RUNS_WORDS &&
-		 !(wrapper->rule == RULE_NETWORK && option_value(&options, "GNOW", NULL)))
+		 !(wrapper->rule == RULE_NETWORK && option_value(call, "GNOW", NULL)))
 		run_input(call);
 	else if (text_equal(call->name, "env"))
 		shell_run(call, (struct fields){ (const char *[]){ "printenv" }, 1 }, true);
 	else if (text_equal(call->name, "exec") && call->input)
 		shell_define(call->shell, NAMES_DESCRIPTOR, "0", call->input);
 	if (folder)
-		shell_restore_locals(call->shell, locals);
+		shell_roll_back(&call->shell->locals, locals);
 	if (wrapper->rule == RULE_NETWORK) {
 		call_send(call, call->input);
 		shell_emit(call->out, HOLE_DOWNLOAD);
@@ -128,14 +125,17 @@ static void run_somewhere(const struct call *call, const struct wrapper *wrapper
 
 bool command_wrapper(const struct call *call)
 {
-	for (size_t i = 0; i < COUNT_OF(wrappers); i++) {
-		if (word_listed(call->name, wrappers[i].names)) {
-			call_report(call, wrappers[i].rule);
-			(wrappers[i].wrapping == RUNS_SOMEWHERE ? run_somewhere : run_wrapped)(call, &wrappers[i]);
-			return true;
-		}
-	}
-	return false;
+	const struct wrapper *row = wrappers;
+
+	while (!word_listed(call->name, row->names))
+		if (++row == wrappers + COUNT_OF(wrappers))
+			return false;
+
+	struct call sorted = call_with_options(
+		call, (struct option_syntax){ row->letters, row->words, row->wrapping != RUNS_OPTION });
+	call_report(call, row->rule);
+	(row->wrapping == RUNS_SOMEWHERE ? run_somewhere : run_wrapped)(&sorted, row);
+	return true;
 }
 
 /* Runs the command with `item` wherever the placeholder is. */
@@ -144,37 +144,27 @@ static void run_with(const struct call *call, struct fields command, const char 
 	struct call running = *call;
 	struct fields words = { 0 };
 
-	for (size_t i = 0; i < command.count; i++) {
-		AUTO_BUF struct buf word = { 0 };
-		const char *rest = command.items[i];
-
-		for (const char *found; (found = strstr(rest, placeholder)); rest = found + strlen(placeholder)) {
-			buf_append(&word, rest, (size_t)(found - rest));
-			buf_puts(&word, item);
-		}
-		buf_puts(&word, rest);
-		fields_add(call->shell, &words, region_text(call->shell->unit->region, &word));
-	}
+	for (size_t i = 0; i < command.count; i++)
+		fields_add(call->shell, &words,
+			   region_replace(call->shell->unit->region, command.items[i], placeholder, item, SIZE_MAX));
 	running.input = NULL;
 	shell_run(&running, words, true);
 }
 
 void command_xargs(const struct call *call)
 {
-	struct options options = options_read(
-		call, (struct option_syntax){ "adEIjLnPs", "arg-file delimiter max-args max-procs jobs", true });
-	const char *placeholder = option_value(&options, "Ii", "replace"), *input = call->input ?: HOLE;
+	const char *placeholder = option_value(call, "Ii", "replace"), *input = call->input ?: HOLE;
 	struct fields command = { 0 };
 	AUTO_STRV struct strv items = { 0 };
 	size_t i = 0;
 
-	for (; i < options.operands.count && !text_equal(options.operands.items[i], ":::"); i++) {
-		fields_add(call->shell, &command, options.operands.items[i]);
-		placeholder = placeholder ?: strstr(options.operands.items[i], "{}") ? "{}" : NULL;
+	for (; i < call->operands.count && !text_equal(call->operands.items[i], ":::"); i++) {
+		fields_add(call->shell, &command, call->operands.items[i]);
+		placeholder = placeholder ?: strstr(call->operands.items[i], "{}") ? "{}" : NULL;
 	}
-	if (i < options.operands.count)
-		input = fields_join(call->shell, fields_from(options.operands, i + 1), "\n");
-	strv_split(&items, input, placeholder || option_value(&options, "0d", "null") ? "\n" : " \t\n");
+	if (i < call->operands.count)
+		input = fields_join(call->shell, fields_from(call->operands, i + 1), "\n");
+	strv_split(&items, input, placeholder || option_value(call, "0d", "null") ? "\n" : " \t\n");
 	if (command.count == 0) {
 		shell_emit(call->out, input);
 	} else if (placeholder) {
@@ -190,15 +180,13 @@ void command_xargs(const struct call *call)
 
 static void find_in(const struct call *call, const char *start, struct fields expression)
 {
+	static const char tests[] = "-*name -*path -*regex -[acm]time -[acm]min -newer* -size -user -perm";
 	bool filtered = false, acts = false;
 
-	for (size_t i = 0; i + 1 < expression.count; i++)
-		if (word_matches(expression.items[i],
-				 "-*name -*path -*regex -[acm]time -[acm]min -newer* -size -user -perm") &&
-		    !text_equal(expression.items[i + 1], "*"))
-			filtered = true;
-	for (size_t i = 0; i < expression.count; i++)
-		filtered = filtered || word_listed(expression.items[i], "-empty -xtype");
+	for (size_t i = 0; !filtered && i < expression.count; i++)
+		filtered = word_matches(expression.items[i], tests)
+				   ? i + 1 < expression.count && !text_equal(expression.items[i + 1], "*")
+				   : word_listed(expression.items[i], "-empty -xtype");
 
 	/* With nothing to narrow it, it reaches all that is there. */
 	const char *found = region_join(call->shell->unit->region, start, filtered ? "/" HOLE : "/*", "");
@@ -214,10 +202,8 @@ static void find_in(const struct call *call, const char *start, struct fields ex
 		run_with(call, command, "{}", found);
 		acts = true;
 	}
-	if (!acts) {
-		shell_emit(call->out, found);
-		shell_emit(call->out, "\n");
-	}
+	if (!acts)
+		shell_emit(call->out, region_join(call->shell->unit->region, found, "\n", ""));
 }
 
 void command_find(const struct call *call)

@@ -137,7 +137,7 @@ static const struct value *call_symbol(struct flow *flow, const struct node *cal
 		break;
 	}
 	if (row->behaviour >= PARENT_PATH)
-		return row->behaviour >= JOIN_PATH ? fold_call(flow, call, row) : path_call(flow, call, row->behaviour);
+		return fold_call(flow, call, row);
 	if (text_equal(function->text, "type") && node_is_called(call) &&
 	    value_has(argument_value(flow, call, 0, ""), ATOM_FUNCTION) && call->last->first->kind == NODE_FUNCTION)
 		return symbol_global(&flow->values, "types.FunctionType");

@@ -1,7 +1,5 @@
 #include "validator/tree/flow.h"
 
-#include <stdio.h>
-
 #define MOST_PASSES 24
 #define DEEPEST_PATTERN 32
 
@@ -12,10 +10,8 @@ static const struct value *key_of(struct flow *flow, const struct node *key)
 	return key->value;
 }
 
-static void assign(struct flow *flow, const struct node *pattern, const struct value *value, int depth);
-
 /* `{a, b: c, d = 1, ...rest}` */
-static void assign_property(struct flow *flow, const struct node *part, const struct value *owner, int depth)
+static void assign_property(struct flow *flow, const struct node *part, const struct value *owner)
 {
 	const struct node *key = part->kind == NODE_NAME ? part : part->first;
 
@@ -23,19 +19,20 @@ static void assign_property(struct flow *flow, const struct node *part, const st
 		owner = flow_member_named(flow, part, owner, key_of(flow, key));
 		flow_mention(flow, part, owner);
 	}
-	assign(flow, part->kind == NODE_PAIR ? part->last : part, owner, depth);
+	flow_assign(flow, part->kind == NODE_PAIR ? part->last : part, owner);
 }
 
-static void assign(struct flow *flow, const struct node *pattern, const struct value *value, int depth)
+void flow_assign(struct flow *flow, const struct node *pattern, const struct value *value)
 {
 	long position = 0;
 
 	if (!pattern)
 		return;
-	if (++depth > DEEPEST_PATTERN) {
+	if (flow->pattern_depth >= DEEPEST_PATTERN) {
 		unit_doubt(flow->unit, pattern->start, "a pattern is nested too deeply to follow");
 		return;
 	}
+	flow->pattern_depth++;
 	switch (pattern->kind) {
 	case NODE_NAME:
 		variable_write(flow, pattern, value);
@@ -51,15 +48,14 @@ static void assign(struct flow *flow, const struct node *pattern, const struct v
 		flow_escape(flow, pattern, value);
 		break;
 	case NODE_DEFAULT:
-		assign(flow, pattern->first,
-		       pattern->last && pattern->last != pattern->first && pattern->last->role != ROLE_TYPE
-			       ? JOIN(flow, value, pattern->last->value)
-			       : value,
-		       depth);
+		flow_assign(flow, pattern->first,
+			    pattern->last && pattern->last != pattern->first && pattern->last->role != ROLE_TYPE
+				    ? JOIN(flow, value, pattern->last->value)
+				    : value);
 		break;
 	case NODE_PASS:
 	case NODE_SPREAD:
-		assign(flow, pattern->first, value, depth);
+		flow_assign(flow, pattern->first, value);
 		break;
 	case NODE_LIST:
 		/* In Python, `(a) = b` is `a = b`. */
@@ -68,24 +64,20 @@ static void assign(struct flow *flow, const struct node *pattern, const struct v
 		for (const struct node *part = pattern->first; part; part = part->next) {
 			/* After a spread, or one of JavaScript's gaps, the position is not certain. */
 			position = part->kind == NODE_SPREAD || flow->dialect->index_is_member ? -1 : position;
-			assign(flow, part,
-			       part->kind == NODE_SPREAD ? flow->values.unknown : fold_items(flow, value, position),
-			       depth);
+			flow_assign(flow, part,
+				    part->kind == NODE_SPREAD ? flow->values.unknown
+							      : fold_items(flow, value, position));
 			position += position >= 0;
 		}
 		break;
 	case NODE_OBJECT:
 		for (const struct node *part = pattern->first; part; part = part->next)
-			assign_property(flow, part, value, depth);
+			assign_property(flow, part, value);
 		break;
 	default:
 		flow_escape(flow, pattern, value);
 	}
-}
-
-void flow_assign(struct flow *flow, const struct node *pattern, const struct value *value)
-{
-	assign(flow, pattern, value, 0);
+	flow->pattern_depth--;
 }
 
 void flow_open(struct flow *flow, const struct node *at, const struct value *modules)
@@ -106,7 +98,7 @@ void flow_open(struct flow *flow, const struct node *at, const struct value *mod
 static const struct value *evaluate_literal(struct flow *flow, const struct node *node)
 {
 	AUTO_BUF struct buf text = { 0 };
-	char digits[24], *end;
+	char *end;
 
 	if (node->kind == NODE_FRAGMENT) {
 		flow->dialect->unescape(flow, node, &text);
@@ -116,8 +108,7 @@ static const struct value *evaluate_literal(struct flow *flow, const struct node
 	long number = strtol(flow->unit->text + node->start, &end, 0);
 	if (end != flow->unit->text + node->end || number > INT32_MAX)
 		return value_make(&flow->values, ATOM_NUMBER, HOLE_LOCAL);
-	snprintf(digits, sizeof digits, "%ld", number);
-	return value_make(&flow->values, ATOM_NUMBER, digits);
+	return value_of_number(&flow->values, number);
 }
 
 static const struct value *evaluate_string(struct flow *flow, const struct node *node)

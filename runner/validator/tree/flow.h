@@ -68,7 +68,7 @@ struct dialect {
 	void (*declare)(struct flow *flow, struct node *node);
 
 	/* Appends a name that is not plain ASCII, as the interpreter reads it. */
-	void (*spell)(struct buf *out, const char *name);
+	void (*spell)(struct buf *out, const char *name, size_t length);
 
 	/* Appends what a fragment of a string stands for. */
 	void (*unescape)(struct flow *flow, const struct node *fragment, struct buf *out);
@@ -100,13 +100,14 @@ struct flow {
 	const struct node *embedding; /* the call whose text is being judged as code */
 	bool has_secrets;	      /* until then, secrets.c has nothing to follow */
 	bool has_open_names;	      /* `import *` or `with` may define any name */
-	int pass;
+	int pass, pattern_depth;
 	bool changed;
 };
 
 void flow_analyse(struct unit *unit, const struct dialect *dialect, struct node *root);
 
 #define JOIN(flow, first, second) value_join(&(flow)->values, (first), (second))
+#define VARIABLE_ENTRY(flow, space, name) dict_put(&(flow)->variables, (flow)->unit->region, (uintptr_t)(space), (name))
 
 /* The value of a node that may be NULL or not yet known; never empty. */
 static inline const struct value *flow_value(const struct flow *flow, const struct node *node)
@@ -118,10 +119,14 @@ static inline const struct value *flow_value(const struct flow *flow, const stru
 /* Gives every node its scope and every name its variable. Returns false if scopes nest too deeply. */
 bool scopes_build(struct flow *flow, struct node *root);
 
+/* The new scope holds all of the node's children, until the caller says otherwise. */
 struct scope *scope_open(struct flow *flow, const struct node *node, enum scope_kind kind);
 
 /* Makes `pattern` (or NULL) a target that is written at the end of `writer`, and holds to the end of `span`. */
 void scope_bind(struct node *pattern, enum store store, const struct node *writer, const struct node *span);
+
+/* The same for one that is given a value that we cannot see. */
+void scope_bind_parameter(struct node *pattern, const struct node *span);
 
 /* Python's `global` and `nonlocal`. */
 void scope_share(struct flow *flow, const struct node *name, bool global);
@@ -218,7 +223,7 @@ const struct value *fold_method(struct flow *flow, const struct node *call, cons
 				const char *method);
 
 /* --- paths.c --- */
-const struct value *path_call(struct flow *flow, const struct node *call, enum behaviour behaviour);
+const struct value *path_apply(struct flow *flow, enum behaviour behaviour, const char *path);
 
 /* Each gives NULL for what yields no path. */
 const struct value *path_member(struct flow *flow, const struct atom *owner, const char *name);

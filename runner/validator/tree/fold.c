@@ -1,6 +1,5 @@
 /* Constant expressions: the ways in which code spells a name or a path without writing it down. */
 #include <ctype.h>
-#include <stdio.h>
 
 #include "validator/tree/flow.h"
 
@@ -77,15 +76,11 @@ const struct value *fold_altered(struct flow *flow, const struct atom *atom)
 
 static const struct value *combine(struct flow *flow, char op, const struct atom *a, const struct atom *b)
 {
-	char digits[24];
-
 	if (a->kind == ATOM_NUMBER && b->kind == ATOM_NUMBER && is_known(a->text) && is_known(b->text) &&
 	    (op == '+' || op == '-')) {
 		long number = strtol(a->text, NULL, 10) + (op == '+' ? 1 : -1) * strtol(b->text, NULL, 10);
 
-		snprintf(digits, sizeof digits, "%ld", number);
-		return labs(number) <= INT32_MAX ? value_make(&flow->values, ATOM_NUMBER, digits)
-						 : flow->values.unknown;
+		return labs(number) <= INT32_MAX ? value_of_number(&flow->values, number) : flow->values.unknown;
 	}
 	if (op == '/' && (a->kind == ATOM_PATH || b->kind == ATOM_PATH || b->kind == ATOM_TEXT))
 		return concatenate(flow, atom_text(a), "/", atom_text(b), ATOM_PATH);
@@ -288,18 +283,24 @@ const struct value *fold_method(struct flow *flow, const struct node *call, cons
 	return results;
 }
 
+static const struct value *apply(struct flow *flow, enum behaviour behaviour, const struct atom *given)
+{
+	if (behaviour != DECODE)
+		return behaviour == REVERSE ? reverse(flow, given) : path_apply(flow, behaviour, atom_text(given));
+	/* A constant that has to be decoded is hidden on purpose. It is not worked out, but taken for the worst. */
+	return given->kind >= ATOM_TEXT && !strchr(given->text, *HOLE)
+		       ? value_make(&flow->values, ATOM_TEXT, HOLE_ALTERED)
+		       : flow->values.unknown;
+}
+
 const struct value *fold_call(struct flow *flow, const struct node *call, const struct symbol_row *row)
 {
+	const char *keywords = row->behaviour < JOIN_PATH ? "path top pathname" : "";
 	const struct value *results = NULL;
 
 	if (row->behaviour == JOIN_PATH)
 		return join_arguments(flow, call, value_make(&flow->values, ATOM_PATH, ""), "/", ATOM_PATH);
-	/* A constant that has to be decoded is hidden on purpose. It is not worked out, but taken for the worst. */
-	value_foreach (each, flow_value(flow, call_argument(flow, call, 0, "")))
-		results = JOIN(flow, results,
-			       row->behaviour == REVERSE ? reverse(flow, each->atom)
-			       : each->atom->kind >= ATOM_TEXT && !strchr(each->atom->text, *HOLE)
-				       ? value_make(&flow->values, ATOM_TEXT, HOLE_ALTERED)
-				       : flow->values.unknown);
+	value_foreach (each, flow_value(flow, call_argument(flow, call, 0, keywords)))
+		results = JOIN(flow, results, apply(flow, row->behaviour, each->atom));
 	return results;
 }

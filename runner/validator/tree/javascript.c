@@ -59,38 +59,20 @@ static const struct node_type types[] = {
 static const char common_methods[] =
 	"constructor toString valueOf hasOwnProperty map filter forEach reduce sort slice concat join push find call apply bind then";
 
-static void bind_parameter(struct node *pattern, const struct node *span)
-{
-	if (!pattern)
-		return;
-	scope_bind(pattern, STORE_LOCAL, pattern, span);
-	pattern->opaque = true;
-}
-
 static void declare_definition(struct flow *flow, struct node *node)
 {
-	struct scope *inner = scope_open(flow, node, node->kind == NODE_FUNCTION ? SCOPE_FUNCTION : SCOPE_BLOCK);
-
+	scope_open(flow, node, node->kind == NODE_FUNCTION ? SCOPE_FUNCTION : SCOPE_BLOCK);
 	for (struct node *child = node->first; child; child = child->next) {
 		bool is_name = child->role == ROLE_NAME && child->kind == NODE_NAME;
 
 		if (is_name)
 			scope_bind(child, STORE_LOCAL, node, node->span);
 		if (child->role == ROLE_PARAMETER)
-			bind_parameter(child, node);
+			scope_bind_parameter(child, node);
 		/* A computed key is worked out around its method, and a declaration is named there. */
-		if (!node_is(child, "computed_property_name") && !(is_name && (node->traits & DECLARES)))
-			child->scope = inner;
+		if (node_is(child, "computed_property_name") || (is_name && (node->traits & DECLARES)))
+			child->scope = node->scope;
 	}
-}
-
-static void declare_block(struct flow *flow, struct node *node)
-{
-	struct scope *inner = scope_open(flow, node, node->parent->kind == NODE_FUNCTION ? SCOPE_BODY : SCOPE_BLOCK);
-
-	for (struct node *child = node->first; child; child = child->next)
-		child->scope = inner;
-	bind_parameter(node_child(node, ROLE_PARAMETER), node);
 }
 
 static bool is_imported_name(const struct node *name)
@@ -170,43 +152,33 @@ static void declare(struct flow *flow, struct node *node)
 	if (node->kind == NODE_STRING && text_starts_with(flow->unit->text + node->start, "```") &&
 	    starts_line(flow->unit, node->start))
 		unit_reject(flow->unit, node->start, FENCE_MESSAGE);
-	if (node->traits & SCOPES)
-		declare_block(flow, node);
-	switch (node->kind) {
-	case NODE_FUNCTION:
-	case NODE_CLASS:
+	if (node->traits & SCOPES) {
+		scope_open(flow, node, node->parent->kind == NODE_FUNCTION ? SCOPE_BODY : SCOPE_BLOCK);
+		scope_bind_parameter(node_child(node, ROLE_PARAMETER), node);
+	}
+	if (node->kind == NODE_FUNCTION || node->kind == NODE_CLASS)
 		declare_definition(flow, node);
-		break;
-	case NODE_PARAMETERS:
-		for (struct node *parameter = node->first; parameter; parameter = parameter->next)
-			bind_parameter(parameter, node->parent);
-		break;
-	case NODE_ASSIGN:
-	case NODE_AUGMENT:
+	if (node->kind == NODE_IMPORT)
+		declare_import(node);
+	for (struct node *each = node->first; each && node->kind == NODE_PARAMETERS; each = each->next)
+		scope_bind_parameter(each, node->parent);
+	if (node->kind == NODE_ASSIGN || node->kind == NODE_AUGMENT)
 		scope_bind(node->first,
 			   !node_is(node, "variable_declarator") ? STORE_EXISTING
 			   : *node->parent->op			 ? STORE_LOCAL
 								 : STORE_HOISTED,
 			   node, node->first == node->last ? node : node->span);
-		break;
-	case NODE_EACH:
+	if (node->kind == NODE_EACH)
 		scope_bind(node_child(node, ROLE_LEFT),
 			   word_listed(node->op, "in of") ? STORE_EXISTING
 			   : text_equal(node->op, "var")  ? STORE_HOISTED
 							  : STORE_LOCAL,
 			   node_child(node, ROLE_RIGHT) ?: node, node_child(node, ROLE_BODY) ?: node);
-		break;
-	case NODE_IMPORT:
-		declare_import(node);
-		break;
-	default:
-		break;
-	}
 }
 
-static void append_unescaped(struct buf *out, const char *at, const char *end)
+static void append_unescaped(struct buf *out, const char *at, size_t length)
 {
-	while (at < end) {
+	for (const char *end = at + length; at < end;) {
 		if (*at != '\\') {
 			buf_putc(out, *at++);
 			continue;
@@ -221,14 +193,9 @@ static void append_unescaped(struct buf *out, const char *at, const char *end)
 	}
 }
 
-static void spell(struct buf *out, const char *name)
-{
-	append_unescaped(out, name, name + strlen(name));
-}
-
 static void unescape(struct flow *flow, const struct node *fragment, struct buf *out)
 {
-	append_unescaped(out, flow->unit->text + fragment->start, flow->unit->text + fragment->end);
+	append_unescaped(out, flow->unit->text + fragment->start, fragment->end - fragment->start);
 }
 
 static const struct value *import(struct flow *flow, const struct node *at, const char *module, const struct atom *call)
@@ -287,8 +254,7 @@ static bool is_global_this(const struct flow *flow, const struct node *node)
 		       (node->parent->kind != NODE_INDEX || node_is_called(node->parent));
 	if (function->parent->kind == NODE_PASS)
 		function = function->parent;
-	return function->parent->kind == NODE_CALL && function == function->parent->first &&
-	       !(function->parent->traits & CONSTRUCTS);
+	return node_is_called(function) && !(function->parent->traits & CONSTRUCTS);
 }
 
 static const struct value *evaluate(struct flow *flow, struct node *node)
@@ -313,9 +279,8 @@ static bool is_constructor_called(const struct node *at)
 {
 	const struct node *call = at->parent;
 
-	return call->kind == NODE_CALL && at == call->first && at->first && !node_is(at->first, "this") &&
-	       call->last->first &&
-	       (!(call->traits & CONSTRUCTS) || (call->parent->kind == NODE_CALL && call == call->parent->first));
+	return node_is_called(at) && at->first && !node_is(at->first, "this") && call->last->first &&
+	       (!(call->traits & CONSTRUCTS) || node_is_called(call));
 }
 
 static const struct value *member(struct flow *flow, const struct node *at, const struct atom *owner, const char *name)
@@ -396,7 +361,7 @@ void javascript_analyse(struct unit *unit)
 		.builtins =
 			"*Error *Array *Stream *Event *Controller *Observer Weak* Abort* Text*coder URL* Message* ArrayBuffer SharedArrayBuffer Atomics BigInt Blob Boolean BroadcastChannel Buffer DataView Date DOMException EventTarget File FinalizationRegistry FormData Function Headers Infinity Intl Iterator JSON Map Math NaN Number Object Promise Proxy Reflect RegExp Request Response Set String Symbol WebAssembly WebSocket __dirname __filename arguments atob await btoa clearImmediate clearInterval clearTimeout console crypto ??codeURI* escape eval exports fetch global globalThis isFinite isNaN module navigator parseFloat parseInt performance process queueMicrotask require setImmediate setInterval setTimeout structuredClone undefined unescape",
 		.declare = declare,
-		.spell = spell,
+		.spell = append_unescaped,
 		.unescape = unescape,
 		.evaluate = evaluate,
 		.member = member,

@@ -68,17 +68,11 @@ static void leave(struct unit *unit, const struct node *node)
 
 void tree_measure(struct unit *unit, struct node *root)
 {
-	for (struct node *node = root; node;) {
+	for (const struct node *node = root; node; node = node_following(node)) {
 		enter(unit, node);
-		if (node->first) {
-			node = node->first;
-			continue;
-		}
-		for (; node && !node->next; node = node->parent)
-			leave(unit, node);
-		if (node) {
-			leave(unit, node);
-			node = node->next;
-		}
+		/* A leaf ends there, and so does each node whose last child has ended. */
+		for (const struct node *ended = node->first ? NULL : node; ended;
+		     ended = ended->next ? NULL : ended->parent)
+			leave(unit, ended);
 	}
 }

@@ -93,16 +93,9 @@ static const struct value *member_of(struct flow *flow, const struct node *at, c
 
 	if (special)
 		return special;
-	switch (owner->kind) {
-	case ATOM_SYMBOL:
-		return member_of_symbol(flow, at, owner, name);
-	case ATOM_FOREIGN:
-	case ATOM_NETWORK:
-	case ATOM_PROCESS:
+	if (owner->kind == ATOM_FOREIGN || owner->kind == ATOM_NETWORK || owner->kind == ATOM_PROCESS)
 		return &owner->alone;
-	default:
-		return member_of_escaped(flow, name);
-	}
+	return owner->kind == ATOM_SYMBOL ? member_of_symbol(flow, at, owner, name) : member_of_escaped(flow, name);
 }
 
 const struct value *flow_member(struct flow *flow, const struct node *at, const struct value *owner, const char *name)

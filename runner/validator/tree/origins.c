@@ -12,7 +12,7 @@
 
 void field_write(struct flow *flow, const char *name, const struct value *value)
 {
-	struct dict_entry *entry = dict_put(&flow->variables, flow->unit->region, FIELDS, name, strlen(name));
+	struct dict_entry *entry = VARIABLE_ENTRY(flow, FIELDS, name);
 
 	entry->value = (void *)JOIN(flow, entry->value, value);
 }
@@ -58,15 +58,13 @@ static const struct value *trace_text(struct flow *flow, const struct node *node
 		return trace(flow, variable->source, depth + 1);
 	if (node->kind != NODE_STRING)
 		return node->value;
-	for (const struct node *part = node->first; part; part = part->next)
+	for (const struct node *part = node->first; part; part = part->next) {
+		bool is_plain = part->kind == NODE_INTERPOLATION && part->first == part->last;
+
 		if (part->kind != NODE_OTHER)
-			text = fold_concatenate(flow, text, "",
-						trace(flow,
-						      part->kind == NODE_INTERPOLATION && part->first == part->last
-							      ? part->first
-							      : part,
-						      depth + 1),
+			text = fold_concatenate(flow, text, "", trace(flow, is_plain ? part->first : part, depth + 1),
 						ATOM_TEXT);
+	}
 	return text;
 }
 

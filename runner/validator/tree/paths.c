@@ -34,7 +34,6 @@ const struct value *path_method(struct flow *flow, const struct node *call, cons
 				const char *method)
 {
 	const char *pattern = value_text(flow_value(flow, call_argument(flow, call, 0, "")));
-	AUTO_FREE char *below = NULL;
 
 	if (text_equal(method, "expanduser"))
 		return expand_home(flow, receiver->text);
@@ -42,11 +41,12 @@ const struct value *path_method(struct flow *flow, const struct node *call, cons
 		return make(flow, ATOM_WALK, receiver->text, "");
 	if (!word_listed(method, "iterdir glob rglob"))
 		return NULL;
-	below = xasprintf("%s/%s", receiver->text, *method == 'i' ? "*" : pattern);
+
+	AUTO_FREE char *below = xasprintf("%s/%s", receiver->text, *method == 'i' ? "*" : pattern);
 	return matches(flow, below);
 }
 
-static const struct value *apply(struct flow *flow, enum behaviour behaviour, const char *path)
+const struct value *path_apply(struct flow *flow, enum behaviour behaviour, const char *path)
 {
 	switch (behaviour) {
 	case PARENT_PATH:
@@ -69,18 +69,9 @@ const struct value *path_member(struct flow *flow, const struct atom *owner, con
 	if (owner->kind != ATOM_PATH && owner->kind != ATOM_TEXT)
 		return NULL;
 	if (text_equal(name, "parent"))
-		return apply(flow, PARENT_PATH, owner->text);
+		return path_apply(flow, PARENT_PATH, owner->text);
 	/* Of an entry of `os.scandir`, and of a temporary folder. */
 	return text_equal(name, "path") || (text_equal(name, "name") && text_equal(owner->text, "/tmp/" HOLE))
 		       ? &owner->alone
 		       : NULL;
-}
-
-const struct value *path_call(struct flow *flow, const struct node *call, enum behaviour behaviour)
-{
-	const struct value *results = NULL;
-
-	value_foreach (each, flow_value(flow, call_argument(flow, call, 0, "path top pathname")))
-		results = JOIN(flow, results, apply(flow, behaviour, atom_text(each->atom)));
-	return results;
 }

@@ -61,19 +61,17 @@ static const char passed_on[] =
 
 static void declare_definition(struct flow *flow, struct node *node)
 {
-	struct scope *inner = scope_open(flow, node, node->kind == NODE_CLASS ? SCOPE_CLASS : SCOPE_FUNCTION);
-
+	scope_open(flow, node, node->kind == NODE_CLASS ? SCOPE_CLASS : SCOPE_FUNCTION);
 	scope_bind(node_child(node, ROLE_NAME), STORE_LOCAL, node, node->span);
 	for (struct node *child = node->first; child; child = child->next)
-		if (child->role == ROLE_BODY || child->kind == NODE_PARAMETERS)
-			child->scope = inner;
+		if (child->role != ROLE_BODY && child->kind != NODE_PARAMETERS)
+			child->scope = node->scope;
 }
 
-static void declare_parameters(struct node *node)
+static void declare_parameters(struct flow *flow, struct node *node)
 {
 	for (struct node *parameter = node->first; parameter; parameter = parameter->next) {
-		scope_bind(parameter, STORE_LOCAL, parameter, node->parent);
-		parameter->opaque = true;
+		scope_bind_parameter(parameter, node->parent);
 		/* Defaults and annotations are worked out where the function is defined. */
 		for (struct node *part = parameter->kind == NODE_DEFAULT ? parameter->first : NULL;
 		     part && (part = part->next);)
@@ -83,14 +81,11 @@ static void declare_parameters(struct node *node)
 
 static void declare_comprehension(struct flow *flow, struct node *node)
 {
-	struct scope *inner = scope_open(flow, node, SCOPE_BLOCK);
 	struct node *first_source = NULL;
 
-	for (struct node *child = node->first; child; child = child->next) {
-		child->scope = inner;
-		if (child->kind == NODE_EACH && !first_source)
-			first_source = node_child(child, ROLE_RIGHT);
-	}
+	scope_open(flow, node, SCOPE_BLOCK);
+	for (struct node *child = node->first; child && !first_source; child = child->next)
+		first_source = child->kind == NODE_EACH ? node_child(child, ROLE_RIGHT) : NULL;
 	if (first_source)
 		first_source->scope = node->scope;
 }
@@ -107,7 +102,7 @@ static struct node *imported_name(const struct node *item)
 	return node_is(item, "aliased_import") ? item->last : item->first;
 }
 
-static void declare_import(struct node *node)
+static void declare_import(struct flow *flow, struct node *node)
 {
 	for (struct node *part = node->first; node_contains(node, part ? part->start : UINT32_MAX);
 	     part = node_following(part))
@@ -123,10 +118,8 @@ static void declare_import(struct node *node)
 
 static void declare_capture(struct node *name)
 {
-	if (!name || name->kind != NODE_NAME)
-		return;
-	scope_bind(name, STORE_LOCAL, name, name);
-	name->opaque = true;
+	if (name && name->kind == NODE_NAME)
+		scope_bind_parameter(name, name);
 }
 
 /* Mistakes that the grammar lets by, for when no interpreter is asked. */
@@ -171,52 +164,30 @@ static void declare_special(struct flow *flow, struct node *node)
 
 static void declare(struct flow *flow, struct node *node)
 {
-	switch (node->kind) {
-	case NODE_FUNCTION:
-	case NODE_CLASS:
-		declare_definition(flow, node);
-		break;
-	case NODE_PARAMETERS:
-		declare_parameters(node);
-		break;
-	case NODE_COMPREHENSION:
-		declare_comprehension(flow, node);
-		break;
-	case NODE_ASSIGN:
-	case NODE_AUGMENT:
-		/* `:=` binds outside its comprehension. A bare annotation binds nothing. */
-		if (node->first)
-			scope_bind(node->first, STORE_HOISTED, node,
-				   node->last->role == ROLE_TYPE ? node->first : node->span);
-		break;
-	case NODE_EACH:
+	static void (*const declarers[NODE_SPECIAL + 1])(struct flow * flow, struct node * node) = {
+		[NODE_FUNCTION] = declare_definition,	[NODE_CLASS] = declare_definition,
+		[NODE_PARAMETERS] = declare_parameters, [NODE_COMPREHENSION] = declare_comprehension,
+		[NODE_IMPORT] = declare_import,		[NODE_SPECIAL] = declare_special,
+	};
+	struct node *first = node->first;
+
+	if (declarers[node->kind])
+		declarers[node->kind](flow, node);
+	/* `:=` binds outside its comprehension. A bare annotation binds nothing. */
+	if (first && (node->kind == NODE_ASSIGN || node->kind == NODE_AUGMENT))
+		scope_bind(first, STORE_HOISTED, node, node->last->role == ROLE_TYPE ? first : node->span);
+	if (node->kind == NODE_EACH)
 		scope_bind(node_child(node, ROLE_LEFT), STORE_LOCAL, node_child(node, ROLE_RIGHT) ?: node,
 			   node_child(node, ROLE_BODY) ?: node->parent);
-		break;
-	case NODE_MEMBER:
-	case NODE_KEYWORD:
-		if (node->first)
-			(node->kind == NODE_MEMBER ? node->last : node->first)->kind = NODE_LABEL;
-		break;
-	case NODE_UNARY: /* see python_mask */
-		node->kind = flow->unit->text[node->start] == '*' ? NODE_SPREAD : NODE_UNARY;
-		break;
-	case NODE_CHOICE:
-		if (node->first && node->first->next)
-			node->first->next->role = ROLE_CONDITION;
-		break;
-	case NODE_IMPORT:
-		declare_import(node);
-		break;
-	case NODE_SPECIAL:
-		declare_special(flow, node);
-		break;
-	default:
-		break;
-	}
+	if (first && (node->kind == NODE_MEMBER || node->kind == NODE_KEYWORD))
+		(node->kind == NODE_MEMBER ? node->last : first)->kind = NODE_LABEL;
+	if (node->kind == NODE_UNARY && flow->unit->text[node->start] == '*') /* see python_mask */
+		node->kind = NODE_SPREAD;
+	if (node->kind == NODE_CHOICE && first && first->next)
+		first->next->role = ROLE_CONDITION;
 }
 
-static void spell(struct buf *out, const char *name)
+static void spell(struct buf *out, const char *name, size_t length)
 {
 	AUTO_FREE char *folded = (char *)utf8proc_NFKC((const utf8proc_uint8_t *)name);
 

@@ -37,11 +37,6 @@ struct masker {
 	bool stopped;
 };
 
-static void fail(struct masker *masker, uint32_t at, const char *message)
-{
-	unit_error(masker->unit, at, message);
-}
-
 static void cover(struct masker *masker, uint32_t count, char filler)
 {
 	for (; count > 0 && masker->at < masker->unit->length; count--)
@@ -56,7 +51,7 @@ static void push(struct masker *masker, struct context context)
 		masker->open[masker->open_count++] = context;
 		return;
 	}
-	fail(masker, context.start, "too many nested parentheses");
+	unit_error(masker->unit, context.start, "too many nested parentheses");
 	masker->stopped = true;
 }
 
@@ -90,7 +85,7 @@ static void step_string(struct masker *masker, const struct context *string)
 		masker->open_count--;
 		masker->last = *here;
 	} else if (*here == '\n' && !string->triple) {
-		fail(masker, string->start, "unterminated string literal");
+		unit_error(masker->unit, string->start, "unterminated string literal");
 		masker->open_count--;
 	} else if (*here == '\\' && string->formatted && !string->raw && text_starts_with(here, "\\N{")) {
 		cover(masker, (uint32_t)strcspn(here, "}\n'\"") + 1, '_');
@@ -103,38 +98,24 @@ static void step_string(struct masker *masker, const struct context *string)
 	}
 }
 
-static void step_format(struct masker *masker)
-{
-	char byte = masker->text[masker->at];
-
-	if (byte == '{') {
-		push(masker, (struct context){ IN_FIELD, .closer = '}' });
-	} else if (byte == '}') {
-		masker->at++;
-		masker->open_count--;
-	} else {
-		cover(masker, 1, '_');
-	}
-}
-
 static void check_indent(struct masker *masker, struct indent indent)
 {
 	const struct indent *current = &masker->indents[masker->indent_count];
 	bool deeper = indent.columns > current->columns;
 
 	if (deeper != (masker->last == ':'))
-		fail(masker, masker->at, deeper ? "unexpected indent" : "expected an indented block");
+		unit_error(masker->unit, masker->at, deeper ? "unexpected indent" : "expected an indented block");
 	if (deeper && masker->indent_count + 1 == MOST_INDENTS) {
-		fail(masker, masker->at, "too many levels of indentation");
+		unit_error(masker->unit, masker->at, "too many levels of indentation");
 		masker->stopped = true;
 		return;
 	}
 	while (indent.columns < current->columns)
 		current = &masker->indents[--masker->indent_count];
 	if (!deeper && indent.columns != current->columns)
-		fail(masker, masker->at, "unindent does not match any outer indentation level");
+		unit_error(masker->unit, masker->at, "unindent does not match any outer indentation level");
 	else if (deeper ? indent.characters <= current->characters : indent.characters != current->characters)
-		fail(masker, masker->at, "inconsistent use of tabs and spaces in indentation");
+		unit_error(masker->unit, masker->at, "inconsistent use of tabs and spaces in indentation");
 	if (deeper)
 		masker->indents[++masker->indent_count] = indent;
 }
@@ -162,8 +143,18 @@ static void close_bracket(struct masker *masker, const struct context *inner)
 	if (inner && inner->closer == masker->text[masker->at])
 		masker->open_count--;
 	else
-		fail(masker, masker->at, "this closing bracket matches no opening one");
+		unit_error(masker->unit, masker->at, "this closing bracket matches no opening one");
 	masker->at++;
+}
+
+static void step_format(struct masker *masker, const struct context *format)
+{
+	if (masker->text[masker->at] == '{')
+		push(masker, (struct context){ IN_FIELD, .closer = '}' });
+	else if (masker->text[masker->at] == '}')
+		close_bracket(masker, format);
+	else
+		cover(masker, 1, '_');
 }
 
 /* The word that ends at `*at`, but for blanks; `*at` moves to its start. */
@@ -225,7 +216,7 @@ static void step_code(struct masker *masker, struct context *inner)
 		if (text_starts_with(here, "```"))
 			unit_reject(masker->unit, masker->at, FENCE_MESSAGE);
 		if (*here == '`')
-			fail(masker, masker->at, "invalid syntax");
+			unit_error(masker->unit, masker->at, "invalid syntax");
 		if (inner ? inner->closer == ']' && strchr("*=", *here) : *here == '*')
 			mend(masker, inner);
 		if (*here == ':' && inner && inner->kind == IN_FIELD)
@@ -247,17 +238,17 @@ char *python_mask(struct unit *unit)
 		if (inner && inner->kind == IN_STRING)
 			step_string(&masker, inner);
 		else if (inner && inner->kind == IN_FORMAT)
-			step_format(&masker);
+			step_format(&masker, inner);
 		else
 			step_code(&masker, inner);
 	}
 	if (masker.open_count > 0 && !masker.stopped) {
 		const struct context *inner = &masker.open[masker.open_count - 1];
 
-		fail(&masker, inner->start,
-		     inner->kind == IN_STRING ? "unterminated string literal" : "this bracket was never closed");
+		unit_error(unit, inner->start,
+			   inner->kind == IN_STRING ? "unterminated string literal" : "this bracket was never closed");
 	} else if (masker.last == ':') {
-		fail(&masker, unit->length, "expected an indented block");
+		unit_error(unit, unit->length, "expected an indented block");
 	}
 	cover(&masker, unit->length, ' ');
 	return masker.mask;

@@ -18,7 +18,7 @@ const char *flow_spelling(struct flow *flow, const struct node *node)
 
 	for (const char *at = name; *at; at++) {
 		if (*at == '\\' || (*at & 0x80)) {
-			flow->dialect->spell(&read, name);
+			flow->dialect->spell(&read, name, strlen(name));
 			return region_text(flow->unit->region, &read);
 		}
 	}
@@ -30,6 +30,8 @@ struct scope *scope_open(struct flow *flow, const struct node *node, enum scope_
 	struct scope *scope = REGION_NEW(flow->unit->region, struct scope), *outer = node->scope;
 
 	*scope = (struct scope){ .kind = kind, .outer = outer, .function = scope, .node = node };
+	for (struct node *child = node->first; child; child = child->next)
+		child->scope = scope;
 	if (!outer)
 		return scope;
 	scope->depth = outer->depth + 1;
@@ -48,14 +50,9 @@ void scope_bind(struct node *pattern, enum store store, const struct node *write
 	pattern->span = span;
 }
 
-static struct dict_entry *entry_of(struct flow *flow, const struct scope *scope, const char *name)
-{
-	return dict_put(&flow->variables, flow->unit->region, (uintptr_t)scope, name, strlen(name));
-}
-
 static struct variable *declare(struct flow *flow, struct scope *scope, const char *name)
 {
-	struct dict_entry *entry = entry_of(flow, scope, name);
+	struct dict_entry *entry = VARIABLE_ENTRY(flow, scope, name);
 
 	if (!entry->value) {
 		struct variable *variable = REGION_NEW(flow->unit->region, struct variable);
@@ -70,10 +67,17 @@ static struct variable *declare(struct flow *flow, struct scope *scope, const ch
 	return entry->value;
 }
 
+void scope_bind_parameter(struct node *pattern, const struct node *span)
+{
+	scope_bind(pattern, STORE_LOCAL, pattern, span);
+	if (pattern)
+		pattern->opaque = true;
+}
+
 void scope_share(struct flow *flow, const struct node *name, bool global)
 {
 	if (name->scope != flow->module)
-		entry_of(flow, name->scope, flow_spelling(flow, name))->value =
+		VARIABLE_ENTRY(flow, name->scope, flow_spelling(flow, name))->value =
 			global ? &shared_with_module : &shared_with_outer;
 }
 
@@ -95,19 +99,10 @@ static bool is_written_part(const struct node *child)
 {
 	const struct node *pattern = child->parent;
 
-	switch (pattern->kind) {
-	case NODE_LIST:
-	case NODE_OBJECT:
-	case NODE_SPREAD:
-	case NODE_PASS:
-		return true;
-	case NODE_DEFAULT:
-		return child == pattern->first;
-	case NODE_PAIR:
-		return child == pattern->last;
-	default:
-		return false;
-	}
+	if (pattern->kind == NODE_DEFAULT || pattern->kind == NODE_PAIR)
+		return child == (pattern->kind == NODE_DEFAULT ? pattern->first : pattern->last);
+	return pattern->kind == NODE_LIST || pattern->kind == NODE_OBJECT || pattern->kind == NODE_SPREAD ||
+	       pattern->kind == NODE_PASS;
 }
 
 static const struct node *span_of_child(const struct node *node, const struct node *child)
@@ -227,9 +222,7 @@ static void note_use(struct flow *flow, struct node *name)
 	variable->shared = variable->shared || !at_home;
 	variable->last_write = MAX(variable->last_write, name->written_at);
 	if (name->span->kind == NODE_BLOCK && !variable->certain)
-		dict_put(&flow->variables, flow->unit->region, (uintptr_t)name->span, variable->name,
-			 strlen(variable->name))
-			->value = variable;
+		VARIABLE_ENTRY(flow, name->span, variable->name)->value = variable;
 
 	const struct node *span = span_bound(flow, name);
 	if (at_home && (!variable->home || span->end - span->start > variable->home->end - variable->home->start)) {

@@ -21,11 +21,7 @@ static void mark_target(struct flow *flow, const struct node *target)
 	while (target && target->kind == NODE_INDEX)
 		target = target->first;
 	if (target && target->kind == NODE_MEMBER && target->last) {
-		const char *name = flow_spelling(flow, target->last);
-
-		if (!TAKE_VALUE(
-			    dict_put(&flow->variables, flow->unit->region, SECRET_FIELDS, name, strlen(name))->value,
-			    flow))
+		if (!TAKE_VALUE(VARIABLE_ENTRY(flow, SECRET_FIELDS, flow_spelling(flow, target->last))->value, flow))
 			flow->changed = true;
 		target = flow->dialect->index_is_member || !is_own_object(target->first) ? target->first : NULL;
 	}

@@ -12,9 +12,9 @@
 
 static const struct symbol_row no_row = { 0 };
 
-static struct atom *intern(struct values *values, enum atom_kind kind, const char *text, size_t length)
+static struct atom *intern(struct values *values, enum atom_kind kind, const char *text)
 {
-	struct dict_entry *entry = dict_put(&values->atoms, values->unit->region, kind, text, length);
+	struct dict_entry *entry = dict_put(&values->atoms, values->unit->region, kind, text);
 
 	if (!entry->value) {
 		struct atom *atom = REGION_NEW(values->unit->region, struct atom);
@@ -27,16 +27,11 @@ static struct atom *intern(struct values *values, enum atom_kind kind, const cha
 
 const struct value *value_make(struct values *values, enum atom_kind kind, const char *text)
 {
-	size_t length = strnlen(text, LONGEST_TEXT + 1);
-	char cut[LONGEST_TEXT];
+	if (strnlen(text, LONGEST_TEXT + 1) <= LONGEST_TEXT)
+		return &intern(values, kind, text)->alone;
 
-	if (length <= LONGEST_TEXT)
-		return &intern(values, kind, text, length)->alone;
-	if (kind == ATOM_LIST)
-		return values->unknown;
-	memcpy(cut, text, sizeof cut);
-	cut[sizeof cut - 1] = *HOLE;
-	return &intern(values, kind, cut, sizeof cut)->alone;
+	AUTO_FREE char *cut = xasprintf("%.*s" HOLE, LONGEST_TEXT - 1, text);
+	return kind == ATOM_LIST ? values->unknown : &intern(values, kind, cut)->alone;
 }
 
 static const struct value *add_atom(struct values *values, const struct value *set, const struct atom *atom)
@@ -103,18 +98,18 @@ static void add_symbol(struct values *values, const char *name, const struct sym
 	size_t length = strlen(name);
 
 	if (text_starts_with(name, "*.")) {
-		dict_put(&values->atoms, values->unit->region, ANY_OBJECT, name + 2, length - 2)->value = (void *)row;
+		dict_put(&values->atoms, values->unit->region, ANY_OBJECT, name + 2)->value = (void *)row;
 		return;
 	}
 	for (size_t i = 1; i < length; i++)
 		if (name[i] == '.' || name[i] == '(')
-			intern(values, ATOM_SYMBOL, name, i);
+			intern(values, ATOM_SYMBOL, region_copy(values->unit->region, name, i));
 	if (text_ends_with(name, ".*")) {
-		intern(values, ATOM_SYMBOL, name, length - 2)->members = row;
+		intern(values, ATOM_SYMBOL, region_copy(values->unit->region, name, length - 2))->members = row;
 		return;
 	}
 
-	struct atom *atom = intern(values, ATOM_SYMBOL, name, length);
+	struct atom *atom = intern(values, ATOM_SYMBOL, name);
 	atom->root = atom->root || row->behaviour == ROOT;
 	atom->powerful = atom->powerful || row->behaviour == ROOT || row->behaviour == POWERFUL;
 	if (row->behaviour != POWERFUL)
@@ -182,7 +177,7 @@ const struct value *symbol_member(struct values *values, const struct atom *owne
 	if (known || !owner->members)
 		return known ?: owner->stands_for_members ? &owner->alone : NULL;
 
-	struct atom *atom = intern(values, ATOM_SYMBOL, whole, strlen(whole));
+	struct atom *atom = intern(values, ATOM_SYMBOL, whole);
 	atom->row = owner->members;
 	atom->stands_for_members = true;
 	return &atom->alone;

@@ -55,6 +55,8 @@ const struct value *value_join(struct values *values, const struct value *first,
 /* Long text is cut short with a hole. */
 const struct value *value_make(struct values *values, enum atom_kind kind, const char *text);
 
+#define value_of_number(values, n) value_make((values), ATOM_NUMBER, region_format((values)->unit->region, "%ld", (n)))
+
 bool value_has(const struct value *value, enum atom_kind kind);
 
 /* The text of a string, path or number; otherwise a hole. */
