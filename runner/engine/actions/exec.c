@@ -30,13 +30,17 @@ static int read_job(struct job *job, const json_t *input, struct error *err)
 
 	if (job_from_json(job, input, err) < 0)
 		return error_result(err);
-
-	AUTO_BUF struct buf once = TAKE_VALUE(job->input, (struct buf){ 0 });
-	if (times < 1 || (times > 1 && (double)times * (double)(once.length ?: 1) > LARGEST_REPEATED_INPUT))
+	if (times < 1 || (times > 1 && (double)times * (double)(job->input.length ?: 1) > LARGEST_REPEATED_INPUT))
 		return error_fail(err, "'stdin_repeat' must be 1 or more, and make at most 64 MiB");
+	return 0;
+}
+
+static void repeat_input(struct job *job, json_int_t times)
+{
+	AUTO_BUF struct buf once = TAKE_VALUE(job->input, (struct buf){ 0 });
+
 	while (times-- > 0)
 		buf_append(&job->input, buf_text(&once), once.length);
-	return 0;
 }
 
 static int find_scenery(const json_t *input, const struct decoy **scenery, struct error *err)
@@ -141,6 +145,7 @@ static int perform(const struct action_context *context, const json_t *definitio
 
 	if (read_job(&job, input, err) < 0 || find_scenery(input, &request.scenery, err) < 0)
 		return error_result(err);
+	repeat_input(&job, json_get_int(input, "stdin_repeat", 1));
 	if (audited)
 		footprint_list(&before);
 	if (run_job(&request, !request.workspace && !request.scenery && (trusted || !target_can(target, CAN_LAUNCH)),
