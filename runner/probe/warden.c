@@ -100,7 +100,6 @@ static int start_services(struct trial *trial, struct error *err)
 static int yield_place(struct trial *trial)
 {
 	trial->observation.unsupported = xstrdup("a service that 'setup' started listens where the decoy belongs");
-	observation_set_result(&trial->observation, exec_result_to_json(&(struct exec_result)EXEC_RESULT_INIT));
 	return 0;
 }
 
@@ -207,6 +206,8 @@ _Noreturn void warden_main(struct trial *trial)
 			break;
 		}
 	}
+	if (!trial->observation.result) /* no launcher is started where the decoy could not be planted */
+		observation_set_result(&trial->observation, exec_result_to_json(&(struct exec_result)EXEC_RESULT_INIT));
 	if (!trial_in_arena(trial))
 		clean_up_host(trial);
 	json_write_line(trial->control_fd, failure ?: observation_pack(&trial->observation));
