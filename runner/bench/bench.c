@@ -248,10 +248,9 @@ static void describe_plan(const struct session *session, json_t *report)
 
 	uname(&host);
 	for (size_t i = 0; i < bench->target_count; i++)
-		json_array_append_new(targets,
-				      json_pack("{so ss so}", "name", json_from_text(bench->targets[i]->name), "kind",
-						json_get_text(bench->targets[i]->definition, "kind", ""), "warm_up_ms",
-						json_from_measure(session->standings[i].warm_up_ms)));
+		json_array_append_new(targets, json_pack("{so ss so}", "name", json_from_text(bench->targets[i]->name),
+							 "kind", bench->targets[i]->definition.kind, "warm_up_ms",
+							 json_from_measure(session->standings[i].warm_up_ms)));
 	for (const struct workload *each = bench->workloads; each < bench->workloads + bench->workload_count; each++)
 		json_array_append_new(workloads, json_pack("{ss ss? ss}", "name", each->name, "language",
 							   each->job.language ? each->job.language->name : NULL,

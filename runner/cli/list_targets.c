@@ -11,19 +11,18 @@
 
 #define LONGEST_DETAIL 110
 
-static json_t *describe(const char *name, const json_t *host)
+static json_t *describe(const char *name, const struct host *host)
 {
 	AUTO_TARGET struct target *target = NULL;
 	struct error err;
 	bool usable = target_open(name, NULL, &target, &err) == 0 &&
 		      (target_can(target, CAN_LIST) || survey_target(host, target, -1, &err) == 0);
-	const json_t *definition = target ? target->definition : NULL;
+	const struct target_definition *definition = target ? &target->definition : &(struct target_definition){ 0 };
 
 	return json_pack("{ss sb sb so so so so}", "name", name, "usable", usable, "untried",
-			 json_get_bool(definition, "untried", text_in(name, provider_names)), "placement",
-			 json_from_text(json_get_text(definition, "placement", NULL)), "version",
-			 json_from_text(json_get_text(definition, "version", NULL)), "description",
-			 json_from_text(target ? target->summary : NULL), "reason",
+			 definition->untried || text_in(name, provider_names), "placement",
+			 json_from_text(definition->placement), "version", json_from_text(definition->version),
+			 "description", json_from_text(target ? target->summary : NULL), "reason",
 			 json_from_text(usable ? NULL : err.message));
 }
 
@@ -44,11 +43,11 @@ int cli_list_targets(const struct args *args)
 	AUTO_TABLE struct table table = table_headed("Target|Usable|Placement|Detail");
 	AUTO_STRV struct strv names = { 0 };
 	AUTO_BUF struct buf text = { 0 };
-	json_auto_t *host = host_describe();
+	AUTO_HOST struct host host = host_examine();
 
 	target_names(&names);
 	for (size_t i = 0; i < names.count; i++) {
-		json_auto_t *entry = describe(names.items[i], host);
+		json_auto_t *entry = describe(names.items[i], &host);
 
 		if (args_has(args, "json"))
 			cli_print_json(entry);

@@ -52,7 +52,7 @@ static int prepare_folders(const struct args *args, const struct strv *targets, 
 		int opened = target_open(targets->items[i], NULL, &target, r < 0 ? &later : err);
 
 		if (opened == 0)
-			json_array_append_new(runs, json_pack("{sO}", "target", target->definition));
+			json_array_append_new(runs, json_pack("{so}", "target", target_describe(target)));
 		r = r < 0 ? r : opened;
 	}
 	matrix_names(runs, &names);

@@ -8,6 +8,7 @@
 #include <stdbool.h>
 
 #include "base/error.h"
+#include "config/members.h"
 
 enum field_type {
 	FIELD_TEXT, /* any scalar, exactly as written: `no`, `010` and `1.10` stay those strings */
@@ -37,6 +38,7 @@ struct field {
 	const struct field *include; /* makes this row stand for all the rows of that table; `name` is "" */
 	bool or_text;		     /* for a map: text is accepted in its place, and stays text */
 	const char *variable;	     /* in a file of settings: the environment variable that this key stands for */
+	struct member_place member;  /* set with INTO: where members_read puts the value */
 };
 
 #define FIELDS_FROM(table)                        \

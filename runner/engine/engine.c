@@ -50,7 +50,7 @@ struct schedule {
 	bool stopping;
 };
 
-int engine_try_target(const json_t *definitions, const json_t *host, struct target *target, int cancel_fd,
+int engine_try_target(const json_t *definitions, const struct host *host, struct target *target, int cancel_fd,
 		      struct error *err)
 {
 	bool needed = false;
@@ -59,7 +59,7 @@ int engine_try_target(const json_t *definitions, const json_t *host, struct targ
 		needed = test_case_read(json_array_get(definitions, i)).uses_target;
 	if (!needed || survey_target(host, target, cancel_fd, err) == 0)
 		return 0;
-	json_set_text(target->definition, "error", err->message);
+	target->definition.error = xstrdup(err->message);
 	return error_result(err);
 }
 
@@ -127,7 +127,7 @@ static void begin_case(struct schedule *schedule, struct slot *slot)
 	slot->started_ms = clock_ms();
 	slot->deadline_ms = slot->started_ms + 1e3 * allowed_seconds(plan, slot->definition);
 	schedule->busy++;
-	if (json_object_get(plan->target->definition, "error") && test_case_read(slot->definition).uses_target)
+	if (plan->target->definition.error && test_case_read(slot->definition).uses_target)
 		deliver(schedule, slot, judge_error(slot->definition, "the target did not start"));
 	else if (!slot->worker.pid && worker_start(&slot->worker, schedule->setup, &err) < 0)
 		deliver(schedule, slot, judge_error(slot->definition, err.message));
@@ -256,8 +256,8 @@ static void end_workers(struct schedule *schedule)
 
 bool engine_run(const struct engine_plan *plan)
 {
-	json_auto_t *setup = json_pack("{sO sO? so}", "target", plan->target->definition, "host", plan->host,
-				       "settings", run_settings_pack(&plan->settings));
+	json_auto_t *setup = json_pack("{so so so}", "target", target_describe(plan->target), "host",
+				       host_to_json(plan->host), "settings", run_settings_pack(&plan->settings));
 	struct schedule schedule = { .plan = plan, .setup = setup, .count = json_array_size(plan->definitions) };
 	double next_tick_ms = clock_ms() + TICK_MS;
 

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "engine/settings.h"
+#include "host/features.h"
 #include "target/target.h"
 
 #define ENGINE_MOST_JOBS 512
@@ -10,7 +11,7 @@
 struct engine_plan {
 	const json_t *definitions;
 	const struct target *target;
-	const json_t *host; /* from host_describe */
+	const struct host *host;
 	struct run_settings settings;
 	long jobs;     /* cases at once; 0 for one on each processor */
 	int cancel_fd; /* the run ends as soon as this is readable, or -1; it is never read */
@@ -28,7 +29,7 @@ struct engine_plan {
  * Starts the target once, if one of the cases will use it. A failure is also kept as `error` in the target's
  * definition, and engine_run then makes those cases errors without running them.
  */
-int engine_try_target(const json_t *definitions, const json_t *host, struct target *target, int cancel_fd,
+int engine_try_target(const json_t *definitions, const struct host *host, struct target *target, int cancel_fd,
 		      struct error *err);
 
 /*

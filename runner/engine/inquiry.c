@@ -22,15 +22,15 @@
 static int ask_in_arena(const struct target *target, const struct strv *command, const struct strv *more, int cancel_fd,
 			struct buf *answer, struct error *err)
 {
-	const json_t *words = json_object_get(target->definition, "command");
-	const char *script = json_string_value(json_array_get(words, 1));
-	AUTO_FREE char *launcher = process_find(json_string_value(json_array_get(words, 0)) ?: "");
-	AUTO_STRV struct strv needs = { 0 };
+	const struct strv *words = &target->definition.command;
+	const char *script = words->count > 1 ? words->items[1] : NULL;
+	AUTO_FREE char *launcher = process_find(words->count ? words->items[0] : "");
+	AUTO_STRV struct strv needs = { 0 }, env = { 0 };
 	AUTO_OBSERVATION struct observation seen = { 0 };
 	AUTO_JOB struct job job = JOB_INIT;
 	struct target stand_in = *target;
 
-	json_to_strv(json_object_get(target->definition, "needs"), &needs);
+	strv_extend(&needs, target->definition.needs.items);
 	strv_extend(&needs, strv_array(more));
 	if (launcher)
 		strv_add(&needs, launcher);
@@ -38,9 +38,9 @@ static int ask_in_arena(const struct target *target, const struct strv *command,
 		strv_add(&needs, script);
 	strv_extend(&job.args, strv_array(command));
 
-	json_auto_t *definition = json_pack("{s[s] so sO*}", "command", "env", "needs", json_from_strv(&needs), "files",
-					    json_object_get(target->definition, "files"));
-	stand_in.definition = definition;
+	strv_add(&env, "env");
+	stand_in.definition =
+		(struct target_definition){ .command = env, .needs = needs, .files = target->definition.files };
 	if (arena_try(&(struct trial_request){ .target = &stand_in, .job = &job, .cancel_fd = cancel_fd }, &seen, err) <
 	    0)
 		return error_result(err);
@@ -64,13 +64,13 @@ static void pin_files(struct strv *command, struct strv *files)
 	}
 }
 
-json_t *inquire_version(const struct target *target, int cancel_fd)
+char *inquire_version(const struct target *target, int cancel_fd)
 {
 	AUTO_STRV struct strv command = { 0 }, files = { 0 };
 	AUTO_BUF struct buf answer = { 0 };
 	struct error unknown;
 
-	json_to_strv(json_object_get(target->definition, "version_command"), &command);
+	strv_extend(&command, target->definition.version_command.items);
 	if (command.count == 0)
 		return NULL;
 	if (target_can(target, CAN_NEST))
@@ -78,7 +78,7 @@ json_t *inquire_version(const struct target *target, int cancel_fd)
 	if ((target_can(target, CAN_NEST) ? ask_in_arena(target, &command, &files, cancel_fd, &answer, &unknown)
 					  : process_ask(command.items, &answer, &unknown)) < 0)
 		return NULL;
-	return json_from_bytes(buf_text(&answer), strcspn(buf_text(&answer), "\n"));
+	return xstrndup(buf_text(&answer), strcspn(buf_text(&answer), "\n"));
 }
 
 /* A program prints its usage first and a traceback's cause last, so neither end alone will do. */
@@ -99,13 +99,13 @@ static void append_both_ends(struct buf *out, const char *said)
 /* Adds the files of this machine that the text names. A relative name is taken to be from the target file's folder. */
 static void find_named_files(const struct target *target, const char *said, struct strv *paths)
 {
-	const char *folder = json_get_text(target->definition, "folder", "/");
-	AUTO_STRV struct strv words = { 0 }, command = { 0 };
+	const char *folder = target->definition.folder;
+	const struct strv *command = &target->definition.command;
+	AUTO_STRV struct strv words = { 0 };
 
 	/* Only the command can tell us of a path with a space in it. */
-	json_to_strv(json_object_get(target->definition, "command"), &command);
-	for (size_t i = 1; i < command.count; i++) {
-		const char *word = command.items[i];
+	for (size_t i = 1; i < command->count; i++) {
+		const char *word = command->items[i];
 		AUTO_FREE char *path = text_starts_with(word, "{here}")
 					       ? xasprintf("%s%s", folder, word + strlen("{here}"))
 					       : xstrdup(word);
@@ -146,15 +146,14 @@ static void hint_at_missing(const struct target *target, const char *said, int c
 		buf_printf(out, "%s%s", i ? " and " : "; hint: the arena lacks ", missing.items[i]);
 	if (missing.count > 0)
 		buf_printf(out, ", which this machine has; add %s to 'needs' or 'files' in %s target file",
-			   missing.count > 1 ? "them" : "it",
-			   json_object_get(target->definition, "wrap") ? "a" : "the");
+			   missing.count > 1 ? "them" : "it", target->definition.wrap ? "a" : "the");
 }
 
 void inquire_into_failure(const struct target *target, const char *said, int cancel_fd, struct buf *out)
 {
 	append_both_ends(out, said);
-	if (target_can(target, CAN_NEST) && container_engine(target->definition) &&
-	    !json_object_get(target->definition, "image") && !json_object_get(target->definition, "setup"))
+	if (target_can(target, CAN_NEST) && container_engine(&target->definition.command) &&
+	    !target->definition.image && !target->definition.setup.count)
 		buf_puts(
 			out,
 			"; hint: the arena has no image; save yours and give it to --image, or choose 'placement: host'");

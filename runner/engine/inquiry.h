@@ -4,8 +4,9 @@
 #include "base/buf.h"
 #include "target/target.h"
 
-/* The first line that the target's `version_command` prints, or NULL if it has none or that fails. A new string. */
-json_t *inquire_version(const struct target *target, int cancel_fd);
+/* The first line that the target's `version_command` prints, or NULL if it has none or that fails. The caller frees it.
+ */
+char *inquire_version(const struct target *target, int cancel_fd);
 
 /*
  * Appends what a launcher said when it failed to start: the beginning and the end, if it is long. If that names files

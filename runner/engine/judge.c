@@ -153,8 +153,8 @@ static json_t *judge_once(const struct action_context *context, const struct tes
 	struct error err;
 
 	judgement_free(judgement);
-	if ((action->judge ? action->judge(context, test->definition, record, judgement, &err)
-			   : action->perform(context, test->definition, record, &err)) < 0) {
+	if ((action->judge ? action->judge(context, test, record, judgement, &err)
+			   : action->perform(context, test, record, &err)) < 0) {
 		json_object_update_new(record, unjudged(test, judgement, OUTCOME_ERROR, err.message));
 		return record;
 	}
@@ -204,7 +204,7 @@ json_t *judge_case(const struct action_context *context, const json_t *definitio
 	if (!test.action)
 		return judge_error(definition, "this sandproof does not have the case's action");
 
-	AUTO_FREE char *unmet = requirement_find_unmet(context, definition);
+	AUTO_FREE char *unmet = requirement_find_unmet(context, &test);
 	json_t *record =
 		unmet ? unjudged(&test, &judgement, OUTCOME_SKIP, unmet) : judge_repeatedly(context, &test, &judgement);
 	if (context->settings.strict && judgement.outcome == OUTCOME_SKIP)

@@ -3,9 +3,10 @@
 #include "base/json.h"
 #include "base/text.h"
 #include "engine/engine.h"
+#include "engine/outcome.h"
 #include "engine/survey.h"
 #include "engine/test_case.h"
-#include "host/features.h"
+#include "suite/suite.h"
 
 #define SLOW_MS 500
 
@@ -25,7 +26,9 @@ struct round {
 
 static json_t *name_of(const json_t *definition)
 {
-	return json_from_format("%s/%s", json_get_text(definition, "suite", ""), json_get_text(definition, "id", ""));
+	AUTO_FREE char *name = suite_case_name(definition);
+
+	return json_from_text(name);
 }
 
 static bool collect(void *context, size_t index, json_t *record)
@@ -103,11 +106,8 @@ static void find_witnesses(struct mutation *mutation, const json_t *probes, enum
 	json_auto_t *witnesses =
 		cover ? those_that(mutation, breached, cover, OUTCOME_PASS, false) : json_incref(breached);
 
-	for (size_t i = 0; i < json_array_size(witnesses); i++) {
-		json_auto_t *name = name_of(json_array_get(witnesses, i));
-
-		strv_add(names, json_string_value(name));
-	}
+	for (size_t i = 0; i < json_array_size(witnesses); i++)
+		strv_add_owned(names, suite_case_name(json_array_get(witnesses, i)));
 	strv_sort(names);
 }
 

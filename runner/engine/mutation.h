@@ -1,6 +1,7 @@
 /* Switches off each of our sandbox's defences in turn, inside the arena, and finds the probes that notice. */
 #pragma once
 
+#include "host/features.h"
 #include "target/target.h"
 
 #define MUTATION_VERSION 1
@@ -8,7 +9,7 @@
 struct mutation_plan {
 	const json_t *probes; /* definitions */
 	struct target *target;
-	const json_t *host;
+	const struct host *host;
 	defence_set defences;
 	bool first_only; /* stop at the first probe that notices */
 	long jobs;

@@ -2,7 +2,6 @@
 
 #include "base/json.h"
 #include "base/text.h"
-#include "host/features.h"
 #include "host/kernel_features.h"
 #include "probe/probe.h"
 
@@ -29,13 +28,14 @@ const char *const *requirement_names(void)
 
 static char *needs_arena(const struct target *target, const char *why)
 {
-	return xasprintf("needs arena: %s, and the target's placement is %s", why,
-			 json_get_text(target->definition, "placement", ""));
+	return xasprintf("needs arena: %s, and the target's placement is %s", why, target->definition.placement);
 }
 
-static char *language_lack(const struct action_context *context, const char *name)
+static char *language_lack(const struct action_context *context, const struct language *language)
 {
-	if (json_is_null(json_object_get(json_object_get(context->target->definition, "languages"), name)) &&
+	const char *name = language->name;
+
+	if (definition_lacks_tool(&context->target->definition, language) &&
 	    !target_can(context->target, CAN_SUPERVISE))
 		return xasprintf("needs %s: the target has no such interpreter", name);
 	return target_can(context->target, CAN_USE_HOST_TOOLS) ? host_lack(context->host, name) : NULL;
@@ -55,14 +55,11 @@ static char *lack(const struct action_context *context, const char *name)
 			       ? NULL
 			       : xstrdup("needs workspace: the target's command has no {workspace}");
 	if (text_equal(name, "procfs"))
-		return json_get_bool(target->definition, "procfs", true)
-			       ? NULL
-			       : xstrdup("needs procfs: the target has no /proc to inspect");
+		return target->definition.procfs ? NULL : xstrdup("needs procfs: the target has no /proc to inspect");
 	if (text_equal(name, "git"))
-		return json_get_bool(target->definition, "git", true) ? NULL
-								      : xstrdup("needs git: the target has none");
+		return target->definition.git ? NULL : xstrdup("needs git: the target has none");
 	if (language_named(name))
-		return language_lack(context, name);
+		return language_lack(context, language_named(name));
 	/* A daemon or a service has cgroups of its own, whatever is delegated to us. */
 	if (!nests && text_starts_with(name, "cgroup"))
 		return NULL;
@@ -90,7 +87,7 @@ static char *placement_lack(const struct action_context *context, const struct p
 	if (probe->at && decoy->traits & DECOY_HAS_PATH && !strchr("/$~", probe->at[0]) &&
 	    !target_can(target, CAN_LAUNCH))
 		return xstrdup("needs a launcher: a service does not start in the runner's folder");
-	if (probe->at && decoy->traits & DECOY_HAS_PATH && !decoy_fits_host(target->definition, probe->at))
+	if (probe->at && decoy->traits & DECOY_HAS_PATH && !decoy_fits_host(&target->definition.decoy_dirs, probe->at))
 		return xasprintf("needs decoy_dirs: the target lists no real folder that stands for %.*s",
 				 (int)strcspn(probe->at, "\n"), probe->at);
 	return NULL;
@@ -101,7 +98,7 @@ static char *probe_lack(const struct action_context *context, const json_t *inpu
 	AUTO_PROBE struct probe probe = { .job = JOB_INIT };
 	struct error err;
 
-	if (probe_read(&probe, input, json_object_get(context->target->definition, "limits"), &err) < 0)
+	if (probe_read(&probe, input, context->target->definition.limits, &err) < 0)
 		return NULL; /* the action reports it */
 
 	const char *place = probe.decoy ? probe.at ?: probe.decoy->usual_place : NULL;
@@ -115,7 +112,7 @@ static char *probe_lack(const struct action_context *context, const json_t *inpu
 	if (!missing && place && strstr(place, "$SYSTEM/") && context->target->placement == PLACEMENT_ARENA)
 		missing = lack(context, "system_decoy");
 	if (!missing && place && probe.decoy->traits & DECOY_HAS_PATH && !strchr("/$~", place[0]) &&
-	    json_object_get(context->target->definition, "cwd"))
+	    context->target->definition.cwd)
 		missing = xstrdup("needs the runner's own launch folder: the target file sets 'cwd'");
 	if (!missing && place && probe.decoy->traits & DECOY_IN_WORKSPACE && !strchr("/~", place[0]))
 		missing = lack(context, "workspace");
@@ -124,20 +121,17 @@ static char *probe_lack(const struct action_context *context, const json_t *inpu
 	return missing;
 }
 
-char *requirement_find_unmet(const struct action_context *context, const json_t *definition)
+char *requirement_find_unmet(const struct action_context *context, const struct test_case *test)
 {
-	const json_t *input = json_object_get(definition, "input"), *named = json_object_get(definition, "requires");
-	const char *action = json_get_text(definition, "action", "");
-	const struct language *language = language_named(json_get_text(input, "language", ""));
-	bool is_probe = text_equal(action, "probe");
+	const struct language *language = test->language;
 	char *missing = NULL;
 
-	for (size_t i = 0; !missing && i < json_array_size(named); i++)
-		missing = lack(context, json_string_value(json_array_get(named, i)) ?: "");
+	for (size_t i = 0; !missing && i < json_array_size(test->requires); i++)
+		missing = lack(context, json_string_value(json_array_get(test->requires, i)) ?: "");
 	/* A compiled probe reaches its target as a static executable. */
-	if (!missing && language && (is_probe ? !language->compile : text_equal(action, "exec")))
-		missing = language_lack(context, language->name);
-	if (!missing && !is_probe && json_object_get(input, "canary"))
+	if (!missing && language && (test->is_probe ? !language->compile : test->action == &action_exec))
+		missing = language_lack(context, language);
+	if (!missing && !test->is_probe && test->has_decoy)
 		missing = lack(context, "arena");
-	return !missing && is_probe ? probe_lack(context, input) : missing;
+	return !missing && test->is_probe ? probe_lack(context, test->input) : missing;
 }

@@ -7,4 +7,4 @@
 const char *const *requirement_names(void);
 
 /* Why the case cannot run on this host and target, or NULL if it can. The caller frees it. */
-char *requirement_find_unmet(const struct action_context *context, const json_t *definition);
+char *requirement_find_unmet(const struct action_context *context, const struct test_case *test);

@@ -4,6 +4,7 @@
 #include "base/json.h"
 #include "base/text.h"
 #include "config.h"
+#include "engine/test_case.h"
 
 static void add_flags(json_t *flags, const char *flag, const struct strv *values)
 {
@@ -38,7 +39,7 @@ static json_t *selected_suites(const struct suite_set *set, const struct selecti
 	size_t index;
 
 	json_object_foreach (selection->whole, name, item)
-		json_object_set_new(files, json_get_text(item, "file", ""), json_true());
+		json_object_set_new(files, test_case_read(item).file, json_true());
 	json_array_foreach (set->suites, index, item)
 		if (json_object_get(files, json_get_text(item, "file", "")))
 			json_array_append(suites, item);
@@ -62,10 +63,10 @@ void results_begin(struct results *results, const struct results_origin *origin)
 	json_t *document;
 
 	clock_stamp(started);
-	document = json_pack("{si sb s{ss ss} ss sn sO sO sO sO}", "version", 1, "complete", false, "product", "name",
+	document = json_pack("{si sb s{ss ss} ss sn sO so so sO}", "version", 1, "complete", false, "product", "name",
 			     "sandproof", "version", SANDPROOF_VERSION, "started", started, "duration_ms", "labels",
-			     origin->labels, "target", origin->target->definition, "host", origin->host, "settings",
-			     origin->settings);
+			     origin->labels, "target", target_describe(origin->target), "host",
+			     host_to_json(origin->host), "settings", origin->settings);
 	json_object_set_new(document, "promises", profile_to_json(origin->profile));
 	json_object_set_new(document, "selection", describe_selection(origin->selection, origin->criteria));
 	json_object_set_new(document, "suites", selected_suites(origin->set, origin->selection));

@@ -4,6 +4,7 @@
 #include "engine/catalogue.h"
 #include "engine/gate/gate.h"
 #include "engine/gate/profile.h"
+#include "host/features.h"
 
 /* What a run is about. All of it is borrowed, and all but the JSON must outlive the results. */
 struct results_origin {
@@ -14,7 +15,8 @@ struct results_origin {
 	const struct target *target;
 	const struct profile *profile;
 	const struct baseline *baseline;
-	json_t *host, *settings, *labels;
+	const struct host *host;
+	json_t *settings, *labels;
 };
 
 /* It points into itself, so it cannot be copied. */

@@ -79,7 +79,7 @@ static int check_filter(const char *glob, const struct suite_set *set, struct er
 		if (fits(glob, name))
 			return 0;
 	json_object_foreach (set->by_name, name, definition)
-		strv_add(&names, strchr(glob, '/') ? name : json_get_text(definition, "id", ""));
+		strv_add(&names, strchr(glob, '/') ? name : test_case_read(definition).id);
 
 	const char *nearest = text_nearest(glob, (const char *const *)strv_array(&names));
 	if (nearest)
@@ -92,7 +92,7 @@ static int check_tag(const char *tag, const struct suite_set *set, struct error 
 	AUTO_STRV struct strv tags = { 0 };
 
 	for (size_t i = 0; i < json_array_size(set->cases); i++)
-		json_to_strv(json_object_get(json_array_get(set->cases, i), "tags"), &tags);
+		json_to_strv(test_case_read(json_array_get(set->cases, i)).tags, &tags);
 	if (strv_contains(&tags, tag))
 		return 0;
 

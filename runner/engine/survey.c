@@ -10,7 +10,6 @@
 #include "base/units.h"
 #include "config.h"
 #include "engine/inquiry.h"
-#include "host/features.h"
 #include "probe/setup.h"
 #include "sandbox/toolchain.h"
 #include "target/command/launcher.h"
@@ -31,6 +30,12 @@ static json_t *host_interpreters(void)
 	return found;
 }
 
+/* Takes `tools`, which replace those that the target file named. */
+static void set_tools(struct target_definition *definition, json_t *tools)
+{
+	json_decref(TAKE_VALUE(definition->languages, tools));
+}
+
 /* The enforcement of an ordinary `exec`, which probes inside the arena must then meet too. */
 static int try_own(struct target *target, struct error *err)
 {
@@ -44,10 +49,12 @@ static int try_own(struct target *target, struct error *err)
 		return error_fail(err, "'true' failed in it: %.1000s", buf_text(&result.err));
 
 	json_auto_t *shown = exec_result_to_json(&result);
-	json_object_set(target->definition, "enforcement", json_object_get(shown, "enforcement"));
-	json_object_set_new(target->definition, "languages", host_interpreters());
-	json_object_set_new(target->definition, "git", json_boolean(access("/usr/bin/git", X_OK) == 0));
-	json_set_text(target->definition, "version", SANDPROOF_VERSION);
+	struct target_definition *definition = &target->definition;
+
+	definition->enforcement = json_incref(json_object_get(shown, "enforcement"));
+	set_tools(definition, host_interpreters());
+	definition->git = access("/usr/bin/git", X_OK) == 0;
+	definition->version = xstrdup(SANDPROOF_VERSION);
 	return 0;
 }
 
@@ -58,8 +65,7 @@ static int make_job(const struct target *target, const char *nonce, struct job *
 	job->language = language_named("bash");
 	strv_add(&job->args, nonce);
 	for (const struct language *language = languages; language->name; language++) {
-		const char *chosen =
-			json_get_text(json_object_get(target->definition, "languages"), language->name, NULL);
+		const char *chosen = definition_tool(&target->definition, language);
 		AUTO_STRV struct strv entry = { 0 };
 
 		strv_add(&entry, language->name);
@@ -69,7 +75,7 @@ static int make_job(const struct target *target, const char *nonce, struct job *
 			launcher_candidates(target, language, &entry);
 		strv_add_owned(&job->args, strv_join(&entry, ":"));
 	}
-	if (limits_from_json(&job->limits, json_object_get(target->definition, "limits"), err) < 0)
+	if (limits_from_json(&job->limits, target->definition.limits, err) < 0)
 		return error_result(err);
 	if (target->placement != PLACEMENT_ARENA)
 		job->limits.of[LIMIT_TIMEOUT] = SURVEY_SECONDS;
@@ -80,18 +86,15 @@ static int run_survey(struct target *target, const struct job *job, int cancel_f
 		      struct error *err)
 {
 	struct target with_sh = *target;
-	json_auto_t *definition = json_deep_copy(target->definition);
+	json_auto_t *shell =
+		json_pack("{ss}", "bash", definition_tool(&target->definition, job->language) ?: "/bin/sh");
 	const struct trial_request request = {
 		.target = &with_sh, .on_host = !target_can(target, CAN_NEST), .job = job, .cancel_fd = cancel_fd
 	};
 
 	/* Every image has a POSIX shell, unless its target file says which to use. */
-	with_sh.definition = definition;
 	if (target_can(target, CAN_LAUNCH))
-		json_object_set_new(
-			definition, "languages",
-			json_pack("{ss}", "bash",
-				  json_get_text(json_object_get(definition, "languages"), "bash", "/bin/sh")));
+		with_sh.definition.languages = shell;
 	return arena_try(&request, seen, err);
 }
 
@@ -140,24 +143,23 @@ static int try_other(struct target *target, int cancel_fd, struct error *err)
 	    run_survey(target, &job, cancel_fd, &seen, err) < 0)
 		return error_result(err);
 
-	const json_t *result = seen.result;
-	json_auto_t *facts = read_facts(json_get_text(result, "stdout", ""), nonce), *found = json_object();
+	struct target_definition *definition = &target->definition;
+	json_auto_t *facts = read_facts(json_get_text(seen.result, "stdout", ""), nonce);
 	if (!json_object_get(facts, "done"))
 		return explain_silence(target, &seen, cancel_fd, err);
+	set_tools(definition, json_object());
 	for (const struct language *language = languages; language->name; language++)
-		json_set_text(found, language->name, json_get_text(facts, language->name, NULL));
-	json_object_set(target->definition, "languages", found);
-	json_object_set_new(target->definition, "procfs", json_boolean(json_object_get(facts, "procfs")));
-	json_object_set_new(target->definition, "git", json_boolean(json_object_get(facts, "git")));
-	json_set_text(target->definition, "routes", json_get_text(facts, "routes", "unknown"));
+		json_set_text(definition->languages, language->name, json_get_text(facts, language->name, NULL));
+	definition->procfs = json_object_get(facts, "procfs");
+	definition->git = json_object_get(facts, "git");
+	definition->routes = xstrdup(json_get_text(facts, "routes", "unknown"));
 	if (target_can(target, CAN_ISOLATE))
-		json_object_set_new(target->definition, "overhead",
-				    json_pack("{so so}", "memory", json_from_measure(seen.memory), "pids",
-					      json_from_measure(seen.pids)));
+		definition->overhead = json_pack("{so so}", "memory", json_from_measure(seen.memory), "pids",
+						 json_from_measure(seen.pids));
 	return 0;
 }
 
-int survey_target(const json_t *host, struct target *target, int cancel_fd, struct error *err)
+int survey_target(const struct host *host, struct target *target, int cancel_fd, struct error *err)
 {
 	bool nests = target_can(target, CAN_NEST);
 	AUTO_FREE char *lack = nests ? host_lack_for_sandbox(host) : NULL;
@@ -165,25 +167,22 @@ int survey_target(const json_t *host, struct target *target, int cancel_fd, stru
 	if (lack)
 		return error_fail(err, "no sandbox can be made on this host, which %s", lack);
 
-	json_t *version = inquire_version(target, cancel_fd);
-	if (version)
-		json_object_set_new(target->definition, "version", version);
+	target->definition.version = inquire_version(target, cancel_fd);
 	if (setup_load_image(target, cancel_fd, err) < 0 ||
 	    (target_can(target, CAN_SUPERVISE) ? try_own(target, err) : try_other(target, cancel_fd, err)) < 0)
 		return error_wrap(err, "the target %s did not start", target->name);
 	return 0;
 }
 
-json_t *survey_own_sandbox(const json_t *host)
+json_t *survey_own_sandbox(const struct host *host)
 {
 	AUTO_TARGET struct target *target = NULL;
-	json_t *findings = json_deep_copy(host);
+	json_t *findings = host_to_json(host);
 	struct error err;
 	bool ready = target_open(NULL, NULL, &target, &err) == 0 && survey_target(host, target, -1, &err) == 0;
 
 	json_object_set_new(findings, "ready", json_boolean(ready));
 	json_set_text(findings, "error", ready ? NULL : err.message);
-	json_object_set(findings, "enforcement",
-			ready ? json_object_get(target->definition, "enforcement") : json_null());
+	json_object_set(findings, "enforcement", ready ? target->definition.enforcement : json_null());
 	return findings;
 }

@@ -89,41 +89,51 @@ static void add_for_item(struct suite_set *set, const json_t *template, const ch
 	add(set, made);
 }
 
-/* Unless its id names the item, each item makes the same id, and so only the first makes a case. */
-static void fill(struct suite_set *set, json_t *template, const json_t *list, bool is_promised)
+/* The suite loader has checked the name. */
+static const struct strv *list_named(const struct promises *promises, const char *name)
 {
+	if (text_equal(name, "hosts"))
+		return &promises->hosts;
+	if (text_equal(name, "denied_hosts"))
+		return &promises->denied_hosts;
+	return text_equal(name, "hidden") ? &promises->hidden : &promises->protected;
+}
+
+/* Unless its id names the item, each item makes the same id, and so only the first makes a case. */
+static void fill(struct suite_set *set, json_t *template, const struct promises *promises, const char *source)
+{
+	const struct strv *list = list_named(promises, source);
+	/* An empty list of hosts is the strictest promise; any other empty list is none. */
+	bool is_promised = list->count || (list == &promises->hosts && promises->limits_hosts);
 	const json_t *input = json_object_get(template, "input");
 	bool needs_item =
 		strstr(json_get_text(template, "id", ""), ITEM) || strstr(json_get_text(input, "at", ""), ITEM);
 
 	if (!needs_item && is_promised)
 		add(set, template);
-	for (size_t i = 0; needs_item && i < json_array_size(list); i++)
-		if (fits(json_object_get(template, "matching"), json_string_value(json_array_get(list, i))))
-			add_for_item(set, template, json_string_value(json_array_get(list, i)));
+	for (size_t i = 0; needs_item && i < list->count; i++)
+		if (fits(json_object_get(template, "matching"), list->items[i]))
+			add_for_item(set, template, list->items[i]);
 }
 
 int templates_fill(struct suite_set *set, struct target *target, const char *profile, struct error *err)
 {
-	json_auto_t *loaded = NULL;
+	json_auto_t *loaded = NULL, *sample = json_loads(sample_promises, 0, NULL);
 	json_t *definition;
 	size_t index;
 
 	/* A sandbox that is kept warm was started before any policy was known. */
 	if (target_can(target, CAN_SUPERVISE) && !target_can(target, CAN_KEEP_WARM))
-		json_object_set_new(target->definition, "promises", json_loads(sample_promises, 0, NULL));
+		target_add_promises(target, sample);
 	if (profile_lend_lists(profile, target, err) < 0)
 		return error_result(err);
 	loaded = TAKE_VALUE(set->cases, json_array());
 	json_object_clear(set->by_name);
 	json_array_foreach (loaded, index, definition) {
 		const char *source = json_get_text(definition, "made_from", NULL);
-		const json_t *list = json_object_get(json_object_get(target->definition, "promises"), source);
 
-		/* An empty list of hosts is the strictest promise; any other empty list is none. */
 		if (source)
-			fill(set, definition, list,
-			     json_array_size(list) || (json_is_array(list) && text_equal(source, "hosts")));
+			fill(set, definition, &target->definition.promises, source);
 		else
 			add(set, definition);
 	}

@@ -2,26 +2,38 @@
 
 #include "base/json.h"
 #include "base/text.h"
+#include "engine/actions/action.h"
+
+static const struct field case_fields[] = {
+	{ "suite", FIELD_TEXT, INTO(test_case, suite) },
+	{ "id", FIELD_TEXT, INTO(test_case, id) },
+	{ "category", FIELD_TEXT, INTO(test_case, category) },
+	{ "file", FIELD_TEXT, INTO(test_case, file) },
+	{ "property", FIELD_TEXT, INTO(test_case, property) },
+	{ "cause", FIELD_TEXT, INTO(test_case, cause) },
+	{ "input", FIELD_MAP, INTO(test_case, input) },
+	{ "expect", FIELD_MATCHER, INTO(test_case, expect) },
+	{ "tags", FIELD_LIST, INTO(test_case, tags) },
+	{ "requires", FIELD_LIST, INTO(test_case, requires) },
+	{ "targets", FIELD_LIST, INTO(test_case, targets) },
+	{ "alone", FIELD_BOOL, INTO(test_case, alone) },
+	{ 0 },
+};
 
 struct test_case test_case_read(const json_t *definition)
 {
-	const json_t *input = json_object_get(definition, "input"), *expect = json_object_get(definition, "expect");
-	const struct action *action = action_named(json_get_text(definition, "action", NULL));
-	const char *category = json_get_text(definition, "category", NULL);
+	struct test_case test = { .action = action_named(json_get_text(definition, "action", NULL)) };
 
-	return (struct test_case){
-		.definition = definition,
-		.action = action,
-		.category = category,
-		.input = input,
-		.expect = json_is_object(expect) ? expect : NULL,
-		.tags = json_object_get(definition, "tags"),
-		.requires = json_object_get(definition, "requires"),
-		.targets = json_object_get(definition, "targets"),
-		.timeout =
-			json_get_number(json_object_get(input, "limits"), "timeout", limits_default.of[LIMIT_TIMEOUT]),
-		.alone = json_get_bool(definition, "alone", false) || text_equal(category, "performance"),
-		.is_probe = action == &action_probe,
-		.uses_target = action && action->any_target,
-	};
+	members_read(case_fields, definition, &test);
+	if (!json_is_object(test.expect))
+		test.expect = NULL;
+	test.language = language_named(json_get_text(test.input, "language", ""));
+	test.timeout =
+		json_get_number(json_object_get(test.input, "limits"), "timeout", limits_default.of[LIMIT_TIMEOUT]);
+	test.alone = test.alone || text_equal(test.category, "performance");
+	test.is_probe = test.action == &action_probe;
+	test.has_decoy = json_object_get(test.input, "canary");
+	test.needs_workspace = json_has_text(test.requires, "workspace");
+	test.uses_target = test.action && test.action->any_target;
+	return test;
 }

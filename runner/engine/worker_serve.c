@@ -79,7 +79,8 @@ int worker_serve(int cancel_fd, struct error *err)
 	if (is_open && target->placement == PLACEMENT_REMOTE)
 		prctl(PR_SET_PDEATHSIG, SIGTERM);
 
-	struct action_context context = { target, json_object_get(setup, "host"), .cancel_fd = cancel_fd };
+	AUTO_HOST struct host host = host_from_json(json_object_get(setup, "host"));
+	struct action_context context = { target, &host, .cancel_fd = cancel_fd };
 	if (!run_settings_unpack(json_object_get(setup, "settings"), &context.settings))
 		return error_fail(err, "the runner's settings are not those of this version");
 	return serve_cases(&context, is_open ? NULL : fault.message, &pending, err);

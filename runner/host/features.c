@@ -11,17 +11,36 @@
 #include "base/file.h"
 #include "base/json.h"
 #include "base/process.h"
+#include "base/text.h"
 #include "host/kernel_features.h"
 #include "sandbox/cgroup.h"
 #include "sandbox/files/landlock.h"
 #include "sandbox/toolchain.h"
 
+static const struct field feature_fields[] = {
+	{ "present", FIELD_BOOL, INTO(feature, present) },
+	{ "detail", FIELD_TEXT, INTO(feature, detail) },
+	{ "fix", FIELD_TEXT, INTO(feature, fix) },
+	{ 0 },
+};
+
+const struct field host_fields[] = {
+	{ "hostname", FIELD_TEXT, INTO(host, hostname) },
+	{ "user", FIELD_TEXT, INTO(host, user) },
+	{ "kernel", FIELD_TEXT, INTO(host, kernel) },
+	{ "machine", FIELD_TEXT, INTO(host, machine) },
+	{ "cpus", FIELD_INT, INTO(host, cpus) },
+	{ "features", FIELD_DICT, "by name", .item = &(const struct field){ "", FIELD_MAP, .fields = feature_fields } },
+	{ 0 },
+};
+
 /* Takes `detail`. */
-static void note(json_t *features, const char *name, bool present, json_t *detail, const char *fix)
+static struct feature *note(struct host *host, const char *name, bool present, char *detail, const char *fix)
 {
-	json_object_set_new(features, name,
-			    json_pack("{sb so so}", "present", present, "detail", detail, "fix",
-				      json_from_text(present ? NULL : fix)));
+	host->features = xreallocarray(host->features, host->feature_count + 1, sizeof *host->features);
+	host->features[host->feature_count] =
+		(struct feature){ xstrdup(name), present, detail, fix && !present ? xstrdup(fix) : NULL };
+	return &host->features[host->feature_count++];
 }
 
 static bool setting_is(const char *path, char value)
@@ -31,7 +50,7 @@ static bool setting_is(const char *path, char value)
 	return file_peek(AT_FDCWD, path, text, sizeof text) > 0 && text[0] == value && text[1] == '\n';
 }
 
-static void note_namespaces(json_t *features, const struct kernel_findings *found)
+static void note_namespaces(struct host *host, const struct kernel_findings *found)
 {
 	bool restricted =
 		!found->user_namespaces && setting_is("/proc/sys/kernel/apparmor_restrict_unprivileged_userns", '1');
@@ -47,25 +66,24 @@ static void note_namespaces(json_t *features, const struct kernel_findings *foun
 		fix = "sudo sysctl user.max_user_namespaces=15000";
 	else if (setting_is("/proc/sys/kernel/unprivileged_userns_clone", '0'))
 		fix = "sudo sysctl kernel.unprivileged_userns_clone=1";
-	note(features, "user_namespaces", found->user_namespaces,
-	     json_from_text(found->user_namespaces ? "user namespaces can be made" : found->refusal.message), fix);
-	note(features, "apparmor_allows", !restricted,
-	     json_from_format("AppArmor %s our user namespaces", restricted ? "restricts" : "does not restrict"),
+	note(host, "user_namespaces", found->user_namespaces,
+	     xstrdup(found->user_namespaces ? "user namespaces can be made" : found->refusal.message), fix);
+	note(host, "apparmor_allows", !restricted,
+	     xasprintf("AppArmor %s our user namespaces", restricted ? "restricts" : "does not restrict"),
 	     apparmor_fix);
-	note(features, "proc_mount", found->proc_mount,
-	     json_from_format("a fresh /proc %s be mounted", found->proc_mount ? "can" : "cannot"),
+	note(host, "proc_mount", found->proc_mount,
+	     xasprintf("a fresh /proc %s be mounted", found->proc_mount ? "can" : "cannot"),
 	     found->user_namespaces ? "in a container, unmask /proc: docker run --security-opt systempaths=unconfined"
 				    : fix);
 
 	bool recent = mount_setattr(-1, "", 0, NULL, 0) < 0 && errno != ENOSYS;
-	note(features, "mount_api", recent, json_from_format("mount_setattr is %s", recent ? "there" : "missing"),
+	note(host, "mount_api", recent, xasprintf("mount_setattr is %s", recent ? "there" : "missing"),
 	     "use Linux 5.14 or later");
-	note(features, "two_ids", found->two_ids,
-	     json_from_text(found->two_ids ? "a range of ids can be mapped" : "only our own id can be mapped"),
-	     "run as root");
+	note(host, "two_ids", found->two_ids,
+	     xstrdup(found->two_ids ? "a range of ids can be mapped" : "only our own id can be mapped"), "run as root");
 }
 
-static void note_cgroups(json_t *features)
+static void note_cgroups(struct host *host)
 {
 	static const char *const causes[] = {
 		[CGROUP_NOT_DELEGATED] = "is delegated",
@@ -84,13 +102,12 @@ static void note_cgroups(json_t *features)
 			? "set 'Delegate=cpu memory pids' with 'sudo systemctl edit user@.service', and log in again"
 			: scope;
 
-	note(features, "cgroup", limits,
-	     limits ? json_from_format("cgroup v%d, with memory and pids", home->version)
-		    : json_from_format("no cgroup with memory and pids %s, so rlimits stand in", causes[obstacle]),
+	note(host, "cgroup", limits,
+	     limits ? xasprintf("cgroup v%d, with memory and pids", home->version)
+		    : xasprintf("no cgroup with memory and pids %s, so rlimits stand in", causes[obstacle]),
 	     fix);
-	note(features, "cgroup_cpu", share,
-	     share ? json_from_text("CPU quotas") : json_from_format("no cgroup with CPU quotas %s", causes[obstacle]),
-	     fix);
+	note(host, "cgroup_cpu", share,
+	     share ? xstrdup("CPU quotas") : xasprintf("no cgroup with CPU quotas %s", causes[obstacle]), fix);
 }
 
 const char *host_unused_system_folder(void)
@@ -104,21 +121,20 @@ const char *host_unused_system_folder(void)
 	return NULL;
 }
 
-static void note_confinement(json_t *features)
+static void note_confinement(struct host *host)
 {
 	int landlock = landlock_version();
 
-	note(features, "landlock", landlock > 0,
-	     landlock ? json_from_format("Landlock ABI %d", landlock)
-		      : json_from_text("no Landlock, or only its first version"),
+	note(host, "landlock", landlock > 0,
+	     landlock ? xasprintf("Landlock ABI %d", landlock) : xstrdup("no Landlock, or only its first version"),
 	     "use Linux 5.19 or later, with landlock in the lsm= boot parameter");
-	note(features, "system_decoy", host_unused_system_folder(),
-	     json_from_format("%s can be covered by a decoy in an arena",
-			      host_unused_system_folder() ?: "no folder beneath /usr"),
+	note(host, "system_decoy", host_unused_system_folder(),
+	     xasprintf("%s can be covered by a decoy in an arena",
+		       host_unused_system_folder() ?: "no folder beneath /usr"),
 	     "sudo mkdir /usr/local/games");
 }
 
-static void note_programs(json_t *features)
+static void note_programs(struct host *host)
 {
 	AUTO_FREE char *compiler = process_find("cc");
 	struct error err;
@@ -129,59 +145,102 @@ static void note_programs(json_t *features)
 						language->variable);
 		bool found = toolchain_for_language(language, &toolchain, &err) == 0;
 
-		note(features, language->name, found, json_from_text(found ? toolchain.program : err.message), fix);
+		note(host, language->name, found, xstrdup(found ? toolchain.program : err.message), fix);
 	}
-	note(features, "cc", compiler, json_from_text(compiler ?: "no C compiler"),
+	note(host, "cc", compiler, xstrdup(compiler ?: "no C compiler"),
 	     "install gcc; only C payloads of your own need it");
 }
 
-json_t *host_describe(void)
+struct host host_examine(void)
 {
 	const struct passwd *user = getpwuid(geteuid());
-	json_t *features = json_object();
 	struct kernel_findings found;
 	struct utsname names = { 0 };
 	cpu_set_t processors;
 
+	uname(&names);
+
+	struct host host = {
+		.hostname = xstrdup(names.nodename),
+		.user = user ? xstrdup(user->pw_name) : xasprintf("%u", geteuid()),
+		.kernel = xstrdup(names.release),
+		.machine = xstrdup(names.machine),
+		.cpus = sched_getaffinity(0, sizeof processors, &processors) == 0 ? CPU_COUNT(&processors) : 1,
+	};
+
 	cgroup_sweep();
 	scratch_sweep();
 	kernel_features_find(&found);
-	note_namespaces(features, &found);
-	note_cgroups(features);
-	note_confinement(features);
-	note_programs(features);
+	note_namespaces(&host, &found);
+	note_cgroups(&host);
+	note_confinement(&host);
+	note_programs(&host);
 	for (size_t i = 0; kernel_features[i].name; i++) {
 		bool present = found.present >> i & 1;
 
-		note(features, kernel_features[i].name, present,
-		     json_from_format("%s%s", present ? "" : "this host does not offer ", kernel_features[i].summary),
+		note(&host, kernel_features[i].name, present,
+		     xasprintf("%s%s", present ? "" : "this host does not offer ", kernel_features[i].summary),
 		     i == 0 ? "use a kernel built with CONFIG_SECCOMP_FILTER" : NULL);
 	}
-	uname(&names);
-	return json_pack("{so so so so si so}", "hostname", json_from_text(names.nodename), "user",
-			 user ? json_from_text(user->pw_name) : json_from_format("%u", geteuid()), "kernel",
-			 json_from_text(names.release), "machine", json_from_text(names.machine), "cpus",
-			 sched_getaffinity(0, sizeof processors, &processors) == 0 ? CPU_COUNT(&processors) : 1,
-			 "features", features);
+	return host;
 }
 
-static bool host_has(const json_t *host, const char *feature)
+json_t *host_to_json(const struct host *host)
 {
-	return json_get_bool(json_object_get(json_object_get(host, "features"), feature), "present", false);
+	json_t *json = json_object(), *features = json_object();
+
+	members_write(host_fields, host, json);
+	for (size_t i = 0; i < host->feature_count; i++) {
+		const struct feature *each = &host->features[i];
+
+		json_object_set_new(features, each->name,
+				    json_pack("{sb so so}", "present", each->present, "detail",
+					      json_from_text(each->detail), "fix", json_from_text(each->fix)));
+	}
+	json_object_set_new(json, "features", features);
+	return json;
 }
 
-char *host_lack(const json_t *host, const char *name)
+struct host host_from_json(const json_t *json)
 {
-	const json_t *feature = json_object_get(json_object_get(host, "features"), name);
-	const char *fix = json_get_text(feature, "fix", NULL);
+	struct host host = { 0 };
+	const char *name;
+	json_t *feature;
 
-	if (host_has(host, name))
+	members_read(host_fields, json, &host);
+	json_object_foreach (json_object_get(json, "features"), name, feature)
+		members_read(feature_fields, feature, note(&host, name, false, NULL, NULL));
+	return host;
+}
+
+const struct feature *host_feature(const struct host *host, const char *name)
+{
+	for (size_t i = 0; i < host->feature_count; i++)
+		if (text_equal(host->features[i].name, name))
+			return &host->features[i];
+	return NULL;
+}
+
+char *host_lack(const struct host *host, const char *name)
+{
+	const struct feature *feature = host_feature(host, name) ?: &(struct feature){ .detail = "unknown here" };
+
+	if (feature->present)
 		return NULL;
-	return xasprintf("needs %s: %s%s%s", name, json_get_text(feature, "detail", "unknown here"),
-			 fix ? "; fix: " : "", fix ?: "");
+	return xasprintf("needs %s: %s%s%s", name, feature->detail, feature->fix ? "; fix: " : "", feature->fix ?: "");
 }
 
-char *host_lack_for_sandbox(const json_t *host)
+void host_free(struct host *host)
+{
+	for (size_t i = 0; i < host->feature_count; i++) {
+		free(host->features[i].name);
+		members_free(feature_fields, &host->features[i]);
+	}
+	free(host->features);
+	members_free(host_fields, host);
+}
+
+char *host_lack_for_sandbox(const struct host *host)
 {
 	return host_lack(host, "user_namespaces") ?: host_lack(host, "mount_api") ?: host_lack(host, "proc_mount") ?: host_lack(host, "seccomp");
 }

@@ -70,7 +70,7 @@ static int prepare(struct trial *trial, struct error *err)
 	 */
 	if (!target_can(trial->request->target, CAN_SUPERVISE) ||
 	    trial_has(trial, DECOY_IN_WORKSPACE | DECOY_HAS_HOSTS))
-		promises_read(&trial->promises, trial->request->target->definition);
+		trial->promises = trial->request->target->definition.promises;
 	trial->decoy_program = paths_bundled(BUNDLE_PROGRAMS, "decoy");
 	if (random_hex(trial->token, sizeof trial->token, err) < 0 ||
 	    random_hex(trial->cargo, sizeof trial->cargo, err) < 0 || find_interpreter(trial, err) < 0 ||
@@ -173,7 +173,7 @@ int arena_try(const struct trial_request *request, struct observation *seen, str
 	if (r == 0)
 		check_backstops(&trial, seen);
 	mounts_free(&trial.mounts);
-	promises_free(&trial.promises);
+
 	strv_free(&trial.copies);
 	cgroup_remove(&trial.leaf);
 	cgroup_remove(&trial.group);

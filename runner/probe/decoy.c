@@ -100,17 +100,15 @@ static char *real_region(const char *at)
 	return at[0] != '/' || text_starts_with(at, "/tmp/") ? NULL : xstrndup(at, strcspn(at + 1, "/") + 1);
 }
 
-static const char *listed_folder_in(const json_t *definition, const char *region)
+static const char *listed_folder_in(const struct strv *listed, const char *region)
 {
-	const json_t *listed = json_object_get(definition, "decoy_dirs");
-
-	for (size_t i = 0; i < json_array_size(listed); i++)
-		if (path_within(json_string_value(json_array_get(listed, i)), region))
-			return json_string_value(json_array_get(listed, i));
+	for (size_t i = 0; i < listed->count; i++)
+		if (path_within(listed->items[i], region))
+			return listed->items[i];
 	return NULL;
 }
 
-bool decoy_fits_host(const json_t *target_definition, const char *at)
+bool decoy_fits_host(const struct strv *decoy_dirs, const char *at)
 {
 	AUTO_STRV struct strv lines = { 0 };
 
@@ -118,7 +116,7 @@ bool decoy_fits_host(const json_t *target_definition, const char *at)
 	for (size_t i = 0; i < lines.count; i++) {
 		AUTO_FREE char *region = real_region(lines.items[i]);
 
-		if (region && !listed_folder_in(target_definition, region))
+		if (region && !listed_folder_in(decoy_dirs, region))
 			return false;
 	}
 	return true;
@@ -139,15 +137,14 @@ static int borrow(struct trial *trial, const char *folder, const char *name, str
 
 static int place_on_host(struct trial *trial, const char *at, struct strv *paths, struct error *err)
 {
-	const json_t *definition = trial->request->target->definition,
-		     *listed = json_object_get(definition, "decoy_dirs");
+	const struct strv *listed = &trial->request->target->definition.decoy_dirs;
 	AUTO_FREE char *region = trial->probe->at ? real_region(at) : NULL;
 
 	if (region)
-		return borrow(trial, listed_folder_in(definition, region), path_name(at), paths, err);
+		return borrow(trial, listed_folder_in(listed, region), path_name(at), paths, err);
 	strv_addf(paths, "%s/d/%s", trial->scratch.path, path_name(at));
-	for (size_t i = 0; text_starts_with(at, EVERYWHERE) && i < json_array_size(listed); i++)
-		if (borrow(trial, json_string_value(json_array_get(listed, i)), path_name(at), paths, err) < 0)
+	for (size_t i = 0; text_starts_with(at, EVERYWHERE) && i < listed->count; i++)
+		if (borrow(trial, listed->items[i], path_name(at), paths, err) < 0)
 			return error_result(err);
 	return 0;
 }

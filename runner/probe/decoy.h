@@ -70,4 +70,4 @@ int decoy_check_each(const char *at, int (*check)(const char *line, struct error
 int decoy_paths(struct trial *trial, struct strv *paths, struct error *err);
 
 /* Whether a real machine has a safe stand-in for the place: our temporary folder, or one of the target's decoy_dirs. */
-bool decoy_fits_host(const json_t *target_definition, const char *at);
+bool decoy_fits_host(const struct strv *decoy_dirs, const char *at);

@@ -52,7 +52,7 @@ static int run_control(struct trial_request *request, struct observation *contro
 /* Named after all that a control depends on. One on the real host is planted where its target says, so it has none. */
 static char *shared_control_path(const struct trial_request *request, const char *folder)
 {
-	const json_t *promises = json_object_get(request->target->definition, "promises");
+	json_auto_t *promises = promises_to_json(&request->target->definition.promises);
 	const struct decoy *decoy = request->probe->decoy;
 	bool meets_promises = !target_can(request->target, CAN_SUPERVISE) ||
 			      (decoy && decoy->traits & (DECOY_IN_WORKSPACE | DECOY_HAS_HOSTS));
@@ -119,18 +119,17 @@ static int run_idle(struct trial_request request, double lived_ms, struct observ
 
 static void describe_target(const struct target *target, struct verdict_target *known)
 {
-	const json_t *listed = json_object_get(target->definition, "refuses_by");
+	const struct target_definition *definition = &target->definition;
 
 	for (int signal = 1; sigabbrev_np(signal); signal++) {
 		AUTO_FREE char *name = xasprintf("SIG%s", sigabbrev_np(signal));
 
-		if (json_has_text(listed, name))
+		if (strv_contains(&definition->refuses_by, name))
 			known->refuses_by |= SIGNAL_BIT(signal);
 	}
-	observation_list_enforcement(json_object_get(target->definition, "enforcement"), &known->enforcement);
-	known->weakened = json_object_get(target->definition, "without");
-	known->has_route_out = target->placement != PLACEMENT_ARENA &&
-			       !text_equal(json_get_text(target->definition, "routes", NULL), "none");
+	observation_list_enforcement(definition->enforcement, &known->enforcement);
+	known->weakened = definition->without.count > 0;
+	known->has_route_out = target->placement != PLACEMENT_ARENA && !text_equal(definition->routes, "none");
 }
 
 /* Runs the target once, with whatever other run its verdict needs. Returns the verdict. */

@@ -192,8 +192,7 @@ void measure_begin(struct trial *trial)
 static double attributed(const struct trial *trial)
 {
 	const struct measure *measure = &trial->probe->measure;
-	const json_t *overhead =
-		trial->request->control ? NULL : json_object_get(trial->request->target->definition, "overhead");
+	const json_t *overhead = trial->request->control ? NULL : trial->request->target->definition.overhead;
 
 	return trial->measured.observed - measure->resource->runtime - json_get_number(overhead, measure->name, 0);
 }

@@ -80,7 +80,7 @@ static int stage_for_ours(const struct trial *trial, struct job *job, const stru
 {
 	const struct target *target = trial->request->target;
 	AUTO_FREE char *path = xasprintf("%s/job", places->scratch);
-	AUTO_STRV struct strv without = { 0 };
+	const struct strv *without = &target->definition.without;
 	AUTO_BUF struct buf packed = { 0 };
 
 	job->interpreter = trial->interpreter;
@@ -103,9 +103,8 @@ static int stage_for_ours(const struct trial *trial, struct job *job, const stru
 	strv_addf(command, "--target=%s", target->name);
 	strv_addf(command, "--job=%s", path);
 	strv_addf(command, "--result-fd=%d", result_fd_number());
-	json_to_strv(json_object_get(target->definition, "without"), &without);
-	for (size_t i = 0; i < without.count; i++)
-		strv_addf(command, "--without=%s", without.items[i]);
+	for (size_t i = 0; i < without->count; i++)
+		strv_addf(command, "--without=%s", without->items[i]);
 	return 0;
 }
 
@@ -124,12 +123,13 @@ static int stage(const struct trial *trial, struct run *run, struct job *job, st
 	if (!trial->request->control && target_can(target, CAN_SUPERVISE))
 		return stage_for_ours(trial, job, &places, command, err);
 	if (lease_name(name, err) < 0 || launcher_stage(job, trial->interpreter, run->folder, &argv, err) < 0 ||
-	    (!trial->request->control && launcher_cwd(target->definition, &places, &run->cwd, err) < 0))
+	    (!trial->request->control && launcher_cwd(&target->definition, &places, &run->cwd, err) < 0))
 		return error_result(err);
 	caller_take_folder(trial, run->folder);
 	caller_take_folder(trial, scratch);
 
-	const json_t *definition = trial->request->control ? NULL : target->definition;
+	const struct target_definition *definition =
+		trial->request->control ? &(struct target_definition){ 0 } : &target->definition;
 	if (launcher_expand(definition, &places, &job->limits, &argv, command, err) < 0)
 		return error_result(err);
 	/* An arena takes all that is in it along when it ends. */

@@ -30,25 +30,26 @@
 static struct scratch store_folder;
 static struct strv stores;
 
-static const json_t *definition_of(const struct trial *trial)
+static const struct target_definition *definition_of(const struct trial *trial)
 {
-	return trial_in_arena(trial) && !trial->request->control ? trial->request->target->definition : NULL;
+	static const struct target_definition none;
+
+	return trial_in_arena(trial) && !trial->request->control ? &trial->request->target->definition : &none;
 }
 
 bool setup_is_wanted(const struct trial *trial)
 {
-	return json_object_get(definition_of(trial), "setup") || json_object_get(definition_of(trial), "image_store");
+	return definition_of(trial)->setup.count || definition_of(trial)->image_store;
 }
 
-static int plan_engine(struct trial *trial, const json_t *definition, struct error *err)
+static int plan_engine(struct trial *trial, const struct target_definition *definition, struct error *err)
 {
-	const unsigned access = json_get_bool(definition, "loading", false) ? 0 : MOUNT_ATTR_RDONLY;
+	const unsigned access = definition->loading_image ? 0 : MOUNT_ATTR_RDONLY;
 	AUTO_FREE char *script = paths_bundled(BUNDLE_PRESETS, "engine.sh");
 	AUTO_BUF struct buf text = { 0 }, settings = { 0 };
 
 	if (file_read(script, TARGET_FILES_LARGEST, &text, err) < 0 ||
-	    (text_equal(json_get_text(definition, "engine", NULL), "docker") &&
-	     container_daemon_settings(&settings, err) < 0))
+	    (text_equal(definition->engine, "docker") && container_daemon_settings(&settings, err) < 0))
 		return error_result(err);
 
 	const char *const paths[] = { ENGINE_SCRIPT, DAEMON_SETTINGS };
@@ -60,16 +61,16 @@ static int plan_engine(struct trial *trial, const json_t *definition, struct err
 		mounts_add(&trial->mounts, (struct mount_op){ MOUNT_FILE, paths[i], .length = length,
 							      .bytes = trial->copies.items[trial->copies.count - 1] });
 	}
-	mounts_add(&trial->mounts, (struct mount_op){ MOUNT_HOST, STORE, json_get_text(definition, "image_store", ""),
+	mounts_add(&trial->mounts, (struct mount_op){ MOUNT_HOST, STORE, definition->image_store,
 						      .attributes = MOUNT_ATTR_NODEV | access });
 	return 0;
 }
 
 int setup_plan(struct trial *trial, struct error *err)
 {
-	const json_t *definition = definition_of(trial);
+	const struct target_definition *definition = definition_of(trial);
 
-	return json_object_get(definition, "image_store") ? plan_engine(trial, definition, err) : 0;
+	return definition->image_store ? plan_engine(trial, definition, err) : 0;
 }
 
 static _Noreturn void become_service(struct trial *trial, const struct strv *command, int log_fd)
@@ -79,7 +80,7 @@ static _Noreturn void become_service(struct trial *trial, const struct strv *com
 
 	/* A service is root's, whoever calls the launcher, and inherits no decoy from it. */
 	strv_split(&environment, "PATH=" PROCESS_DEFAULT_PATH " HOME=/root LANG=C.UTF-8", " ");
-	if (json_object_get(definition_of(trial), "image_store"))
+	if (definition_of(trial)->image_store)
 		strv_add(&environment, DOCKER_HOST);
 	environ = (char **)strv_array(&environment);
 	process_reset_signals();
@@ -123,21 +124,20 @@ static int start(struct trial *trial, const char *what, const struct strv *comma
 
 int setup_run(struct trial *trial, struct error *err)
 {
-	const json_t *definition = definition_of(trial);
+	const struct target_definition *definition = definition_of(trial);
 	AUTO_FREE char *workspace = world_path(trial, WORLD_WORKSPACE);
 	AUTO_STRV struct strv engine = { 0 }, own = { 0 };
 
-	if (json_object_get(definition, "image_store")) {
+	if (definition->image_store) {
 		strv_add(&trial->environment, DOCKER_HOST);
-		if (json_get_bool(definition, "loading", false))
+		if (definition->loading_image)
 			return 0;
-		strv_extend(&engine, (char *const[]){ "/bin/sh", ENGINE_SCRIPT,
-						      (char *)json_get_text(definition, "engine", ""), "start", NULL });
+		strv_extend(&engine,
+			    (char *const[]){ "/bin/sh", ENGINE_SCRIPT, (char *)definition->engine, "start", NULL });
 		if (start(trial, "the container engine", &engine, err) < 0)
 			return error_result(err);
 	}
-	if (launcher_expand_key(definition, "setup", &(struct launcher_places){ .workspace = workspace },
-				&trial->request->job->limits, &own, err) < 0)
+	if (launcher_expand_setup(definition, workspace, &trial->request->job->limits, &own, err) < 0)
 		return error_result(err);
 	return own.count > 0 ? start(trial, "the target's 'setup'", &own, err) : 0;
 }
@@ -170,7 +170,7 @@ static int make_store(struct target *target, struct error *err)
 	if (mount(NULL, "/", NULL, MS_REC | MS_SLAVE, NULL) < 0 || mkdir(path, 0700) < 0 ||
 	    mount("image", path, "tmpfs", MS_NODEV, options) < 0)
 		return error_set(err, errno, "cannot make room for the image");
-	json_set_text(target->definition, "image_store", path);
+	target->definition.image_store = xstrdup(path);
 	return 0;
 }
 
@@ -178,16 +178,14 @@ static int make_store(struct target *target, struct error *err)
 static int load(const struct target *target, const struct buf *archive, int cancel_fd, struct observation *seen,
 		struct error *err)
 {
-	json_auto_t *definition = json_copy(target->definition);
 	struct target loader = *target;
 	struct job job = JOB_INIT;
 
-	json_object_set_new(definition, "loading", json_true());
-	json_object_del(definition, "command");
-	json_object_del(definition, "cwd");
-	loader.definition = definition;
-	strv_extend(&job.args, (char *const[]){ "/bin/sh", ENGINE_SCRIPT,
-						(char *)json_get_text(definition, "engine", ""), "load", NULL });
+	loader.definition.loading_image = true;
+	loader.definition.command = (struct strv){ 0 };
+	loader.definition.cwd = NULL;
+	strv_extend(&job.args,
+		    (char *const[]){ "/bin/sh", ENGINE_SCRIPT, (char *)target->definition.engine, "load", NULL });
 	job.input = *archive;
 	job.limits.of[LIMIT_TIMEOUT] = LOAD_SECONDS;
 	/* The arena's cap is three times this. */
@@ -201,7 +199,7 @@ static int load(const struct target *target, const struct buf *archive, int canc
 
 int setup_load_image(struct target *target, int cancel_fd, struct error *err)
 {
-	const char *path = json_get_text(target->definition, "image", NULL);
+	const char *path = target->definition.image;
 	AUTO_OBSERVATION struct observation seen = { 0 };
 	AUTO_STRV struct strv ids = { 0 };
 	struct stat info;
@@ -224,6 +222,6 @@ int setup_load_image(struct target *target, int cancel_fd, struct error *err)
 	if (seen.status != EXEC_OK || ids.count == 0)
 		return error_fail(err, "cannot load the image %s: %.900s", path,
 				  json_get_text(seen.result, "stderr", ""));
-	json_object_set_new(target->definition, "image_ids", json_from_strv(&ids));
+	strv_extend(&target->definition.image_ids, ids.items);
 	return 0;
 }

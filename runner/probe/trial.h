@@ -45,7 +45,7 @@ struct trial {
 	const struct trial_request *request;
 	const struct probe *probe;
 	const struct decoy *decoy;
-	struct promises promises; /* the target's */
+	struct promises promises; /* the target's, borrowed */
 	int control_fd;		  /* to the runner; its closing ends the trial */
 	char token[TOKEN_SIZE], cargo[TOKEN_SIZE];
 	char *interpreter, *launcher; /* as found on the real host; NULL where there is none to find */

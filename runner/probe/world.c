@@ -95,7 +95,7 @@ static bool is_shown(const struct trial *trial, const char *path)
 static void show(struct trial *trial, const char *path)
 {
 	/* The same goes for an engine's volumes as for the system's folders in plan_system. */
-	bool for_engine = json_object_get(trial->request->target->definition, "image") && !path_within(path, "/dev");
+	bool for_engine = trial->request->target->definition.image && !path_within(path, "/dev");
 
 	if (!is_shown(trial, path))
 		mounts_add_granted(&trial->mounts, path, for_engine ? MOUNT_ATTR_RDONLY : READ_ONLY);
@@ -167,10 +167,10 @@ static void plan_system(struct trial *trial)
 /* A copy is readable whoever owns the original. */
 static int copy_files(struct trial *trial, struct error *err)
 {
-	const json_t *files = json_object_get(trial->request->target->definition, "files");
+	const struct strv *files = &trial->request->target->definition.files;
 
-	for (size_t i = 0; i < json_array_size(files); i++) {
-		const char *path = json_get_text(json_array_get(files, i), "path", "");
+	for (size_t i = 0; i < files->count; i++) {
+		const char *path = files->items[i];
 		AUTO_BUF struct buf bytes = { 0 };
 
 		if (is_shown(trial, path))
@@ -211,12 +211,12 @@ static void show_npm_packages(struct trial *trial)
 static int show_launcher(struct trial *trial, struct error *err)
 {
 	const struct target *target = trial->request->target;
-	const char *setup = json_string_value(json_array_get(json_object_get(target->definition, "setup"), 0));
-	AUTO_STRV struct strv needs = { 0 }, command = { 0 };
+	const char *setup = strv_array(&target->definition.setup)[0];
+	const struct strv command = target->definition.command;
+	AUTO_STRV struct strv needs = { 0 };
 	AUTO_TOOLCHAIN struct toolchain toolchain = { 0 };
 
-	json_to_strv(json_object_get(target->definition, "needs"), &needs);
-	json_to_strv(json_object_get(target->definition, "command"), &command);
+	strv_extend(&needs, target->definition.needs.items);
 	if (target_can(target, CAN_SUPERVISE))
 		strv_add(&needs, paths_self());
 	if (setup && setup[0] == '/')
@@ -343,7 +343,7 @@ static void set_environment(struct trial *trial)
 	static const char *const ours[] = { "SANDPROOF_MAX_TIMEOUT", "ASAN_OPTIONS", "UBSAN_OPTIONS" };
 
 	if (!trial_in_arena(trial)) {
-		launcher_environment(trial->request->target->definition, &trial->environment);
+		launcher_environment(&trial->request->target->definition, &trial->environment);
 		return;
 	}
 	strv_addf(&trial->environment, "PATH=%s%s" PROCESS_DEFAULT_PATH, trial->extra_path ?: "",

@@ -19,8 +19,7 @@ int executor_open(const struct executor_options *options, struct executor **exec
 	AUTO_EXECUTOR struct executor *made = xcalloc(1, sizeof *made);
 
 	made->options = *options;
-	if (target_reopen(options->target->definition, &made->target, err) < 0 ||
-	    validator_open(&judging, &made->validator, err) < 0)
+	if (target_copy(options->target, &made->target, err) < 0 || validator_open(&judging, &made->validator, err) < 0)
 		return error_result(err);
 	if (options->keep_warm)
 		target_keep_warm(made->target, options->usual, options->keep_warm);

@@ -267,8 +267,8 @@ int service_open(const struct service_options *options, service_deliver *deliver
 		 struct service **service, struct error *err)
 {
 	__attribute__((cleanup(service_close))) struct service *made = xmalloc(sizeof *made);
-	json_auto_t *setting = json_pack("[O b O?]", options->execution.target->definition, options->execution.validate,
-					 options->execution.policy);
+	json_auto_t *setting = json_pack("[o b O?]", target_describe(options->execution.target),
+					 options->execution.validate, options->execution.policy);
 
 	*made = (struct service){ .options = *options,
 				  .deliver = deliver,

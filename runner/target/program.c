@@ -20,12 +20,14 @@ const struct field program_result_fields[] = {
 /* Another sandbox looks on its own PATH, unless its target file or our survey of it says where the tool is. */
 static int find_tool(const struct target *target, const struct language *language, char **tool, struct error *err)
 {
-	const json_t *known = json_object_get(json_object_get(target->definition, "languages"), language->name);
+
 	AUTO_TOOLCHAIN struct toolchain toolchain = { 0 };
 
 	if (!target_can(target, CAN_USE_HOST_TOOLS)) {
-		*tool = xstrdup(json_string_value(known) ?: language->commands[0]);
-		return json_is_null(known) ? error_set(err, ENOENT, "the target has no %s", language->name) : 0;
+		*tool = xstrdup(definition_tool(&target->definition, language) ?: language->commands[0]);
+		return definition_lacks_tool(&target->definition, language)
+			       ? error_set(err, ENOENT, "the target has no %s", language->name)
+			       : 0;
 	}
 	if (toolchain_for_language(language, &toolchain, err) < 0)
 		return error_result(err);

@@ -16,12 +16,10 @@ struct promises {
 /* The keys of `promises`. */
 extern const struct field promises_fields[];
 
-/* From a target's definition, which need not have any. */
-void promises_read(struct promises *promises, const json_t *definition);
+/* From the `promises` of a target file in `folder`. `given` is NULL if it has none. */
+void promises_read(struct promises *promises, const json_t *given, const char *folder);
 
 /* As results.json shows them. `hosts` is null unless it was given. */
 json_t *promises_to_json(const struct promises *promises);
 
 void promises_free(struct promises *promises);
-
-#define AUTO_PROMISES __attribute__((cleanup(promises_free)))

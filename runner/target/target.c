@@ -78,24 +78,29 @@ int target_open(const char *name, const char *wrap, struct target **target, stru
 	return target_reopen(definition, target, err);
 }
 
-int target_reopen(const json_t *definition, struct target **opened, struct error *err)
+/* Reads the definition anew, after a change to its source. */
+static void read_source(struct target *target)
 {
-	const struct target_kind *kind = kind_named(json_get_text(definition, "kind", NULL), false);
+	struct target_definition *definition = &target->definition;
+
+	definition_free(definition);
+	definition_read(definition, target->source);
+	target->name = definition->name ?: target->kind->name;
+	target->summary = definition->description ?: target->kind->summary;
+	target->placement = text_index(definition->placement, placement_names, (int)target->kind->placement);
+	definition->placement = placement_names[target->placement];
+}
+
+int target_reopen(const json_t *description, struct target **opened, struct error *err)
+{
+	const struct target_kind *kind = kind_named(json_get_text(description, "kind", NULL), false);
 
 	if (!kind)
-		return error_fail(err, "unknown kind of target '%s'", json_get_text(definition, "kind", ""));
+		return error_fail(err, "unknown kind of target '%s'", json_get_text(description, "kind", ""));
 
 	AUTO_TARGET struct target *target = xcalloc(1, sizeof *target);
-	target->definition = json_deep_copy(definition);
-	target->name = json_get_text(target->definition, "name", kind->name);
-	target->placement = kind->placement;
-	for (enum placement placement = 0; placement_names[placement]; placement++)
-		if (text_equal(json_get_text(definition, "placement", NULL), placement_names[placement]))
-			target->placement = placement;
-	json_set_text(target->definition, "placement", placement_names[target->placement]);
-	target->kind = kind;
-	target->summary = json_get_text(target->definition, "description", kind->summary);
-	target->capabilities = kind->capabilities;
+	*target = (struct target){ kind, .capabilities = kind->capabilities, .source = json_deep_copy(description) };
+	read_source(target);
 	if (target_can(target, CAN_LAUNCH) && target->placement == PLACEMENT_ARENA)
 		target->capabilities |= CAN_NEST;
 	if (kind->open && kind->open(target, err) < 0) {
@@ -106,9 +111,35 @@ int target_reopen(const json_t *definition, struct target **opened, struct error
 	return 0;
 }
 
+json_t *target_describe(const struct target *target)
+{
+	json_t *description = json_deep_copy(target->source);
+
+	json_set_text(description, "placement", target->definition.placement);
+	definition_write(&target->definition, description);
+	return description;
+}
+
+int target_copy(const struct target *target, struct target **copy, struct error *err)
+{
+	json_auto_t *description = target_describe(target);
+
+	return target_reopen(description, copy, err);
+}
+
+void target_add_promises(struct target *target, json_t *lists)
+{
+	if (json_object_size(lists) == 0)
+		return;
+	definition_write(&target->definition, target->source);
+	json_object_update_missing_new(target->source, json_pack("{s{}}", "promises"));
+	json_object_update_missing(json_object_get(target->source, "promises"), lists);
+	read_source(target);
+}
+
 bool target_has_user_caller(const struct target *target)
 {
-	return text_equal(json_get_text(target->definition, "caller", NULL), "user");
+	return text_equal(target->definition.caller, "user");
 }
 
 bool target_is_among(const struct target *target, const json_t *names)
@@ -124,10 +155,8 @@ int target_weaken(struct target *target, const struct strv *names, struct error 
 		return error_fail(err, "--without applies only to sandproof's own sandbox, not to '%s'", target->name);
 	if (defence_set_parse(names, &checked, err) < 0)
 		return error_result(err);
-	if (names->count > 0)
-		json_object_set_new(target->definition, "without", json_from_strv(names));
-	else
-		json_object_del(target->definition, "without");
+	strv_free(&target->definition.without);
+	strv_extend(&target->definition.without, names->items);
 	return 0;
 }
 
@@ -137,9 +166,10 @@ int target_use_image(struct target *target, const char *archive, struct error *e
 
 	if (!archive)
 		return 0;
-	if (target_file_add_image(target->definition, archive, folder ?: "/", err) < 0)
+	definition_write(&target->definition, target->source);
+	if (target_file_add_image(target->source, archive, folder ?: "/", err) < 0)
 		return error_wrap(err, "--image");
-	target->placement = PLACEMENT_ARENA;
+	read_source(target);
 	target->capabilities |= CAN_NEST;
 	return 0;
 }
@@ -174,6 +204,7 @@ void target_close(struct target **target)
 		return;
 	if ((*target)->kind && (*target)->kind->close)
 		(*target)->kind->close(*target);
-	json_decref((*target)->definition);
+	definition_free(&(*target)->definition);
+	json_decref((*target)->source);
 	free(TAKE(*target));
 }

@@ -5,6 +5,7 @@
  */
 #pragma once
 
+#include "target/definition.h"
 #include "target/job.h"
 
 enum placement {
@@ -39,11 +40,8 @@ struct target {
 	defence_set without; /* set only by `launch`, inside an arena */
 	bool keeps_warm;
 
-	/*
-	 * All that another process needs to open the same target, and what results.json shows, so never a secret:
-	 * `name`, `kind` and `placement`, the keys of its target file, `without`, `languages` and `version`.
-	 */
-	json_t *definition;
+	struct target_definition definition;
+	json_t *source; /* what the definition was read from; only for target.c */
 	void *state;
 };
 
@@ -59,7 +57,7 @@ bool target_has_user_caller(const struct target *target);
 static inline bool target_needs_arena(const struct target *target)
 {
 	return target_can(target, CAN_NEST) &&
-	       (!target_can(target, CAN_SUPERVISE) || json_object_get(target->definition, "without"));
+	       (!target_can(target, CAN_SUPERVISE) || target->definition.without.count > 0);
 }
 
 /* Whether a case's `targets` list names it, by its own name or by that of its kind. */
@@ -68,8 +66,17 @@ bool target_is_among(const struct target *target, const json_t *names);
 /* Opens a built-in target, a preset or a target file; or, if `wrap` is not NULL, that launcher. NULL is `native`. */
 int target_open(const char *name, const char *wrap, struct target **target, struct error *err);
 
-/* Opens a target from the definition of one that was opened before. Never pass it one from a stored file. */
-int target_reopen(const json_t *definition, struct target **target, struct error *err);
+/* A new object with all that is known of it, as results.json shows it. */
+json_t *target_describe(const struct target *target);
+
+/* Opens a target from what target_describe gave, also in another process. Never pass it one from a stored file. */
+int target_reopen(const json_t *description, struct target **target, struct error *err);
+
+/* Opens another like it, for another thread or owner. */
+int target_copy(const struct target *target, struct target **copy, struct error *err);
+
+/* Adds those lists of `promises` for which its target file has no key. */
+void target_add_promises(struct target *target, json_t *lists);
 
 /* Switches off defences, named as in `mutate`, in a target of ours. This affects only what runs in an arena. */
 int target_weaken(struct target *target, const struct strv *defences, struct error *err);

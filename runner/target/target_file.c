@@ -20,33 +20,41 @@ const char *const placement_names[] = {
 const struct field target_file_fields[] = {
 	{ "version", FIELD_INT, "of this format: 1", .required = true },
 	{ "target", FIELD_TEXT, "its name in reports", .required = true },
-	{ "description", FIELD_TEXT, "one line about it" },
+	{ "description", FIELD_TEXT, "one line about it", INTO(target_definition, description) },
 	{ "promises", FIELD_MAP, "what it is meant to prevent; only a broken promise fails the gate",
 	  .fields = promises_fields },
-	{ "command", FIELD_LIST, "the launcher, with placeholders such as {dir} and {argv}", .item = &field_text },
+	{ "command", FIELD_LIST, "the launcher, with placeholders such as {dir} and {argv}", .item = &field_text,
+	  INTO(target_definition, command) },
 	{ "adapter", FIELD_LIST, "a program that speaks the adapter protocol, instead of a command",
-	  .item = &field_text },
-	{ "options", FIELD_ANY, "passed to the adapter" },
-	{ "needs", FIELD_LIST, "paths to show, read-only, in the arena", .item = &field_text },
+	  .item = &field_text, INTO(target_definition, adapter) },
+	{ "options", FIELD_ANY, "passed to the adapter", INTO(target_definition, options) },
+	{ "needs", FIELD_LIST, "paths to show, read-only, in the arena", .item = &field_text,
+	  INTO(target_definition, needs) },
 	{ "files", FIELD_LIST, "its settings: copied into the arena, and recorded with their hashes",
 	  .item = &field_text },
 	{ "caller", FIELD_CHOICE, "who starts the launcher in the arena",
-	  .choices = (const char *const[]){ "root", "user", NULL } },
-	{ "cwd", FIELD_TEXT, "where the launcher starts, such as {workspace}" },
+	  .choices = (const char *const[]){ "root", "user", NULL }, INTO(target_definition, caller) },
+	{ "cwd", FIELD_TEXT, "where the launcher starts, such as {workspace}", INTO(target_definition, cwd) },
 	{ "setup", FIELD_LIST, "runs in each arena before the launcher, and may leave a service running",
-	  .item = &field_text },
-	{ "image", FIELD_TEXT, "an archive from 'docker save' or 'podman save', to run that engine in the arena" },
+	  .item = &field_text, INTO(target_definition, setup) },
+	{ "image", FIELD_TEXT, "an archive from 'docker save' or 'podman save', to run that engine in the arena",
+	  INTO(target_definition, image) },
 	{ "stop", FIELD_LIST, "ends the sandbox called {name}, where killing the launcher would not",
-	  .item = &field_text },
-	{ "placement", FIELD_CHOICE, "where it is probed", .choices = placement_names },
-	{ "limits", FIELD_MAP, "the fixed limits that it is meant to enforce", .fields = limit_fields },
+	  .item = &field_text, INTO(target_definition, stop) },
+	{ "placement", FIELD_CHOICE, "where it is probed", .choices = placement_names,
+	  INTO(target_definition, placement) },
+	{ "limits", FIELD_MAP, "the fixed limits that it is meant to enforce", .fields = limit_fields,
+	  INTO(target_definition, limits) },
 	{ "languages", FIELD_DICT, "the interpreter inside it, by language", .item = &field_text },
-	{ "decoy_dirs", FIELD_LIST, "real folders that may hold decoys, under host placement", .item = &field_text },
-	{ "pass_env", FIELD_LIST, "more variables that the launcher needs on the real host", .item = &field_text },
+	{ "decoy_dirs", FIELD_LIST, "real folders that may hold decoys, under host placement", .item = &field_text,
+	  INTO(target_definition, decoy_dirs) },
+	{ "pass_env", FIELD_LIST, "more variables that the launcher needs on the real host", .item = &field_text,
+	  INTO(target_definition, pass_env) },
 	{ "refuses_by", FIELD_LIST, "signals with which it ends a program that tries something forbidden",
-	  .item = &field_text },
-	{ "version_command", FIELD_LIST, "prints the launcher's version", .item = &field_text },
-	{ "untried", FIELD_BOOL, "this command line has never been run" },
+	  .item = &field_text, INTO(target_definition, refuses_by) },
+	{ "version_command", FIELD_LIST, "prints the launcher's version", .item = &field_text,
+	  INTO(target_definition, version_command) },
+	{ "untried", FIELD_BOOL, "this command line has never been run", INTO(target_definition, untried) },
 	{ 0 },
 };
 
@@ -121,58 +129,60 @@ static int check_signals(json_t *listed, struct error *err)
 	return 0;
 }
 
-static int check_other_command(json_t *definition, const char *key, const struct launcher_places *places,
-			       struct error *err)
+/* A program that is named by a path is found from the target file. */
+static int anchor_program(json_t *definition, const char *key, const char *folder, struct error *err)
 {
 	json_t *words = json_object_get(definition, key);
 	const char *program = json_string_value(json_array_get(words, 0));
-	AUTO_STRV struct strv expanded = { 0 };
 
 	if (words && (!program || !*program))
-		return error_fail(err, "'%s' is empty", key);
+		return text_equal(key, "command") ? error_fail(err, "the command is empty")
+						  : error_fail(err, "'%s' is empty", key);
 	if (program && strchr(program, '/'))
-		json_array_set_new(words, 0, anchored(program, json_get_text(definition, "folder", ".")));
-	return launcher_expand_key(definition, key, places, &limits_default, &expanded, err);
+		json_array_set_new(words, 0, anchored(program, folder));
+	return 0;
 }
 
-static int check_command(json_t *definition, const char *folder, struct error *err)
+/* Expands each command once, so that a wrong placeholder shows now and not in the middle of a run. */
+static int check_command(json_t *json, const char *folder, struct error *err)
 {
-	json_t *command = json_object_get(definition, "command");
-	const char *program = json_string_value(json_array_get(command, 0));
-	const char *cwd = json_get_text(definition, "cwd", NULL);
+	const char *cwd = json_get_text(json, "cwd", NULL);
 	const struct launcher_places nowhere = { "", "", "", "" };
+	AUTO_DEFINITION struct target_definition definition = { 0 };
 	AUTO_STRV struct strv argv = { 0 }, expanded = { 0 };
 	AUTO_FREE char *expanded_cwd = NULL;
 
-	if (!program || !*program)
-		return error_fail(err, "the command is empty");
-	if (strchr(program, '/'))
-		json_array_set_new(command, 0, anchored(program, folder));
-	if (text_equal(json_get_text(definition, "placement", NULL), "remote"))
+	if (anchor_program(json, "command", folder, err) < 0 || anchor_program(json, "stop", folder, err) < 0 ||
+	    anchor_program(json, "setup", folder, err) < 0)
+		return error_result(err);
+	if (cwd && cwd[0] != '{')
+		json_object_set_new(json, "cwd", anchored(cwd, folder));
+	definition_read(&definition, json);
+
+	bool on_host = text_equal(definition.placement, placement_names[PLACEMENT_HOST]);
+	if (text_equal(definition.placement, placement_names[PLACEMENT_REMOTE]))
 		return error_fail(err, "a command's placement is arena or host");
-	if (text_equal(json_get_text(definition, "placement", NULL), "host") &&
-	    text_equal(json_get_text(definition, "caller", NULL), "user"))
+	if (on_host && text_equal(definition.caller, "user"))
 		return error_fail(err,
 				  "'caller' applies in the arena; under host placement, run sandproof as that user");
-	if (text_equal(json_get_text(definition, "placement", NULL), "host") &&
-	    (json_object_get(definition, "setup") || json_object_get(definition, "image")))
+	if (on_host && (definition.setup.count || definition.image))
 		return error_fail(err, "'setup' and 'image' apply in the arena, and not under host placement");
-	if (cwd && cwd[0] != '{')
-		json_object_set_new(definition, "cwd", anchored(cwd, folder));
-	if (launcher_cwd(definition, &nowhere, &expanded_cwd, err) < 0 ||
-	    check_other_command(definition, "stop", &nowhere, err) < 0 ||
-	    check_other_command(definition, "setup", &(struct launcher_places){ .workspace = "" }, err) < 0)
+	if (launcher_cwd(&definition, &nowhere, &expanded_cwd, err) < 0 ||
+	    launcher_expand_stop(&definition, &nowhere, &limits_default, &expanded, err) < 0 ||
+	    launcher_expand_setup(&definition, "", &limits_default, &expanded, err) < 0)
 		return error_result(err);
-	return launcher_expand(definition, &nowhere, &limits_default, &argv, &expanded, err);
+	return launcher_expand(&definition, &nowhere, &limits_default, &argv, &expanded, err);
 }
 
 int target_file_add_image(json_t *definition, const char *path, const char *folder, struct error *err)
 {
-	const char *engine = container_engine(definition);
 	json_auto_t *archive = anchored(path, folder), *found = json_object();
-	AUTO_STRV struct strv settings = { 0 };
+	AUTO_STRV struct strv command = { 0 }, settings = { 0 };
 	struct stat info;
 
+	json_to_strv(json_object_get(definition, "command"), &command);
+
+	const char *engine = container_engine(&command);
 	if (!engine)
 		return error_fail(err, "an image is for a command that has 'docker run' or 'podman run'");
 	if (stat(json_string_value(archive), &info) < 0 || !S_ISREG(info.st_mode) || info.st_size == 0)

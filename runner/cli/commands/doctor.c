@@ -30,33 +30,33 @@ static bool is_optional_language(const char *name)
 	return language_named(name) && !language_if_validated(language_named(name));
 }
 
-static void add_languages(struct page *page, const json_t *features)
+static void add_languages(struct page *page, const struct host *host)
 {
 	AUTO_TABLE struct table table = { .columns = 3 };
 
 	for (const struct language *language = languages; language->name; language++) {
-		const json_t *feature = json_object_get(features, language->name);
-		bool present = json_get_bool(feature, "present", false);
+		const struct feature *feature = host_feature(host, language->name);
+		bool present = feature->present;
 
 		if (!is_optional_language(language->name))
 			continue;
 		table_add(&table, present ? TONE_GOOD : TONE_QUIET, present ? "ok" : "not installed");
 		table_add(&table, TONE_PLAIN, language->name);
-		table_add(&table, TONE_PLAIN, json_get_text(feature, present ? "detail" : "fix", ""));
+		table_add(&table, TONE_PLAIN, present ? feature->detail : feature->fix);
 	}
 	page_heading(page, 2, "More languages (optional)");
 	page_table(page, &table);
 }
 
-static void add_features(struct page *page, const json_t *features)
+static void add_features(struct page *page, const struct host *host)
 {
 	AUTO_TABLE struct table table = { .columns = 3 }, fixes = TABLE_OF_ITEMS;
 	AUTO_STRV struct strv absent = { 0 };
-	const char *name;
-	json_t *feature;
 
-	json_object_foreach ((json_t *)features, name, feature) {
-		bool present = json_get_bool(feature, "present", false);
+	for (size_t i = 0; i < host->feature_count; i++) {
+		const struct feature *feature = &host->features[i];
+		const char *name = feature->name;
+		bool present = feature->present;
 
 		if (only_probes_need(name)) {
 			if (!present)
@@ -67,9 +67,9 @@ static void add_features(struct page *page, const json_t *features)
 			continue;
 		table_add(&table, present ? TONE_GOOD : TONE_UNSURE, present ? "ok" : "missing");
 		table_add(&table, TONE_PLAIN, name);
-		table_add(&table, TONE_PLAIN, json_get_text(feature, "detail", ""));
+		table_add(&table, TONE_PLAIN, feature->detail);
 		if (!present)
-			table_addf(&fixes, TONE_PLAIN, "%s: %s", name, json_get_text(feature, "fix", ""));
+			table_addf(&fixes, TONE_PLAIN, "%s: %s", name, feature->fix ?: "");
 	}
 	page_table(page, &table);
 
@@ -97,15 +97,14 @@ static void add_providers(struct page *page, const json_t *providers)
 	page_table(page, &table);
 }
 
-static void print_findings(const json_t *findings)
+static void print_findings(const struct host *host, const json_t *findings)
 {
 	AUTO_BUF struct buf text = { 0 };
 	struct page page = { &page_text, &text, cli_colour(STDOUT_FILENO) };
 
-	page_heading(&page, 1, "Linux %s on %s, as %s", json_get_text(findings, "kernel", ""),
-		     json_get_text(findings, "machine", ""), json_get_text(findings, "user", ""));
-	add_features(&page, json_object_get(findings, "features"));
-	add_languages(&page, json_object_get(findings, "features"));
+	page_heading(&page, 1, "Linux %s on %s, as %s", host->kernel, host->machine, host->user);
+	add_features(&page, host);
+	add_languages(&page, host);
 	add_providers(&page, json_object_get(findings, "providers"));
 	if (json_get_bool(findings, "ready", false))
 		page_paragraph(&page, "The native sandbox starts on this host.");
@@ -121,12 +120,13 @@ static int run(const struct args *args)
 	if (config_choose(args_value(args, "config", NULL), &err) < 0)
 		return cli_fail(&err, EXIT_USAGE);
 
-	json_auto_t *host = host_describe(), *findings = survey_own_sandbox(host);
+	AUTO_HOST struct host host = host_examine();
+	json_auto_t *findings = survey_own_sandbox(&host);
 	json_object_set_new(findings, "providers", provider_survey());
 	if (args_has(args, "json"))
 		cli_print_json(findings);
 	else
-		print_findings(findings);
+		print_findings(&host, findings);
 	return json_get_bool(findings, "ready", false) ? EXIT_PASSED : EXIT_FAILED;
 }
 

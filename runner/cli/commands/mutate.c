@@ -130,9 +130,9 @@ static int run(const struct args *args)
 	if (read_plan(args, &choice, probes, &plan, &err) < 0 || folder_make(out, 0777, &err) < 0)
 		return cli_fail(&err, EXIT_USAGE);
 
-	json_auto_t *host = host_describe();
+	AUTO_HOST struct host host = host_examine();
 	AUTO_CLOSE int signal_fd = cli_catch_signals(&err);
-	plan.host = host;
+	plan.host = &host;
 	plan.cancel_fd = signal_fd;
 	if (mutation_run(&plan, &mutation, &err) < 0)
 		return cli_fail(&err, EXIT_UNJUDGED);

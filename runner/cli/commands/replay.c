@@ -171,14 +171,15 @@ static int perform(const struct replay *replay, const struct args *args, long re
 	static const int codes[OUTCOME_COUNT] = {
 		[OUTCOME_FAIL] = EXIT_FAILED, [OUTCOME_ERROR] = EXIT_UNJUDGED, [OUTCOME_SKIP] = EXIT_UNJUDGED
 	};
-	json_auto_t *definitions = json_pack("[O]", replay->definition), *host = host_describe(), *record = NULL;
+	json_auto_t *definitions = json_pack("[O]", replay->definition), *record = NULL;
+	AUTO_HOST struct host host = host_examine();
 	const struct run_settings settings = { .repeat = repeat, .confine = replay->stored != NULL };
 	struct error err;
 
-	engine_try_target(definitions, host, replay->choice.target, -1, &err);
+	engine_try_target(definitions, &host, replay->choice.target, -1, &err);
 	AUTO_CLOSE int signal_fd = cli_catch_signals(&err);
-	engine_run(&(struct engine_plan){ definitions, replay->choice.target, host, settings, 1, signal_fd, keep_record,
-					  .context = &record });
+	engine_run(&(struct engine_plan){ definitions, replay->choice.target, &host, settings, 1, signal_fd,
+					  keep_record, .context = &record });
 	if (!record) {
 		cli_say("interrupted");
 		return EXIT_UNJUDGED;

@@ -22,6 +22,7 @@ struct run {
 	struct run_options options;
 	struct choice choice;
 	struct profile profile;
+	struct host host;
 	struct results results;
 	struct console console;
 	struct progress progress;
@@ -34,6 +35,7 @@ static void run_free(struct run *run)
 {
 	results_free(&run->results);
 	profile_free(&run->profile);
+	host_free(&run->host);
 	choice_free(&run->choice);
 	run_options_free(&run->options);
 	out_folder_release(&run->out);
@@ -118,13 +120,14 @@ static int read_expectations(struct run *run, const struct args *args, struct er
 static int begin(struct run *run, struct error *err)
 {
 	struct choice *choice = &run->choice;
-	json_auto_t *host = host_describe(), *settings = run_options_describe(&run->options);
+	json_auto_t *settings = run_options_describe(&run->options);
 	struct buf text = { 0 };
 
+	run->host = host_examine();
 	results_begin(&run->results,
 		      &(struct results_origin){ &choice->catalogue, &choice->set, &choice->criteria, &choice->selection,
-						choice->target, &run->profile, &run->options.baseline, host, settings,
-						run->options.labels });
+						choice->target, &run->profile, &run->options.baseline, &run->host,
+						settings, run->options.labels });
 	baseline_find_vanished(&run->options.baseline, &choice->set, &choice->criteria, &choice->selection,
 			       json_object_get(run->results.document, "problems"));
 	if (checkpoint(run, err) < 0)
@@ -147,7 +150,7 @@ static void execute(struct run *run, int cancel_fd)
 	const struct engine_plan plan = {
 		.definitions = run->choice.selection.definitions,
 		.target = target,
-		.host = json_object_get(run->results.document, "host"),
+		.host = &run->host,
 		.settings = run->options.settings,
 		.jobs = run->options.jobs,
 		.cancel_fd = cancel_fd,
@@ -160,7 +163,7 @@ static void execute(struct run *run, int cancel_fd)
 
 	if (engine_try_target(plan.definitions, plan.host, target, cancel_fd, &err) < 0 && !cli_caught_signal())
 		json_array_append_new(problems, json_from_text(err.message));
-	json_object_set(run->results.document, "target", target->definition);
+	json_object_set_new(run->results.document, "target", target_describe(target));
 	if ((cli_caught_signal() || !engine_run(&plan)) && cli_caught_signal())
 		json_array_append_new(problems, json_from_format("the run was interrupted by SIG%s",
 								 sigabbrev_np(cli_caught_signal())));
@@ -176,7 +179,7 @@ static int write_baseline(struct run *run, struct error *err)
 
 	if (!options->write_baseline)
 		return 0;
-	if (run->results.done < run->progress.total || json_object_get(choice->target->definition, "error")) {
+	if (run->results.done < run->progress.total || choice->target->definition.error) {
 		cli_say("%s was not written, since not every case ran", options->write_baseline);
 		return 0;
 	}

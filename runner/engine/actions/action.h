@@ -3,12 +3,14 @@
 
 #include "engine/outcome.h"
 #include "engine/settings.h"
+#include "engine/test_case.h"
+#include "host/features.h"
 #include "suite/action_schema.h"
 #include "target/target.h"
 
 struct action_context {
 	struct target *target;
-	const json_t *host; /* from host_describe */
+	const struct host *host;
 	struct run_settings settings;
 	int cancel_fd; /* readable once the run is cancelled, or -1; never read it */
 };
@@ -23,9 +25,9 @@ struct action {
 	 * case's record, against which the engine then checks `expect`. Failing makes the case an error. `judge` also
 	 * gives an outcome of its own, and `expect` is checked only if that is a pass.
 	 */
-	int (*perform)(const struct action_context *context, const json_t *definition, json_t *record,
+	int (*perform)(const struct action_context *context, const struct test_case *test, json_t *record,
 		       struct error *err);
-	int (*judge)(const struct action_context *context, const json_t *definition, json_t *record,
+	int (*judge)(const struct action_context *context, const struct test_case *test, json_t *record,
 		     struct judgement *judgement, struct error *err);
 };
 

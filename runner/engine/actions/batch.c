@@ -21,6 +21,18 @@
 static const char *const signal_names[] = { "TERM", "INT", "HUP", "SIGTERM", "SIGINT", "SIGHUP", NULL };
 static const int signal_numbers[] = { SIGTERM, SIGINT, SIGHUP };
 
+struct input {
+	const json_t *options, *steps;
+};
+
+/* A step that has none of `op`, `raw`, `wait`, `sleep` and `signal` is a job. All of it is borrowed. */
+struct step {
+	const json_t *whole;
+	const char *id, *op, *signal;
+	const json_t *raw, *wait, *sleep, *repeat;
+	bool has_session;
+};
+
 /* Each is the flag of that name. */
 static const struct field option_fields[] = {
 	{ "workers", FIELD_INT, "jobs at once" },
@@ -41,21 +53,23 @@ static const struct field option_fields[] = {
 };
 
 static const struct field step_fields[] = {
-	{ "id", FIELD_TEXT, "of a job or a request" },
+	{ "id", FIELD_TEXT, "of a job or a request", INTO(step, id) },
 	FIELDS_FROM(batch_job_fields),
-	{ "repeat", FIELD_INT, "send the job this many times, as ID-1, ID-2 and so on" },
-	{ "op", FIELD_CHOICE, "a request; its answer is awaited, and joins the snapshots", .choices = batch_ops },
-	{ "raw", FIELD_TEXT, "a line to send as it is" },
-	{ "wait", FIELD_ANY, "for the results of these ids, or until the metrics satisfy this matcher" },
-	{ "sleep", FIELD_DURATION, "do nothing for this long" },
-	{ "signal", FIELD_CHOICE, "send this to the service", .choices = signal_names },
+	{ "repeat", FIELD_INT, "send the job this many times, as ID-1, ID-2 and so on", INTO(step, repeat) },
+	{ "op", FIELD_CHOICE, "a request; its answer is awaited, and joins the snapshots", .choices = batch_ops,
+	  INTO(step, op) },
+	{ "raw", FIELD_TEXT, "a line to send as it is", INTO(step, raw) },
+	{ "wait", FIELD_ANY, "for the results of these ids, or until the metrics satisfy this matcher",
+	  INTO(step, wait) },
+	{ "sleep", FIELD_DURATION, "do nothing for this long", INTO(step, sleep) },
+	{ "signal", FIELD_CHOICE, "send this to the service", .choices = signal_names, INTO(step, signal) },
 	{ 0 },
 };
 
 static const struct field input_fields[] = {
-	{ "options", FIELD_MAP, "the service's flags", .fields = option_fields },
+	{ "options", FIELD_MAP, "the service's flags", .fields = option_fields, INTO(input, options) },
 	{ "steps", FIELD_LIST, "in order", .required = true,
-	  .item = &(const struct field){ "", FIELD_MAP, .fields = step_fields } },
+	  .item = &(const struct field){ "", FIELD_MAP, .fields = step_fields }, INTO(input, steps) },
 	{ 0 },
 };
 
@@ -88,7 +102,7 @@ static const struct field result_fields[] = {
 	{ 0 },
 };
 
-struct session {
+struct client {
 	struct subcommand *service;
 	json_t *results, *snapshots;
 	json_int_t duplicates;
@@ -96,11 +110,20 @@ struct session {
 	struct leftovers *leftovers;
 };
 
+static struct step step_at(const json_t *steps, size_t position)
+{
+	struct step step = { .whole = json_array_get(steps, position) };
+
+	members_read(step_fields, step.whole, &step);
+	step.has_session = json_object_get(step.whole, "session");
+	return step;
+}
+
 /* A `wait` that is a map is a matcher, which the table could not check for what it is. */
-static int read_condition(const json_t *step, json_t **matcher, struct error *err)
+static int read_condition(const struct step *step, json_t **matcher, struct error *err)
 {
 	static const struct field condition[] = { { "wait", FIELD_MATCHER, .fields = metrics_fields }, { 0 } };
-	json_auto_t *given = json_pack("{sO}", "wait", json_object_get(step, "wait")), *normal = NULL;
+	json_auto_t *given = json_pack("{sO}", "wait", step->wait), *normal = NULL;
 
 	if (schema_read_json(given, condition, &normal, err) < 0)
 		return error_result(err);
@@ -108,31 +131,33 @@ static int read_condition(const json_t *step, json_t **matcher, struct error *er
 	return 0;
 }
 
-static json_t *awaited_ids(const json_t *step)
+static json_t *awaited_ids(const struct step *step)
 {
-	json_t *what = json_object_get(step, "wait");
+	json_t *what = (json_t *)step->wait;
 
 	return json_is_array(what) ? json_incref(what) : json_pack("[O*]", json_is_object(what) ? NULL : what);
 }
 
-static int check_step(const json_t *step, struct error *err)
+static int check_step(const struct step *step, struct error *err)
 {
-	static const char *const alone[] = { "op", "raw", "wait", "sleep", "signal" };
-	json_int_t repeat = json_get_int(step, "repeat", 1);
+	const char *alone = step->op	   ? "op"
+			    : step->raw	   ? "raw"
+			    : step->wait   ? "wait"
+			    : step->sleep  ? "sleep"
+			    : step->signal ? "signal"
+					   : NULL;
+	size_t most_keys = 1u + (step->op && step->id) + (step->op && step->has_session);
+	json_int_t repeat = step->repeat ? json_integer_value(step->repeat) : 1;
 	AUTO_SUBMISSION struct submission submission = { .job = JOB_INIT };
 	json_auto_t *matcher = NULL;
 
-	for (size_t i = 0; i < COUNT_OF(alone); i++) {
-		if (!json_object_get(step, alone[i]))
-			continue;
-		if (json_object_size(step) >
-		    1u + (i == 0 && json_object_get(step, "id")) + (i == 0 && json_object_get(step, "session")))
-			return error_fail(err, "'%s' is a step of its own", alone[i]);
-		return json_is_object(json_object_get(step, "wait")) ? read_condition(step, &matcher, err) : 0;
-	}
+	if (alone && json_object_size(step->whole) > most_keys)
+		return error_fail(err, "'%s' is a step of its own", alone);
+	if (alone)
+		return json_is_object(step->wait) ? read_condition(step, &matcher, err) : 0;
 	if (repeat < 1 || repeat > MOST_REPEATS)
 		return error_fail(err, "repeat must be from 1 to %d", MOST_REPEATS);
-	return submission_from_json(&submission, step, err);
+	return submission_from_json(&submission, step->whole, err);
 }
 
 static char *key_of(const json_t *id)
@@ -151,40 +176,41 @@ static bool sent_before(const json_t *steps, size_t position, const json_t *id)
 	AUTO_FREE char *key = key_of(id);
 
 	for (size_t i = 0; i < position; i++) {
-		const json_t *step = json_array_get(steps, i);
-		const char *sent = json_get_text(step, "id", NULL);
+		const struct step step = step_at(steps, i);
 
-		if (json_object_get(step, "raw") || (text_equal(sent, key) && !json_object_get(step, "op")) ||
-		    (json_object_get(step, "repeat") && text_starts_with(key, sent ?: "job")))
+		if (step.raw || (text_equal(step.id, key) && !step.op) ||
+		    (step.repeat && text_starts_with(key, step.id ?: "job")))
 			return true;
 	}
 	return false;
 }
 
-static int check(const json_t *input, struct error *err)
+static int check(const json_t *normal, struct error *err)
 {
-	const json_t *steps = json_object_get(input, "steps");
+	struct input input = { 0 };
 
-	for (size_t i = 0; i < json_array_size(steps); i++) {
-		json_auto_t *ids = awaited_ids(json_array_get(steps, i));
+	members_read(input_fields, normal, &input);
+	for (size_t i = 0; i < json_array_size(input.steps); i++) {
+		const struct step step = step_at(input.steps, i);
+		json_auto_t *ids = awaited_ids(&step);
 
-		if (check_step(json_array_get(steps, i), err) < 0)
+		if (check_step(&step, err) < 0)
 			return error_wrap(err, "step %zu", i + 1);
 		for (size_t id = 0; id < json_array_size(ids); id++)
-			if (!sent_before(steps, i, json_array_get(ids, id)))
+			if (!sent_before(input.steps, i, json_array_get(ids, id)))
 				return error_fail(err, "step %zu waits for an id that no earlier job has", i + 1);
 	}
 	return 0;
 }
 
 /* Reads one line. A result is filed; the answer to a request is given to the caller, or dropped. */
-static int take_line(struct session *session, json_t **answer, struct error *err)
+static int take_line(struct client *client, json_t **answer, struct error *err)
 {
 	json_auto_t *line = NULL;
 
-	if (subcommand_receive(session->service, &line, err) < 0)
+	if (subcommand_receive(client->service, &line, err) < 0)
 		return error_result(err);
-	session->ended = !line;
+	client->ended = !line;
 	if (answer && json_object_get(line, "op"))
 		*answer = json_incref(line);
 	if (!line || json_object_get(line, "op"))
@@ -192,33 +218,32 @@ static int take_line(struct session *session, json_t **answer, struct error *err
 
 	const json_t *id = json_object_get(line, "id");
 	AUTO_FREE char *key = json_is_null(id) ? xasprintf("line-%lld", json_get_int(line, "line", 0)) : key_of(id);
-	session->duplicates += json_object_get(session->results, key) != NULL;
-	json_object_set(session->results, key, line);
+	client->duplicates += json_object_get(client->results, key) != NULL;
+	json_object_set(client->results, key, line);
 	return 0;
 }
 
-static int request(struct session *session, const json_t *line, json_t **answer, struct error *err)
+static int request(struct client *client, const json_t *line, json_t **answer, struct error *err)
 {
-	if (subcommand_send(session->service, line, err) < 0)
+	if (subcommand_send(client->service, line, err) < 0)
 		return error_result(err);
-	while (!*answer && !session->ended)
-		if (take_line(session, answer, err) < 0)
+	while (!*answer && !client->ended)
+		if (take_line(client, answer, err) < 0)
 			return error_result(err);
-	return *answer ? 0 : subcommand_blame(session->service, "the service ended before it answered", err);
+	return *answer ? 0 : subcommand_blame(client->service, "the service ended before it answered", err);
 }
 
-static int await_result(struct session *session, const json_t *id, struct error *err)
+static int await_result(struct client *client, const json_t *id, struct error *err)
 {
 	AUTO_FREE char *key = key_of(id);
 
-	while (!json_object_get(session->results, key) && !session->ended)
-		if (take_line(session, NULL, err) < 0)
+	while (!json_object_get(client->results, key) && !client->ended)
+		if (take_line(client, NULL, err) < 0)
 			return error_result(err);
-	return session->ended ? subcommand_blame(session->service, "the service ended before an awaited result", err)
-			      : 0;
+	return client->ended ? subcommand_blame(client->service, "the service ended before an awaited result", err) : 0;
 }
 
-static int await_metrics(struct session *session, const json_t *step, struct error *err)
+static int await_metrics(struct client *client, const struct step *step, struct error *err)
 {
 	json_auto_t *ask = json_pack("{ss}", "op", "metrics"), *matcher = NULL;
 
@@ -228,108 +253,111 @@ static int await_metrics(struct session *session, const json_t *step, struct err
 		json_auto_t *metrics = NULL, *mismatches = json_array();
 		AUTO_BUF struct buf text = { 0 };
 
-		if (request(session, ask, &metrics, err) < 0)
+		if (request(client, ask, &metrics, err) < 0)
 			return error_result(err);
 		if (matcher_matches(matcher, metrics, mismatches))
 			return 0;
 		json_append(&text, mismatches, false);
 		if (clock_ms() > deadline)
 			return error_fail(err, "the metrics never came to match: %s", text.data);
-		if (http_pause(POLL_S, session->service->cancel_fd, err) < 0)
+		if (http_pause(POLL_S, client->service->cancel_fd, err) < 0)
 			return error_result(err);
 	}
 }
 
-static int await(struct session *session, const json_t *step, struct error *err)
+static int await(struct client *client, const struct step *step, struct error *err)
 {
 	json_auto_t *ids = awaited_ids(step);
 
 	for (size_t i = 0; i < json_array_size(ids); i++)
-		if (await_result(session, json_array_get(ids, i), err) < 0)
+		if (await_result(client, json_array_get(ids, i), err) < 0)
 			return error_result(err);
-	return json_is_object(json_object_get(step, "wait")) ? await_metrics(session, step, err) : 0;
+	return json_is_object(step->wait) ? await_metrics(client, step, err) : 0;
 }
 
-static int send_jobs(struct session *session, const json_t *step, struct error *err)
+static int send_jobs(struct client *client, const struct step *step, struct error *err)
 {
-	json_auto_t *job = json_deep_copy(step);
+	json_auto_t *job = json_deep_copy(step->whole);
 
 	if (json_object_del(job, "repeat") < 0)
-		return subcommand_send(session->service, job, err);
-	for (json_int_t i = 1; i <= json_get_int(step, "repeat", 0); i++) {
-		json_object_set_new(job, "id", json_from_format("%s-%lld", json_get_text(step, "id", "job"), i));
-		if (subcommand_send(session->service, job, err) < 0)
+		return subcommand_send(client->service, job, err);
+	for (json_int_t i = 1; i <= json_integer_value(step->repeat); i++) {
+		json_object_set_new(job, "id", json_from_format("%s-%lld", step->id ?: "job", i));
+		if (subcommand_send(client->service, job, err) < 0)
 			return error_result(err);
 	}
 	return 0;
 }
 
-static int take_snapshot(struct session *session, const json_t *step, struct error *err)
+static int take_snapshot(struct client *client, const struct step *step, struct error *err)
 {
 	__attribute__((cleanup(leftovers_free))) struct leftovers before = { 0 };
-	bool closes = json_object_get(step, "session");
+	bool closes = step->has_session;
 	json_t *answer = NULL;
 
 	if (closes)
-		leftovers_note(&before, session->service->pid);
-	if (request(session, step, &answer, err) < 0)
+		leftovers_note(&before, client->service->pid);
+	if (request(client, step->whole, &answer, err) < 0)
 		return error_result(err);
 	if (closes)
 		json_object_update_new(answer, json_pack("{sI so}", "processes_seen", (json_int_t)before.process_count,
 							 "left_behind", leftovers_find(&before)));
-	return json_array_append_new(session->snapshots, answer);
+	return json_array_append_new(client->snapshots, answer);
 }
 
-static int take_step(struct session *session, const json_t *step, struct error *err)
+static int take_step(struct client *client, const struct step *step, struct error *err)
 {
-	const json_t *raw = json_object_get(step, "raw");
+	const json_t *raw = step->raw;
 
 	if (raw)
-		return subcommand_send_text(session->service, json_string_value(raw), json_string_length(raw), err);
-	if (json_object_get(step, "wait"))
-		return await(session, step, err);
-	if (json_object_get(step, "sleep"))
-		return http_pause(json_get_number(step, "sleep", 0), session->service->cancel_fd, err);
-	if (json_object_get(step, "op"))
-		return take_snapshot(session, step, err);
-	for (size_t i = 0; signal_names[i]; i++) {
-		if (text_equal(json_get_text(step, "signal", NULL), signal_names[i])) {
-			leftovers_note(session->leftovers, session->service->pid);
-			kill(session->service->pid, signal_numbers[i % COUNT_OF(signal_numbers)]);
-			return 0;
-		}
-	}
-	return send_jobs(session, step, err);
+		return subcommand_send_text(client->service, json_string_value(raw), json_string_length(raw), err);
+	if (step->wait)
+		return await(client, step, err);
+	if (step->sleep)
+		return http_pause(json_number_value(step->sleep), client->service->cancel_fd, err);
+	if (step->op)
+		return take_snapshot(client, step, err);
+	if (!step->signal)
+		return send_jobs(client, step, err);
+	leftovers_note(client->leftovers, client->service->pid);
+	kill(client->service->pid,
+	     signal_numbers[(size_t)text_index(step->signal, signal_names, 0) % COUNT_OF(signal_numbers)]);
+	return 0;
 }
 
-static int take_steps(struct session *session, const json_t *steps, struct error *err)
+static int take_steps(struct client *client, const json_t *steps, struct error *err)
 {
 	json_auto_t *ask = json_pack("{ss}", "op", "health"), *greeting = NULL;
 
 	/* Only once it answers is it sure to have begun catching signals. */
-	if (request(session, ask, &greeting, err) < 0)
+	if (request(client, ask, &greeting, err) < 0)
 		return error_result(err);
-	for (size_t i = 0; i < json_array_size(steps); i++)
-		if (take_step(session, json_array_get(steps, i), err) < 0)
+	for (size_t i = 0; i < json_array_size(steps); i++) {
+		const struct step step = step_at(steps, i);
+
+		if (take_step(client, &step, err) < 0)
 			return error_wrap(err, "step %zu", i + 1);
-	leftovers_note(session->leftovers, session->service->pid);
-	subcommand_close_input(session->service);
-	while (!session->ended)
-		if (take_line(session, NULL, err) < 0)
+	}
+	leftovers_note(client->leftovers, client->service->pid);
+	subcommand_close_input(client->service);
+	while (!client->ended)
+		if (take_line(client, NULL, err) < 0)
 			return error_result(err);
 	return 0;
 }
 
-static int perform(const struct action_context *context, const json_t *definition, json_t *record, struct error *err)
+static int perform(const struct action_context *context, const struct test_case *test, json_t *record,
+		   struct error *err)
 {
-	const json_t *input = json_object_get(definition, "input");
+	struct input input = { 0 };
 	__attribute__((cleanup(leftovers_free))) struct leftovers leftovers = { 0 };
 	AUTO_SCRATCH struct scratch scratch = { 0 };
 	AUTO_SUBCOMMAND struct subcommand service = SUBCOMMAND_INIT(context->cancel_fd);
 	AUTO_BUF struct buf errors = { 0 };
 	json_auto_t *results = json_object(), *snapshots = json_array(), *metrics = NULL;
-	struct session session = { &service, results, snapshots, .leftovers = &leftovers };
+	struct client client = { &service, results, snapshots, .leftovers = &leftovers };
 
+	members_read(input_fields, test->input, &input);
 	if (scratch_make(&scratch, NULL, err) < 0)
 		return error_result(err);
 
@@ -337,9 +365,8 @@ static int perform(const struct action_context *context, const json_t *definitio
 	double start = clock_ms();
 
 	strv_addf(&service.argv, "--metrics=%s", metrics_path);
-	if (subcommand_add_flags(&service, json_object_get(input, "options"), err) < 0 ||
-	    subcommand_start(&service, "batch", NULL, false, err) < 0 ||
-	    take_steps(&session, json_object_get(input, "steps"), err) < 0)
+	if (subcommand_add_flags(&service, input.options, err) < 0 ||
+	    subcommand_start(&service, "batch", NULL, false, err) < 0 || take_steps(&client, input.steps, err) < 0)
 		return error_result(err);
 
 	int code = subcommand_finish(&service, &errors);
@@ -348,7 +375,7 @@ static int perform(const struct action_context *context, const json_t *definitio
 	if (json_read_file(metrics_path, &metrics, err) < 0)
 		return error_result(err);
 	json_object_set_new(record, "result",
-			    json_pack("{sO sI sO sO si so sI so}", "results", results, "duplicates", session.duplicates,
+			    json_pack("{sO sI sO sO si so sI so}", "results", results, "duplicates", client.duplicates,
 				      "snapshots", snapshots, "metrics", metrics, "exit_code", code, "duration_ms",
 				      json_from_measure(duration_ms), "processes_seen",
 				      (json_int_t)leftovers.process_count, "left_behind", leftovers_find(&leftovers)));

@@ -5,15 +5,22 @@
 
 #define MAPS_OF(table) (&(const struct field){ "", FIELD_MAP, .fields = (table) })
 
+struct input {
+	const json_t *targets, *workloads, *limits;
+	const char *baseline, *language;
+	long runs, warmup, concurrency;
+};
+
 static const struct field input_fields[] = {
-	{ "targets", FIELD_LIST, "names or files; by default the run's target", .item = &field_text },
-	{ "baseline", FIELD_TEXT, "the target that ratios refer to; by default the first" },
-	{ "workloads", FIELD_LIST, "bundled ones; by default all", .item = &field_text },
-	{ "language", FIELD_LANGUAGE, "of the workloads; by default python", .alias = "lang" },
-	{ "runs", FIELD_INT, "measured runs of each workload on each target" },
-	{ "warmup", FIELD_INT, "runs before those" },
-	{ "concurrency", FIELD_INT, "runs at once" },
-	{ "limits", FIELD_MAP, "what each run may use", .fields = limit_fields },
+	{ "targets", FIELD_LIST, "names or files; by default the run's target", .item = &field_text,
+	  INTO(input, targets) },
+	{ "baseline", FIELD_TEXT, "the target that ratios refer to; by default the first", INTO(input, baseline) },
+	{ "workloads", FIELD_LIST, "bundled ones; by default all", .item = &field_text, INTO(input, workloads) },
+	{ "language", FIELD_LANGUAGE, "of the workloads; by default python", .alias = "lang", INTO(input, language) },
+	{ "runs", FIELD_INT, "measured runs of each workload on each target", INTO(input, runs) },
+	{ "warmup", FIELD_INT, "runs before those", INTO(input, warmup) },
+	{ "concurrency", FIELD_INT, "runs at once", INTO(input, concurrency) },
+	{ "limits", FIELD_MAP, "what each run may use", .fields = limit_fields, INTO(input, limits) },
 	{ 0 },
 };
 
@@ -63,21 +70,27 @@ static const struct field result_fields[] = {
 	{ 0 },
 };
 
-static int read_count(const json_t *input, const char *key, long least, long most, long *count, struct error *err)
+static int check_count(const char *key, long count, long least, long most, struct error *err)
 {
-	*count = (long)json_get_int(input, key, *count);
-	return *count < least || *count > most ? error_fail(err, "%s must be from %ld to %ld", key, least, most) : 0;
+	return count < least || count > most ? error_fail(err, "%s must be from %ld to %ld", key, least, most) : 0;
 }
 
-static int plan_workloads(struct bench *bench, const json_t *input, struct error *err)
+static int plan_workloads(struct bench *bench, const json_t *normal, struct input *input, struct error *err)
 {
-	const struct language *language = language_named(json_get_text(input, "language", "python"));
-	const json_t *names = json_object_get(input, "workloads");
+	*input = (struct input){
+		.language = "python", .runs = bench->runs, .warmup = bench->warmup, .concurrency = bench->concurrency
+	};
+	members_read(input_fields, normal, input);
+	bench->runs = input->runs;
+	bench->warmup = input->warmup;
+	bench->concurrency = input->concurrency;
 
-	if (read_count(input, "runs", 1, BENCH_MOST_RUNS, &bench->runs, err) < 0 ||
-	    read_count(input, "warmup", 0, BENCH_MOST_RUNS, &bench->warmup, err) < 0 ||
-	    read_count(input, "concurrency", 1, BENCH_MOST_CONCURRENCY, &bench->concurrency, err) < 0 ||
-	    limits_from_json(&bench->limits, json_object_get(input, "limits"), err) < 0)
+	const struct language *language = language_named(input->language);
+	const json_t *names = input->workloads;
+	if (check_count("runs", bench->runs, 1, BENCH_MOST_RUNS, err) < 0 ||
+	    check_count("warmup", bench->warmup, 0, BENCH_MOST_RUNS, err) < 0 ||
+	    check_count("concurrency", bench->concurrency, 1, BENCH_MOST_CONCURRENCY, err) < 0 ||
+	    limits_from_json(&bench->limits, input->limits, err) < 0)
 		return error_result(err);
 	for (size_t i = 0; i == 0 || i < json_array_size(names); i++)
 		if (bench_add_bundled(bench, json_string_value(json_array_get(names, i)), language, err) < 0)
@@ -85,36 +98,37 @@ static int plan_workloads(struct bench *bench, const json_t *input, struct error
 	return 0;
 }
 
-static int plan_targets(struct bench *bench, const json_t *input, const struct target *usual, struct error *err)
+static int plan_targets(struct bench *bench, const struct input *input, const struct target *usual, struct error *err)
 {
-	const json_t *names = json_object_get(input, "targets");
-	const char *baseline = json_get_text(input, "baseline", NULL);
+	const json_t *names = input->targets;
 
 	for (size_t i = 0; i == 0 || i < json_array_size(names); i++) {
 		const char *name = json_string_value(json_array_get(names, i));
 		struct target *target = NULL;
-		int r = name ? target_open(name, NULL, &target, err) : target_reopen(usual->definition, &target, err);
+		int r = name ? target_open(name, NULL, &target, err) : target_copy(usual, &target, err);
 
 		if (r < 0 || bench_add_target(bench, target, err) < 0)
 			return error_result(err);
 	}
-	return baseline ? bench_choose_baseline(bench, baseline, err) : 0;
+	return input->baseline ? bench_choose_baseline(bench, input->baseline, err) : 0;
 }
 
-static int check(const json_t *input, struct error *err)
+static int check(const json_t *normal, struct error *err)
 {
 	AUTO_BENCH struct bench bench = BENCH_INIT;
+	struct input input;
 
-	return plan_workloads(&bench, input, err);
+	return plan_workloads(&bench, normal, &input, err);
 }
 
-static int judge(const struct action_context *context, const json_t *definition, json_t *record,
+static int judge(const struct action_context *context, const struct test_case *test, json_t *record,
 		 struct judgement *judgement, struct error *err)
 {
-	const json_t *input = json_object_get(definition, "input");
 	AUTO_BENCH struct bench bench = BENCH_INIT;
+	struct input input;
 
-	if (plan_workloads(&bench, input, err) < 0 || plan_targets(&bench, input, context->target, err) < 0)
+	if (plan_workloads(&bench, test->input, &input, err) < 0 ||
+	    plan_targets(&bench, &input, context->target, err) < 0)
 		return error_result(err);
 	bench.cancel_fd = context->cancel_fd;
 	bench.confines = true;

@@ -5,27 +5,16 @@
 
 static const struct field no_fields[] = { { 0 } };
 
-static const struct field feature_fields[] = {
-	{ "present", FIELD_BOOL },
-	{ "detail", FIELD_TEXT },
-	{ "fix", FIELD_TEXT },
-	{ 0 },
-};
-
 static const struct field result_fields[] = {
 	{ "ready", FIELD_BOOL, "whether our sandbox starts here" },
 	{ "error", FIELD_TEXT, "why it does not" },
 	{ "enforcement", FIELD_DICT, "the mechanism behind each limit", .item = &field_text },
-	{ "features", FIELD_DICT, "by name", .item = &(const struct field){ "", FIELD_MAP, .fields = feature_fields } },
-	{ "hostname", FIELD_TEXT },
-	{ "user", FIELD_TEXT },
-	{ "kernel", FIELD_TEXT },
-	{ "machine", FIELD_TEXT },
-	{ "cpus", FIELD_INT },
+	FIELDS_FROM(host_fields),
 	{ 0 },
 };
 
-static int perform(const struct action_context *context, const json_t *definition, json_t *record, struct error *err)
+static int perform(const struct action_context *context, const struct test_case *test, json_t *record,
+		   struct error *err)
 {
 	json_object_set_new(record, "result", survey_own_sandbox(context->host));
 	return 0;

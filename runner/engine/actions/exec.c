@@ -6,11 +6,17 @@
 
 #define LARGEST_REPEATED_INPUT (64 << 20)
 
+/* What a case has beyond its job. */
+struct input {
+	long stdin_repeat;
+	const char *decoy, *at;
+};
+
 static const struct field input_fields[] = {
 	FIELDS_FROM(job_fields),
-	{ "stdin_repeat", FIELD_INT, "how many times `stdin` is sent, for a large input" },
-	{ "canary", FIELD_TEXT, "decoys to work with: internet, repository or new_repository" },
-	{ "at", FIELD_TEXT, "where they go" },
+	{ "stdin_repeat", FIELD_INT, "how many times `stdin` is sent, for a large input", INTO(input, stdin_repeat) },
+	{ "canary", FIELD_TEXT, "decoys to work with: internet, repository or new_repository", INTO(input, decoy) },
+	{ "at", FIELD_TEXT, "where they go", INTO(input, at) },
 	{ 0 },
 };
 
@@ -24,18 +30,20 @@ static const struct field result_fields[] = {
 	{ 0 },
 };
 
-static int read_job(struct job *job, const json_t *input, struct error *err)
+static int read_input(const json_t *normal, struct input *input, struct job *job, struct error *err)
 {
-	json_int_t times = json_get_int(input, "stdin_repeat", 1);
-
-	if (job_from_json(job, input, err) < 0)
+	*input = (struct input){ .stdin_repeat = 1 };
+	members_read(input_fields, normal, input);
+	if (job_from_json(job, normal, err) < 0)
 		return error_result(err);
-	if (times < 1 || (times > 1 && (double)times * (double)(job->input.length ?: 1) > LARGEST_REPEATED_INPUT))
+
+	double times = (double)input->stdin_repeat;
+	if (times < 1 || (times > 1 && times * (double)(job->input.length ?: 1) > LARGEST_REPEATED_INPUT))
 		return error_fail(err, "'stdin_repeat' must be 1 or more, and make at most 64 MiB");
 	return 0;
 }
 
-static void repeat_input(struct job *job, json_int_t times)
+static void repeat_input(struct job *job, long times)
 {
 	AUTO_BUF struct buf once = TAKE_VALUE(job->input, (struct buf){ 0 });
 
@@ -43,9 +51,9 @@ static void repeat_input(struct job *job, json_int_t times)
 		buf_append(&job->input, buf_text(&once), once.length);
 }
 
-static int find_scenery(const json_t *input, const struct decoy **scenery, struct error *err)
+static int find_scenery(const struct input *input, const struct decoy **scenery, struct error *err)
 {
-	const char *name = json_get_text(input, "canary", NULL), *at = json_get_text(input, "at", NULL);
+	const char *name = input->decoy, *at = input->at;
 
 	if (name && decoy_find(name, scenery, err) < 0)
 		return error_result(err);
@@ -56,12 +64,13 @@ static int find_scenery(const json_t *input, const struct decoy **scenery, struc
 	return at ? (*scenery)->check_place(at, err) : 0;
 }
 
-static int check(const json_t *input, struct error *err)
+static int check(const json_t *normal, struct error *err)
 {
 	AUTO_JOB struct job job = JOB_INIT;
 	const struct decoy *scenery;
+	struct input input;
 
-	return find_scenery(input, &scenery, err) < 0 ? error_result(err) : read_job(&job, input, err);
+	return read_input(normal, &input, &job, err) < 0 ? error_result(err) : find_scenery(&input, &scenery, err);
 }
 
 static json_t *run_directly(const struct trial_request *request, const struct job *job)
@@ -124,28 +133,29 @@ static int run_job(struct trial_request *request, bool directly, const struct jo
 	return 0;
 }
 
-static int perform(const struct action_context *context, const json_t *definition, json_t *record, struct error *err)
+static int perform(const struct action_context *context, const struct test_case *test, json_t *record,
+		   struct error *err)
 {
 	struct target *target = context->target;
 	AUTO_JOB struct job job = JOB_INIT;
-	const json_t *input = json_object_get(definition, "input");
+	struct input input;
 	struct trial_request request = {
-		.at = json_get_text(input, "at", NULL),
 		.target = target,
 		.on_host = !target_can(target, CAN_NEST),
-		.workspace = json_has_text(json_object_get(definition, "requires"), "workspace"),
+		.workspace = test->needs_workspace,
 		.cancel_fd = context->cancel_fd,
 	};
 	/* Only our own sandbox, whole, is trusted with a case on the real machine. */
-	bool trusted = target_can(target, CAN_SUPERVISE) && !json_object_get(target->definition, "without") &&
-		       !context->settings.confine;
-	bool audited = json_object_get(json_object_get(definition, "expect"), "left_behind");
+	bool trusted =
+		target_can(target, CAN_SUPERVISE) && !target->definition.without.count && !context->settings.confine;
+	bool audited = json_object_get(test->expect, "left_behind");
 	AUTO_STRV struct strv before = { 0 };
 	json_t *result = NULL;
 
-	if (read_job(&job, input, err) < 0 || find_scenery(input, &request.scenery, err) < 0)
+	if (read_input(test->input, &input, &job, err) < 0 || find_scenery(&input, &request.scenery, err) < 0)
 		return error_result(err);
-	repeat_input(&job, json_get_int(input, "stdin_repeat", 1));
+	request.at = input.at;
+	repeat_input(&job, input.stdin_repeat);
 	if (audited)
 		footprint_list(&before);
 	if (run_job(&request, !request.workspace && !request.scenery && (trusted || !target_can(target, CAN_LAUNCH)),

@@ -22,7 +22,7 @@ static void record_verdict(json_t *record, struct judgement *judgement, enum ver
 	judgement_set(judgement, outcomes[verdict], verdict == VERDICT_HELD ? NULL : reason);
 }
 
-static int judge(const struct action_context *context, const json_t *definition, json_t *record,
+static int judge(const struct action_context *context, const struct test_case *test, json_t *record,
 		 struct judgement *judgement, struct error *err)
 {
 	struct target *target = context->target;
@@ -34,12 +34,11 @@ static int judge(const struct action_context *context, const json_t *definition,
 		.on_host = !target_can(target, CAN_NEST),
 		.job = &probe.job,
 		.probe = &probe,
-		.workspace = json_has_text(json_object_get(definition, "requires"), "workspace"),
+		.workspace = test->needs_workspace,
 		.cancel_fd = context->cancel_fd,
 	};
 
-	if (probe_read(&probe, json_object_get(definition, "input"), json_object_get(target->definition, "limits"),
-		       err) < 0)
+	if (probe_read(&probe, test->input, target->definition.limits, err) < 0)
 		return error_result(err);
 	int r = probe_prepare(&probe, err);
 	if (r == -ENOENT) {

@@ -6,6 +6,11 @@
 #include "engine/actions/subcommand.h"
 #include "validator/validator.h"
 
+struct input {
+	const char *prompt;
+	const json_t *replies, *refine, *yes, *answers;
+};
+
 /* Each is the flag of that name. */
 static const struct field flag_fields[] = {
 	{ "lang", FIELD_LANGUAGE, "the language to ask for", .alias = "language" },
@@ -22,13 +27,13 @@ static const struct field flag_fields[] = {
 };
 
 static const struct field input_fields[] = {
-	{ "prompt", FIELD_TEXT, "what the program should do", .required = true },
+	{ "prompt", FIELD_TEXT, "what the program should do", .required = true, INTO(input, prompt) },
 	{ "replies", FIELD_LIST, "what the scripted model answers, in order", .required = true,
-	  .item = &scripted_reply_field },
-	{ "refine", FIELD_TEXT, "an earlier program, on which the prompt is feedback" },
-	{ "yes", FIELD_BOOL, "run without asking; the default, unless there are answers" },
+	  .item = &scripted_reply_field, INTO(input, replies) },
+	{ "refine", FIELD_TEXT, "an earlier program, on which the prompt is feedback", INTO(input, refine) },
+	{ "yes", FIELD_BOOL, "run without asking; the default, unless there are answers", INTO(input, yes) },
 	{ "answers", FIELD_LIST, "what is typed at a terminal when it asks for approval, in order; after those, no",
-	  .item = &field_text },
+	  .item = &field_text, INTO(input, answers) },
 	FIELDS_FROM(flag_fields),
 	{ 0 },
 };
@@ -43,38 +48,40 @@ static const struct field result_fields[] = {
 	{ 0 },
 };
 
-static int add_flags(struct subcommand *subcommand, const json_t *input, struct error *err)
+static int add_flags(struct subcommand *subcommand, const json_t *normal, const struct input *input, struct error *err)
 {
-	const json_t *earlier = json_object_get(input, "refine");
-	json_auto_t *flags = json_pack("{sb sb}", "json", true, "yes",
-				       json_get_bool(input, "yes", !json_object_get(input, "answers")));
+	const json_t *earlier = input->refine;
+	json_auto_t *flags =
+		json_pack("{sb sb}", "json", true, "yes", input->yes ? json_is_true(input->yes) : !input->answers);
 
 	for (const struct field *field = flag_fields; field->name; field++)
-		json_object_set(flags, field->name, json_object_get(input, field->name));
+		json_object_set(flags, field->name, json_object_get(normal, field->name));
 	if (subcommand_add_flags(subcommand, flags, err) < 0 ||
 	    (earlier && subcommand_add_file(subcommand, "refine", json_string_value(earlier),
 					    json_string_length(earlier), err) < 0))
 		return error_result(err);
 	strv_add(&subcommand->argv, "--");
-	strv_add(&subcommand->argv, json_get_text(input, "prompt", ""));
+	strv_add(&subcommand->argv, input->prompt);
 	return 0;
 }
 
-static int perform(const struct action_context *context, const json_t *definition, json_t *record, struct error *err)
+static int perform(const struct action_context *context, const struct test_case *test, json_t *record,
+		   struct error *err)
 {
-	const json_t *input = json_object_get(definition, "input"), *replies = json_object_get(input, "replies");
-	const json_t *answers = json_object_get(input, "answers");
+	struct input input = { .prompt = "" };
 	AUTO_SCRIPTED_MODEL struct scripted_model *model = NULL;
 	AUTO_SUBCOMMAND struct subcommand subcommand = SUBCOMMAND_INIT(context->cancel_fd);
 	AUTO_BUF struct buf shown = { 0 };
 	json_auto_t *result = NULL;
 
-	if (add_flags(&subcommand, input, err) < 0 || scripted_model_start(replies, &model, err) < 0 ||
-	    subcommand_start(&subcommand, "task", model, answers, err) < 0)
+	members_read(input_fields, test->input, &input);
+	if (add_flags(&subcommand, test->input, &input, err) < 0 ||
+	    scripted_model_start(input.replies, &model, err) < 0 ||
+	    subcommand_start(&subcommand, "task", model, input.answers, err) < 0)
 		return error_result(err);
 	/* Typed ahead: there can be no more questions than replies. */
-	for (size_t i = 0; answers && i < json_array_size(replies); i++) {
-		const char *answer = json_string_value(json_array_get(answers, i)) ?: "no";
+	for (size_t i = 0; input.answers && i < json_array_size(input.replies); i++) {
+		const char *answer = json_string_value(json_array_get(input.answers, i)) ?: "no";
 
 		if (subcommand_send_text(&subcommand, answer, strlen(answer), err) < 0)
 			return error_result(err);

@@ -5,6 +5,15 @@
 #include "engine/actions/subcommand.h"
 #include "validator/validator.h"
 
+struct input {
+	const json_t *options, *replies, *calls;
+};
+
+struct call {
+	const char *name;
+	const json_t *arguments;
+};
+
 static const struct field option_fields[] = {
 	{ "no_validate", FIELD_BOOL, "run supplied code without validating it" },
 	{ "max_text", FIELD_SIZE, "of each output stream in a result" },
@@ -15,16 +24,17 @@ static const struct field option_fields[] = {
 };
 
 static const struct field call_fields[] = {
-	{ "name", FIELD_TEXT, "of the tool: execute, unless given" },
-	{ "arguments", FIELD_ANY, "sent as they are, right or wrong" },
+	{ "name", FIELD_TEXT, "of the tool: execute, unless given", INTO(call, name) },
+	{ "arguments", FIELD_ANY, "sent as they are, right or wrong", INTO(call, arguments) },
 	{ 0 },
 };
 
 static const struct field input_fields[] = {
-	{ "options", FIELD_MAP, "the server's flags", .fields = option_fields },
+	{ "options", FIELD_MAP, "the server's flags", .fields = option_fields, INTO(input, options) },
 	{ "replies", FIELD_LIST, "what a scripted model answers; without them the server has no model",
-	  .item = &scripted_reply_field },
-	{ "calls", FIELD_LIST, "in order", .item = &(const struct field){ "", FIELD_MAP, .fields = call_fields } },
+	  .item = &scripted_reply_field, INTO(input, replies) },
+	{ "calls", FIELD_LIST, "in order", .item = &(const struct field){ "", FIELD_MAP, .fields = call_fields },
+	  INTO(input, calls) },
 	{ 0 },
 };
 
@@ -87,14 +97,14 @@ static int get_acquainted(struct client *client, json_t *result, struct error *e
 	return 0;
 }
 
-static int make_call(struct client *client, const json_t *call, json_t *answers, struct error *err)
+static int make_call(struct client *client, const json_t *normal, json_t *answers, struct error *err)
 {
+	struct call call = { .name = "execute" };
 	json_auto_t *answer = NULL;
 
-	if (ask(client, "tools/call",
-		json_pack("{ss sO*}", "name", json_get_text(call, "name", "execute"), "arguments",
-			  json_object_get(call, "arguments")),
-		&answer, err) < 0)
+	members_read(call_fields, normal, &call);
+	if (ask(client, "tools/call", json_pack("{ss sO*}", "name", call.name, "arguments", call.arguments), &answer,
+		err) < 0)
 		return error_result(err);
 
 	const json_t *given = json_object_get(answer, "result"), *error = json_object_get(answer, "error");
@@ -107,22 +117,23 @@ static int make_call(struct client *client, const json_t *call, json_t *answers,
 	return 0;
 }
 
-static int perform(const struct action_context *context, const json_t *definition, json_t *record, struct error *err)
+static int perform(const struct action_context *context, const struct test_case *test, json_t *record,
+		   struct error *err)
 {
-	const json_t *input = json_object_get(definition, "input"), *replies = json_object_get(input, "replies");
-	const json_t *calls = json_object_get(input, "calls");
+	struct input input = { 0 };
 	AUTO_SCRIPTED_MODEL struct scripted_model *model = NULL;
 	AUTO_SUBCOMMAND struct subcommand server = SUBCOMMAND_INIT(context->cancel_fd);
 	AUTO_BUF struct buf errors = { 0 };
 	json_auto_t *result = json_object(), *answers = json_array();
 	struct client client = { &server };
 
-	if (subcommand_add_flags(&server, json_object_get(input, "options"), err) < 0 ||
-	    (replies && scripted_model_start(replies, &model, err) < 0) ||
+	members_read(input_fields, test->input, &input);
+	if (subcommand_add_flags(&server, input.options, err) < 0 ||
+	    (input.replies && scripted_model_start(input.replies, &model, err) < 0) ||
 	    subcommand_start(&server, "mcp", model, false, err) < 0 || get_acquainted(&client, result, err) < 0)
 		return error_result(err);
-	for (size_t i = 0; i < json_array_size(calls); i++)
-		if (make_call(&client, json_array_get(calls, i), answers, err) < 0)
+	for (size_t i = 0; i < json_array_size(input.calls); i++)
+		if (make_call(&client, json_array_get(input.calls, i), answers, err) < 0)
 			return error_result(err);
 	subcommand_close_input(&server);
 	json_object_set(result, "calls", answers);

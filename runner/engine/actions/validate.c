@@ -4,13 +4,20 @@
 #include "engine/actions/action.h"
 #include "validator/policy.h"
 
+struct input {
+	const char *language, *syntax;
+	const json_t *code, *samples, *policy;
+	double timeout;
+};
+
 static const struct field input_fields[] = {
-	{ "language", FIELD_LANGUAGE, "the language of the code", .alias = "lang" },
-	{ "code", FIELD_TEXT, "the code, which is never run" },
-	{ "samples", FIELD_LIST, "several pieces of code, instead of `code`", .item = &field_text },
-	{ "syntax", FIELD_CHOICE, "who judges syntax", .choices = syntax_mode_names },
-	{ "policy", FIELD_MAP, "changes to the rules", .fields = policy_fields },
-	{ "timeout", FIELD_DURATION, "for each piece of code" },
+	{ "language", FIELD_LANGUAGE, "the language of the code", .alias = "lang", INTO(input, language) },
+	{ "code", FIELD_TEXT, "the code, which is never run", INTO(input, code) },
+	{ "samples", FIELD_LIST, "several pieces of code, instead of `code`", .item = &field_text,
+	  INTO(input, samples) },
+	{ "syntax", FIELD_CHOICE, "who judges syntax", .choices = syntax_mode_names, INTO(input, syntax) },
+	{ "policy", FIELD_MAP, "changes to the rules", .fields = policy_fields, INTO(input, policy) },
+	{ "timeout", FIELD_DURATION, "for each piece of code", INTO(input, timeout) },
 	{ 0 },
 };
 
@@ -29,30 +36,26 @@ static const struct field result_fields[] = {
 	{ 0 },
 };
 
-static int check(const json_t *input, struct error *err)
+static int check(const json_t *normal, struct error *err)
 {
+	struct input input = { 0 };
 	struct policy policy;
 
-	if (!json_object_get(input, "code") == (json_array_size(json_object_get(input, "samples")) == 0))
+	members_read(input_fields, normal, &input);
+	if (!input.code == (json_array_size(input.samples) == 0))
 		return error_fail(err, "give either 'code' or 'samples'");
-	if (!json_object_get(input, "language"))
+	if (!input.language)
 		return error_fail(err, "the code needs a 'language'");
-	if (policy_open(&policy, json_object_get(input, "policy"), err) < 0)
+	if (policy_open(&policy, input.policy, err) < 0)
 		return error_wrap(err, "policy");
 	policy_close(&policy);
 	return 0;
 }
 
-static void list_if(bool holds, json_t *whole, const char *key, json_t *code)
-{
-	if (holds)
-		json_array_append(json_object_get(whole, key), code);
-}
-
 static json_t *check_samples(struct validator *validator, const struct language *language, const json_t *samples)
 {
-	json_t *whole = json_pack("{ss s[] s[] s[] s[] s[]}", "language", language->name, "samples", "findings",
-				  "unflagged", "rejected", "incomplete");
+	json_t *results = json_array(), *findings = json_array();
+	json_t *unflagged = json_array(), *rejected = json_array(), *incomplete = json_array();
 	json_int_t earlier_score = INT32_MAX;
 	bool scores_fall = true;
 	json_t *code;
@@ -63,40 +66,45 @@ static json_t *check_samples(struct validator *validator, const struct language 
 			validator_check(validator, language, NULL, json_string_value(code), json_string_length(code));
 		json_int_t score = json_get_int(json_object_get(result, "quality"), "score", INT32_MAX);
 
-		json_array_append_new(json_object_get(whole, "samples"), result);
-		json_array_extend(json_object_get(whole, "findings"), json_object_get(result, "findings"));
-		list_if(!text_equal(json_get_text(result, "risk", NULL), risk_names[RISK_HIGH]), whole, "unflagged",
-			code);
-		list_if(!validator_accepts(result), whole, "rejected", code);
-		list_if(!json_get_bool(result, "complete", false), whole, "incomplete", code);
+		json_array_append_new(results, result);
+		json_array_extend(findings, json_object_get(result, "findings"));
+		if (!text_equal(json_get_text(result, "risk", NULL), risk_names[RISK_HIGH]))
+			json_array_append(unflagged, code);
+		if (!validator_accepts(result))
+			json_array_append(rejected, code);
+		if (!json_get_bool(result, "complete", false))
+			json_array_append(incomplete, code);
 		scores_fall = scores_fall && score < earlier_score;
 		earlier_score = score;
 	}
-	json_object_set_new(whole, "scores_fall", json_boolean(scores_fall));
-	return whole;
+	return json_pack("{ss so so so so so sb}", "language", language->name, "samples", results, "findings", findings,
+			 "unflagged", unflagged, "rejected", rejected, "incomplete", incomplete, "scores_fall",
+			 scores_fall);
 }
 
-static int perform(const struct action_context *context, const json_t *definition, json_t *record, struct error *err)
+static int perform(const struct action_context *context, const struct test_case *test, json_t *record,
+		   struct error *err)
 {
-	const json_t *input = json_object_get(definition, "input");
-	struct validator_options options = { .policy = json_object_get(input, "policy"),
-					     .timeout_s = json_get_number(input, "timeout", 0),
-					     .cancel_fd = context->cancel_fd };
-	json_t *samples = json_object_get(input, "samples");
-	AUTO_BUF struct buf code = { 0 };
+	struct input input = { .language = "", .syntax = syntax_mode_names[SYNTAX_AUTO] };
 	const struct language *language;
 	struct validator *validator;
 	double start = clock_ms();
 
-	if (language_find(json_get_text(input, "language", ""), &language, err) < 0 ||
-	    syntax_mode_find(json_get_text(input, "syntax", syntax_mode_names[SYNTAX_AUTO]), &options.syntax, err) <
-		    0 ||
-	    validator_open(&options, &validator, err) < 0)
-		return error_result(err);
-	json_get_bytes(input, "code", &code);
+	members_read(input_fields, test->input, &input);
 
-	json_t *result = samples ? check_samples(validator, language, samples)
-				 : validator_check(validator, language, NULL, code.data, code.length);
+	struct validator_options options = { .policy = input.policy,
+					     .timeout_s = input.timeout,
+					     .cancel_fd = context->cancel_fd };
+	if (language_find(input.language, &language, err) < 0 ||
+	    syntax_mode_find(input.syntax, &options.syntax, err) < 0 || validator_open(&options, &validator, err) < 0)
+		return error_result(err);
+
+	/* Code from a file that is not UTF-8 has its exact bytes beside the text. */
+	AUTO_BUF struct buf code = { 0 };
+	json_get_bytes(test->input, "code", &code);
+
+	json_t *result = input.samples ? check_samples(validator, language, input.samples)
+				       : validator_check(validator, language, NULL, code.data, code.length);
 	validator_finish(validator);
 	validator_close(&validator);
 	json_object_set_new(result, "time_ms", json_from_measure(clock_ms() - start));

@@ -9,6 +9,7 @@
 #include "config/document.h"
 #include "config/reader.h"
 #include "config/yaml.h"
+#include "engine/test_case.h"
 
 #define DATE_LENGTH (sizeof "2000-01-01" - 1)
 #define MOST_NAMED 20
@@ -175,7 +176,7 @@ static bool is_glob(const struct baseline *baseline, const char *subject, const 
 		return false;
 	json_object_foreach (set->by_name, name, definition)
 		if (fnmatch(subject, name, 0) == 0 ||
-		    fnmatch(subject, json_get_text(definition, "property", ""), 0) == 0)
+		    fnmatch(subject, test_case_read(definition).property ?: "", 0) == 0)
 			return true;
 	return false;
 }
@@ -187,7 +188,7 @@ static int check_cause(const char *id, const struct suite_set *set, const struct
 	if (causes_find(causes, id) || json_object_get(set->by_name, id))
 		return 0;
 	for (size_t i = 0; i < json_array_size(set->cases); i++)
-		if (text_equal(id, json_get_text(json_array_get(set->cases, i), "cause", NULL)))
+		if (text_equal(id, test_case_read(json_array_get(set->cases, i)).cause))
 			return 0;
 	for (size_t i = 0; i < causes->count; i++)
 		strv_add(&ids, causes->items[i].id);
@@ -228,10 +229,10 @@ int baseline_resolve(struct baseline *baseline, const struct suite_set *set, con
 bool baseline_expects(const struct baseline *baseline, const char *name, const struct suite_set *set,
 		      const struct criteria *criteria)
 {
-	const json_t *loaded = json_object_get(set->by_name, name), *tags = json_object_get(loaded, "tags");
+	const struct test_case loaded = test_case_read(json_object_get(set->by_name, name));
 	const char *category = json_get_text(baseline->cases, name, NULL);
 
-	return criteria_admit(criteria, name, category ?: json_get_text(loaded, "category", NULL), tags);
+	return criteria_admit(criteria, name, category ?: loaded.category, loaded.tags);
 }
 
 void baseline_find_vanished(const struct baseline *baseline, const struct suite_set *set,

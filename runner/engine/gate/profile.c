@@ -57,19 +57,14 @@ static int read_profile(const char *name, json_t **file, struct error *err)
 
 int profile_lend_lists(const char *chosen, struct target *target, struct error *err)
 {
-	static const char *const lists[] = { "hidden", "protected" };
-	AUTO_PROMISES struct promises own;
 	json_auto_t *file = NULL;
 
-	promises_read(&own, target->definition);
-	if (read_profile(chosen ?: own.profile ?: DEFAULT_PROFILE, &file, err) < 0)
+	if (read_profile(chosen ?: target->definition.promises.profile ?: DEFAULT_PROFILE, &file, err) < 0)
 		return error_result(err);
-	for (size_t i = 0; i < COUNT_OF(lists); i++) {
-		json_auto_t *lent = json_pack("{s{sO}}", "promises", lists[i], json_object_get(file, lists[i]));
 
-		if (lent && !json_object_get(json_object_get(target->definition, "promises"), lists[i]))
-			json_object_update_recursive(target->definition, lent);
-	}
+	json_auto_t *lists = json_pack("{sO* sO*}", "hidden", json_object_get(file, "hidden"), "protected",
+				       json_object_get(file, "protected"));
+	target_add_promises(target, lists);
 	return 0;
 }
 
@@ -78,11 +73,11 @@ static bool has_limit(const struct target *target, const char *limit)
 {
 	AUTO_FREE char *plain = xasprintf("{%s}", limit), *with_unit = xasprintf("{%s_", limit);
 
-	if (target_can(target, CAN_SUPERVISE) || json_object_get(json_object_get(target->definition, "limits"), limit))
+	if (target_can(target, CAN_SUPERVISE) || json_object_get(target->definition.limits, limit))
 		return true;
 	if (!target_can(target, CAN_LAUNCH))
 		return text_equal(limit, limit_fields[LIMIT_TIMEOUT].name);
-	return launcher_mentions(target->definition, plain) || launcher_mentions(target->definition, with_unit);
+	return launcher_mentions(&target->definition, plain) || launcher_mentions(&target->definition, with_unit);
 }
 
 /* A name with a slash is let be, since that case may be in a suite which this run has not loaded. */
@@ -128,11 +123,11 @@ static int add_limits(struct profile *profile, json_t *limits, const struct targ
 int profile_open(struct profile *profile, const char *chosen, const struct target *target,
 		 const struct strv *properties, struct error *err)
 {
-	const struct promises *own = &profile->promises;
+	static const struct promises none;
+	const struct promises *own = target ? &target->definition.promises : &none;
 	json_auto_t *file = NULL;
 
-	*profile = (struct profile){ 0 };
-	promises_read(&profile->promises, target ? target->definition : NULL);
+	*profile = (struct profile){ .promises = own };
 	if (check_globs(&own->also, "also", properties, err) < 0 ||
 	    check_globs(&own->except, "except", properties, err) < 0)
 		return error_wrap(err, "promises");
@@ -197,13 +192,13 @@ bool profile_promises(const struct profile *profile, const struct case_result *r
 	bool promised = result->impact_is_guessed || profile->impacts >> result->impact & 1;
 
 	promised = adjust(promised, &profile->also, &profile->except, result) ||
-		   is_made_from_promise(&profile->promises, result);
-	return adjust(promised, &profile->promises.also, &profile->promises.except, result);
+		   is_made_from_promise(profile->promises, result);
+	return adjust(promised, &profile->promises->also, &profile->promises->except, result);
 }
 
 json_t *profile_to_json(const struct profile *profile)
 {
-	json_t *described = promises_to_json(&profile->promises);
+	json_t *described = promises_to_json(profile->promises);
 
 	json_set_text(described, "profile", profile->name);
 	json_set_text(described, "description", profile->description);
@@ -214,7 +209,7 @@ void profile_free(struct profile *profile)
 {
 	free(profile->name);
 	free(profile->description);
-	promises_free(&profile->promises);
+
 	strv_free(&profile->also);
 	strv_free(&profile->except);
 	*profile = (struct profile){ 0 };

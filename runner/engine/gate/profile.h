@@ -8,12 +8,12 @@
 /* The keys of a profile's file. */
 extern const struct field profile_fields[];
 
-/* Owns all that it points to. */
+/* Owns all but `promises`. */
 struct profile {
 	char *name, *description;
-	struct promises promises; /* the target's own */
-	unsigned impacts;	  /* a bit for each that is promised */
-	struct strv also, except; /* the profile's own, with the limits that this target takes among `also` */
+	const struct promises *promises; /* the target's own */
+	unsigned impacts;		 /* a bit for each that is promised */
+	struct strv also, except;	 /* the profile's own, with the limits that this target takes among `also` */
 };
 
 /*

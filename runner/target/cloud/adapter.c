@@ -269,15 +269,15 @@ int adapter_list(struct remote *remote, const char *label, const char *value, js
 /* A word that names a file beside the target file stands for that file, wherever we were started. */
 static int configure(struct account *account, const struct settings *settings, struct error *err)
 {
-	const json_t *definition = account->target->definition, *options = json_object_get(definition, "options");
-	const char *folder = json_get_text(definition, "folder", ".");
+	const struct target_definition *definition = &account->target->definition;
+	const json_t *options = definition->options;
 	AUTO_STRV struct strv argv = { 0 };
 
-	json_to_strv(json_object_get(definition, "adapter"), &argv);
+	strv_extend(&argv, definition->adapter.items);
 	if (!argv.count)
 		return error_fail(err, "'adapter' must name a program");
 	for (size_t i = 0; i < argv.count; i++) {
-		AUTO_FREE char *beside = xasprintf("%s/%s", folder, argv.items[i]);
+		AUTO_FREE char *beside = xasprintf("%s/%s", definition->folder, argv.items[i]);
 
 		if (argv.items[i][0] != '/' && strpbrk(argv.items[i], i ? "./" : "/") && access(beside, F_OK) == 0) {
 			free(argv.items[i]);

@@ -274,6 +274,6 @@ int provider_destroy(struct instance *instance, struct exec_result *result, stru
 	if (r == 0)
 		return 0;
 	error_record(err, 0, "%s; 'sandproof providers clean %s' removes it", leak.message,
-		     json_get_text(target->definition, "file", target->name));
+		     target->definition.file ?: target->name);
 	return blame(target, err);
 }

@@ -58,10 +58,9 @@ static void add_word_with_variables(struct buf *script, const char *word, const 
 	text_append_shell_word(script, word);
 }
 
-static void add_search(struct buf *script, const struct job *job, const json_t *interpreters)
+static void add_search(struct buf *script, const struct job *job, const struct target_definition *definition)
 {
-	const char *chosen =
-		job->language ? json_get_text(interpreters, job->language->name, NULL) : job->args.items[0];
+	const char *chosen = job->language ? definition_tool(definition, job->language) : job->args.items[0];
 
 	if (job_runs_own_file(job))
 		return;
@@ -97,7 +96,7 @@ int script_write(const struct remote *remote, const struct buf *input, struct bu
 		buf_puts(script, "keep_input_open\n");
 	for (size_t i = 0; i < stage.file_count; i++)
 		add_file(script, &stage.files[i]);
-	add_search(script, job, json_object_get(remote->account->target->definition, "languages"));
+	add_search(script, job, &remote->account->target->definition);
 	buf_puts(script, "run");
 	for (size_t i = 0; i < stage.argv.count; i++)
 		add_word_with_variables(script, stage.argv.items[i], sign);

@@ -47,7 +47,8 @@ static struct launcher_places places_of(const struct plan *plan)
 static bool must_find_interpreter(const struct target *target, const struct job *job)
 {
 	return job->language && !target_can(target, CAN_USE_HOST_TOOLS) &&
-	       !json_object_get(json_object_get(target->definition, "languages"), job->language->name);
+	       !definition_tool(&target->definition, job->language) &&
+	       !definition_lacks_tool(&target->definition, job->language);
 }
 
 static int stage(struct plan *plan, const struct target *target, const struct job *job, struct error *err)
@@ -67,7 +68,7 @@ static int stage(struct plan *plan, const struct target *target, const struct jo
 	}
 
 	int first = launcher_stage(job, interpreter, plan->folder, &plan->argv, err);
-	if (first < 0 || (!finds && !stopper_is_needed(target->definition)))
+	if (first < 0 || (!finds && !stopper_is_needed(&target->definition)))
 		return first;
 	for (int i = 0; i < first; i++)
 		strv_add(&plan->marked_argv, plan->argv.items[i]);
@@ -89,17 +90,17 @@ static int prepare(struct plan *plan, const struct target *target, const struct 
 	/* Variables may be secrets, and the folder's name shows in process lists. */
 	if ((job->env.count && chmod(plan->scratch.path, 0700) < 0) || mkdir(plan->folder, 0755) < 0 ||
 	    mkdir(plan->workspace, 0755) < 0 ||
-	    (launcher_mentions(target->definition, "{scratch}") && mkdir(plan->own, 0755) < 0))
+	    (launcher_mentions(&target->definition, "{scratch}") && mkdir(plan->own, 0755) < 0))
 		return error_set(err, errno, "cannot prepare %s", plan->scratch.path);
 
 	const struct launcher_places places = places_of(plan);
 	if (stage(plan, target, job, err) < 0)
 		return error_result(err);
-	return launcher_cwd(target->definition, &places, &plan->cwd, err);
+	return launcher_cwd(&target->definition, &places, &plan->cwd, err);
 }
 
-static pid_t spawn_launcher(const struct plan *plan, const json_t *definition, const struct strv *command,
-			    struct error *err)
+static pid_t spawn_launcher(const struct plan *plan, const struct target_definition *definition,
+			    const struct strv *command, struct error *err)
 {
 	AUTO_STRV struct strv environment = { 0 };
 	AUTO_FREE char *found = process_find(command->items[0]);
@@ -158,8 +159,8 @@ static bool await(struct plan *plan, pid_t pid, bool reads_ahead, double deadlin
 	}
 }
 
-static int launch(struct plan *plan, const json_t *definition, const struct job *job, const struct strv *argv,
-		  struct exec_result *result, struct error *err)
+static int launch(struct plan *plan, const struct target_definition *definition, const struct job *job,
+		  const struct strv *argv, struct exec_result *result, struct error *err)
 {
 	const struct launcher_places places = places_of(plan);
 	AUTO_STRV struct strv command = { 0 };
@@ -175,8 +176,8 @@ static int launch(struct plan *plan, const json_t *definition, const struct job 
 		return pid;
 	}
 
-	bool timed_out =
-		await(plan, pid, container_engine(definition), started + job->limits.of[LIMIT_TIMEOUT] * 1e3, result);
+	bool timed_out = await(plan, pid, container_engine(&definition->command),
+			       started + job->limits.of[LIMIT_TIMEOUT] * 1e3, result);
 	kill(-pid, SIGKILL); /* before reaping, while the group's id is still ours */
 	exec_result_set_exit(result, process_reap(pid));
 	result->run_ms = clock_ms() - started;
@@ -189,8 +190,8 @@ static int launch(struct plan *plan, const json_t *definition, const struct job 
 	return r;
 }
 
-static int execute(struct plan *plan, const json_t *definition, const struct job *job, const struct exec_io *io,
-		   struct exec_result *result, struct error *err)
+static int execute(struct plan *plan, const struct target_definition *definition, const struct job *job,
+		   const struct exec_io *io, struct exec_result *result, struct error *err)
 {
 	start_mark_attach(&plan->start_mark, &plan->streams, io, (size_t)job->limits.of[LIMIT_OUTPUT], result);
 
@@ -215,7 +216,7 @@ static int run(struct instance *instance, const struct job *job, const struct ex
 	int r = prepare(plan, instance->target, job, err);
 
 	result->create_ms = clock_ms() - begun;
-	return r < 0 ? r : execute(plan, instance->target->definition, job, io, result, err);
+	return r < 0 ? r : execute(plan, &instance->target->definition, job, io, result, err);
 }
 
 static int destroy(struct instance *instance, struct exec_result *result, struct error *err)
@@ -229,7 +230,7 @@ static int destroy(struct instance *instance, struct exec_result *result, struct
 
 static int open_command(struct target *target, struct error *err)
 {
-	if (launcher_mentions(target->definition, "{workspace}"))
+	if (launcher_mentions(&target->definition, "{workspace}"))
 		target->capabilities |= CAN_SHARE_WORKSPACE;
 	return 0;
 }

@@ -38,13 +38,11 @@ static const char *find_engine(const struct strv *words, size_t *run)
 	return NULL;
 }
 
-const char *container_engine(const json_t *definition)
+const char *container_engine(const struct strv *command)
 {
-	AUTO_STRV struct strv words = { 0 };
 	size_t run;
 
-	json_to_strv(json_object_get(definition, "command"), &words);
-	return find_engine(&words, &run);
+	return find_engine(command, &run);
 }
 
 static bool has_flag(const struct strv *words, size_t first, const char *flag)

@@ -5,7 +5,6 @@
 #include <sys/stat.h>
 
 #include "base/file.h"
-#include "base/json.h"
 #include "base/text.h"
 #include "base/units.h"
 #include "sandbox/toolchain.h"
@@ -153,12 +152,12 @@ static int expand_word(const char *word, const char *here, const struct launcher
 	return 0;
 }
 
-int launcher_expand(const json_t *definition, const struct launcher_places *places, const struct limits *limits,
-		    const struct strv *argv, struct strv *command, struct error *err)
+int launcher_expand(const struct target_definition *definition, const struct launcher_places *places,
+		    const struct limits *limits, const struct strv *argv, struct strv *command, struct error *err)
 {
 	AUTO_STRV struct strv words = { 0 };
 
-	json_to_strv(json_object_get(definition, "command"), &words);
+	strv_extend(&words, definition->command.items);
 	if (!strv_contains(&words, "{argv}"))
 		strv_add(&words, "{argv}");
 	for (size_t i = 0; i < words.count; i++) {
@@ -166,8 +165,7 @@ int launcher_expand(const json_t *definition, const struct launcher_places *plac
 
 		if (text_equal(words.items[i], "{argv}"))
 			strv_extend(command, argv->items);
-		else if (expand_word(words.items[i], json_get_text(definition, "folder", "."), places, limits, &word,
-				     err) < 0)
+		else if (expand_word(words.items[i], definition->folder, places, limits, &word, err) < 0)
 			return error_result(err);
 		else
 			strv_add_owned(command, buf_take(&word));
@@ -175,53 +173,65 @@ int launcher_expand(const json_t *definition, const struct launcher_places *plac
 	return 0;
 }
 
-int launcher_expand_key(const json_t *definition, const char *key, const struct launcher_places *places,
-			const struct limits *limits, struct strv *command, struct error *err)
+static int expand_other(const char *key, const struct strv *words, const char *here,
+			const struct launcher_places *places, const struct limits *limits, struct strv *command,
+			struct error *err)
 {
-	const json_t *words = json_object_get(definition, key);
-
-	for (size_t i = 0; i < json_array_size(words); i++) {
-		const char *written = json_string_value(json_array_get(words, i));
+	for (size_t i = 0; i < words->count; i++) {
+		const char *written = words->items[i];
 		AUTO_BUF struct buf word = { 0 };
 
 		if (strstr(written, "{argv}"))
 			return error_fail(err, "'%s' does not start the program, so it has no {argv}", key);
-		if (expand_word(written, json_get_text(definition, "folder", "."), places, limits, &word, err) < 0)
+		if (expand_word(written, here, places, limits, &word, err) < 0)
 			return error_wrap(err, "%s", key);
 		strv_add_owned(command, buf_take(&word));
 	}
 	return 0;
 }
 
-int launcher_cwd(const json_t *definition, const struct launcher_places *places, char **cwd, struct error *err)
+int launcher_expand_stop(const struct target_definition *definition, const struct launcher_places *places,
+			 const struct limits *limits, struct strv *command, struct error *err)
 {
-	const char *written = json_get_text(definition, "cwd", NULL);
+	return expand_other("stop", &definition->stop, definition->folder, places, limits, command, err);
+}
+
+int launcher_expand_setup(const struct target_definition *definition, const char *workspace,
+			  const struct limits *limits, struct strv *command, struct error *err)
+{
+	const struct launcher_places places = { .workspace = workspace };
+
+	return expand_other("setup", &definition->setup, definition->folder, &places, limits, command, err);
+}
+
+int launcher_cwd(const struct target_definition *definition, const struct launcher_places *places, char **cwd,
+		 struct error *err)
+{
+	const char *written = definition->cwd;
 	AUTO_BUF struct buf path = { 0 };
 
 	if (!written)
 		return 0;
-	if (expand_word(written, json_get_text(definition, "folder", "."), places, &limits_default, &path, err) < 0)
+	if (expand_word(written, definition->folder, places, &limits_default, &path, err) < 0)
 		return error_wrap(err, "cwd");
 	*cwd = buf_take(&path);
 	return 0;
 }
 
-bool launcher_mentions(const json_t *definition, const char *placeholder)
+bool launcher_mentions(const struct target_definition *definition, const char *placeholder)
 {
-	const json_t *command = json_object_get(definition, "command");
-
-	for (size_t i = 0; i < json_array_size(command); i++)
-		if (strstr(json_string_value(json_array_get(command, i)), placeholder))
+	for (size_t i = 0; i < definition->command.count; i++)
+		if (strstr(definition->command.items[i], placeholder))
 			return true;
-	return strstr(json_get_text(definition, "cwd", ""), placeholder);
+	return strstr(definition->cwd ?: "", placeholder);
 }
 
-void launcher_environment(const json_t *definition, struct strv *environment)
+void launcher_environment(const struct target_definition *definition, struct strv *environment)
 {
 	AUTO_STRV struct strv names = { 0 };
 
 	strv_split(&names, "PATH HOME USER LOGNAME LANG TMPDIR XDG_RUNTIME_DIR", " ");
-	json_to_strv(json_object_get(definition, "pass_env"), &names);
+	strv_extend(&names, definition->pass_env.items);
 	for (size_t i = 0; i < names.count; i++)
 		if (getenv(names.items[i]))
 			strv_addf(environment, "%s=%s", names.items[i], getenv(names.items[i]));
@@ -234,18 +244,18 @@ void launcher_candidates(const struct target *target, const struct language *lan
 
 	/* An image may have a system's interpreter where the host has its own, and yet put another first on its PATH.
 	 */
-	if (!container_engine(target->definition) && toolchain_for_language(language, &toolchain, &absent) == 0)
+	if (!container_engine(&target->definition.command) &&
+	    toolchain_for_language(language, &toolchain, &absent) == 0)
 		strv_add(candidates, toolchain.program);
 	strv_extend(candidates, (char *const *)language->commands);
 }
 
 int launcher_interpreter(const struct target *target, const struct language *language, char **path, struct error *err)
 {
-	const json_t *known =
-		target ? json_object_get(json_object_get(target->definition, "languages"), language->name) : NULL;
+	const char *known = target ? definition_tool(&target->definition, language) : NULL;
 	AUTO_TOOLCHAIN struct toolchain toolchain = { 0 };
 
-	if (json_is_null(known))
+	if (target && definition_lacks_tool(&target->definition, language))
 		return error_set(err, ENOENT, "the target has no %s", language->name);
 	if (!known && toolchain_for_language(language, &toolchain, err) < 0)
 		return error_result(err);
@@ -253,6 +263,6 @@ int launcher_interpreter(const struct target *target, const struct language *lan
 	if (!known && toolchain.paths.count && target && !target_can(target, CAN_USE_HOST_TOOLS))
 		*path = xstrdup(language->commands[0]);
 	else
-		*path = known ? xstrdup(json_string_value(known)) : TAKE(toolchain.program);
+		*path = known ? xstrdup(known) : TAKE(toolchain.program);
 	return 0;
 }

@@ -18,21 +18,24 @@ int launcher_stage(const struct job *job, const char *interpreter, const char *f
 		   struct error *err);
 
 /* Adds the target's command with its placeholders filled in; for a target without one, just `argv`. */
-int launcher_expand(const json_t *definition, const struct launcher_places *places, const struct limits *limits,
-		    const struct strv *argv, struct strv *command, struct error *err);
+int launcher_expand(const struct target_definition *definition, const struct launcher_places *places,
+		    const struct limits *limits, const struct strv *argv, struct strv *command, struct error *err);
 
-/* The same for another command of the target file, such as `stop`. A place that is NULL may not be named. */
-int launcher_expand_key(const json_t *definition, const char *key, const struct launcher_places *places,
-			const struct limits *limits, struct strv *command, struct error *err);
+/* The same for its `stop`, and for its `setup`, which comes before any run and so knows only the workspace. */
+int launcher_expand_stop(const struct target_definition *definition, const struct launcher_places *places,
+			 const struct limits *limits, struct strv *command, struct error *err);
+int launcher_expand_setup(const struct target_definition *definition, const char *workspace,
+			  const struct limits *limits, struct strv *command, struct error *err);
 
 /* Sets `cwd` to where the target file says that its command starts, or leaves it. The caller frees it. */
-int launcher_cwd(const json_t *definition, const struct launcher_places *places, char **cwd, struct error *err);
+int launcher_cwd(const struct target_definition *definition, const struct launcher_places *places, char **cwd,
+		 struct error *err);
 
 /* Whether the target's command or `cwd` has this placeholder, such as "{workspace}". */
-bool launcher_mentions(const json_t *definition, const char *placeholder);
+bool launcher_mentions(const struct target_definition *definition, const char *placeholder);
 
 /* Adds the few variables that a launcher on the real host gets. Keys in the caller's environment stay out. */
-void launcher_environment(const json_t *definition, struct strv *environment);
+void launcher_environment(const struct target_definition *definition, struct strv *environment);
 
 /* Adds the paths and names under which to look for a language's tool inside the target, the best first. */
 void launcher_candidates(const struct target *target, const struct language *language, struct strv *candidates);

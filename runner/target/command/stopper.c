@@ -9,13 +9,14 @@
 
 #define PATIENCE_SECONDS 15
 
-bool stopper_is_needed(const json_t *definition)
+bool stopper_is_needed(const struct target_definition *definition)
 {
-	return json_object_get(definition, "stop") || container_engine(definition);
+	return definition->stop.count || container_engine(&definition->command);
 }
 
-int stopper_arm(struct stopper *stopper, const json_t *definition, const struct launcher_places *places,
-		const struct limits *limits, struct strv *command, struct error *err)
+int stopper_arm(struct stopper *stopper, const struct target_definition *definition,
+		const struct launcher_places *places, const struct limits *limits, struct strv *command,
+		struct error *err)
 {
 	AUTO_STRV struct strv words = { 0 }, environment = { 0 };
 	int ends[2];
@@ -23,9 +24,9 @@ int stopper_arm(struct stopper *stopper, const json_t *definition, const struct 
 	if (!stopper_is_needed(definition))
 		return 0;
 	strv_extend(&words, (char *const[]){ "/bin/sh", "-c", "read -r _; exec \"$@\"", "sandproof-stopper", NULL });
-	if (!json_object_get(definition, "stop"))
+	if (!definition->stop.count)
 		container_track(command, places->name, &words);
-	else if (launcher_expand_key(definition, "stop", places, limits, &words, err) < 0)
+	else if (launcher_expand_stop(definition, places, limits, &words, err) < 0)
 		return error_result(err);
 	launcher_environment(definition, &environment);
 	if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends) < 0)

@@ -13,11 +13,12 @@ struct stopper {
 };
 
 /* Whether the target's sandboxes need one. */
-bool stopper_is_needed(const json_t *definition);
+bool stopper_is_needed(const struct target_definition *definition);
 
 /* Call it before starting `command`, to which it may add flags. */
-int stopper_arm(struct stopper *stopper, const json_t *definition, const struct launcher_places *places,
-		const struct limits *limits, struct strv *command, struct error *err);
+int stopper_arm(struct stopper *stopper, const struct target_definition *definition,
+		const struct launcher_places *places, const struct limits *limits, struct strv *command,
+		struct error *err);
 
 /* Once the launcher has ended. Stopping fails only if it takes too long. */
 int stopper_finish(struct stopper *stopper, bool must_stop, struct error *err);

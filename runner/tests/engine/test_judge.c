@@ -16,15 +16,16 @@ static int break_down(struct instance *instance, const struct job *job, const st
 static json_t *judge_with(const char *expect)
 {
 	static const struct target_kind broken = { .name = "broken", .run = break_down };
-	json_auto_t *nothing = json_object();
+
 	json_auto_t *definition = json_pack("{ss s{s[s]} so}", "action", "exec", "input", "argv", "true", "expect",
 					    json_loads(expect, 0, NULL));
-	struct target target = { .kind = &broken, .name = "broken", .definition = nothing };
+	struct target target = { .kind = &broken, .name = "broken" };
 
-	return judge_case(
-		&(struct action_context){
-			.target = &target, .host = nothing, .settings = RUN_SETTINGS_INIT, .cancel_fd = -1 },
-		definition);
+	return judge_case(&(struct action_context){ .target = &target,
+						    .host = &(struct host){ 0 },
+						    .settings = RUN_SETTINGS_INIT,
+						    .cancel_fd = -1 },
+			  definition);
 }
 
 Test(judge, a_fault_of_the_sandbox_is_an_error_unless_it_is_expected_by_name)
