@@ -6,7 +6,7 @@
 #include "base/json.h"
 #include "base/text.h"
 #include "base/units.h"
-#include "target/config_format.h"
+#include "target/settings/config_format.h"
 
 #define OPENAI_URL "https://api.openai.com/v1"
 #define SHORTEST_REAL_KEY 8

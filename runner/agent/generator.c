@@ -127,7 +127,7 @@ static int read_reply(const struct brief *brief, const struct buf *reply, bool c
 	return brief->tests && !draft->tests.length ? error_fail(err, "the reply holds no tests") : 0;
 }
 
-static int converse(struct generator *generator, struct draft *draft, struct error *err)
+static int ask_model(struct generator *generator, struct draft *draft, struct error *err)
 {
 	AUTO_BUF struct buf reply = { 0 };
 	bool cut_off = false;
@@ -165,7 +165,7 @@ int generator_ask(struct generator *generator, const char *feedback, struct draf
 	}
 	++*(feedback || generator->brief->earlier_code ? &generator->refinements : &generator->generations);
 
-	int r = converse(generator, draft, err);
+	int r = ask_model(generator, draft, err);
 	generator->failures += r < 0;
 	return r;
 }

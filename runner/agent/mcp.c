@@ -31,7 +31,7 @@ static const char *const handshake_versions[] = { MCP_HANDSHAKE_VERSION, "2025-0
 						  NULL };
 
 /* The answers to an array of requests, which are sent as one array. */
-struct batch {
+struct rpc_batch {
 	json_t *answers;	/* under the output lock */
 	_Atomic size_t holders; /* the reader, and each call that has not ended */
 };
@@ -39,14 +39,14 @@ struct batch {
 struct request {
 	json_t *id, *params;
 	bool stateless;
-	struct batch *batch; /* or NULL */
+	struct rpc_batch *batch; /* or NULL */
 };
 
-struct call {
+struct rpc_call {
 	struct server *server;
 	struct request request;
 	int cancel_fd;
-	LIST_ENTRY(call) link;
+	LIST_ENTRY(rpc_call) link;
 };
 
 struct server {
@@ -57,7 +57,7 @@ struct server {
 	bool refuses_batches; /* the revision that `initialize` settled on has none */
 
 	pthread_mutex_t calls_lock;
-	LIST_HEAD(, call) calls;
+	LIST_HEAD(, rpc_call) calls;
 	size_t call_count;
 
 	pthread_mutex_t output_lock;
@@ -68,7 +68,7 @@ struct server {
 static void cancel(struct server *server, const json_t *id)
 {
 	pthread_mutex_lock(&server->calls_lock);
-	for (const struct call *call = LIST_FIRST(&server->calls); call; call = LIST_NEXT(call, link))
+	for (const struct rpc_call *call = LIST_FIRST(&server->calls); call; call = LIST_NEXT(call, link))
 		if (!id || json_equal(id, call->request.id))
 			eventfd_write(call->cancel_fd, 1);
 	pthread_mutex_unlock(&server->calls_lock);
@@ -89,7 +89,7 @@ static void send_message(struct server *server, const json_t *message)
 }
 
 /* The last holder sends it. A batch of notifications or of cancelled calls gets no answer. */
-static void release_batch(struct server *server, struct batch *batch)
+static void release_batch(struct server *server, struct rpc_batch *batch)
 {
 	if (!batch || --batch->holders > 0)
 		return;
@@ -130,9 +130,9 @@ static void refuse(struct server *server, const struct request *request, enum rp
 	respond(server, request, "error", json_pack("{si so}", "code", code, "message", json_from_text(message)));
 }
 
-static bool is_cancelled(const struct call *call)
+static bool is_cancelled(const struct rpc_call *call)
 {
-	return poll(&(struct pollfd){ call->cancel_fd, POLLIN }, 1, 0) > 0;
+	return fd_readable(call->cancel_fd, 0);
 }
 
 /* The protocol asks a server to tell of progress only if the call came with a token for that. */
@@ -145,7 +145,7 @@ static json_t *progress_token(const struct request *request)
 
 static void send_progress(void *context, json_t *text, size_t bytes)
 {
-	const struct call *call = context;
+	const struct rpc_call *call = context;
 	json_auto_t *message = json_pack("{ss ss s{sO sI sO}}", "jsonrpc", "2.0", "method", "notifications/progress",
 					 "params", "progressToken", progress_token(&call->request), "progress",
 					 (json_int_t)bytes, "message", text);
@@ -154,7 +154,7 @@ static void send_progress(void *context, json_t *text, size_t bytes)
 		send_message(call->server, message);
 }
 
-static json_t *perform(struct call *call, struct executor *executor)
+static json_t *perform(struct rpc_call *call, struct executor *executor)
 {
 	const struct tool_options *tools = &call->server->tools;
 	const struct request *request = &call->request;
@@ -176,7 +176,7 @@ static json_t *perform(struct call *call, struct executor *executor)
 static void work(void *context, struct executor *executor, size_t worker, void *item)
 {
 	struct server *server = context;
-	AUTO_FREE struct call *call = item;
+	AUTO_FREE struct rpc_call *call = item;
 	const struct request *request = &call->request;
 	json_auto_t *result = is_cancelled(call) ? NULL : perform(call, executor);
 
@@ -220,8 +220,8 @@ static void call_tool(struct server *server, const struct request *request)
 	if (cancel_fd < 0)
 		return refuse(server, request, RPC_INTERNAL_ERROR, "too many calls are waiting; try again later");
 
-	struct call *call = xmalloc(sizeof *call);
-	*call = (struct call){ .server = server, .request = *request, .cancel_fd = cancel_fd };
+	struct rpc_call *call = xmalloc(sizeof *call);
+	*call = (struct rpc_call){ .server = server, .request = *request, .cancel_fd = cancel_fd };
 	json_incref(request->id);
 	json_incref(request->params);
 	if (request->batch)
@@ -321,7 +321,7 @@ static bool read_revision(struct server *server, struct request *request, const 
 	return false;
 }
 
-static void take_message(struct server *server, const json_t *message, struct batch *batch)
+static void take_message(struct server *server, const json_t *message, struct rpc_batch *batch)
 {
 	json_t *id = json_object_get(message, "id"), *params = json_object_get(message, "params");
 	struct request request = { json_is_string(id) || json_is_number(id) ? id : NULL, params, .batch = batch };
@@ -354,8 +354,8 @@ static void take_batch(struct server *server, const json_t *messages)
 	if (json_array_size(messages) > MOST_CALLS)
 		return refuse(server, &unreadable, RPC_INVALID_REQUEST, "the batch holds too many messages");
 
-	struct batch *batch = xmalloc(sizeof *batch);
-	*batch = (struct batch){ json_array(), 1 };
+	struct rpc_batch *batch = xmalloc(sizeof *batch);
+	*batch = (struct rpc_batch){ json_array(), 1 };
 	for (size_t i = 0; i < json_array_size(messages); i++)
 		take_message(server, json_array_get(messages, i), batch);
 	release_batch(server, batch);

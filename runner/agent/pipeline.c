@@ -1,8 +1,7 @@
 #include "agent/pipeline.h"
 
-#include <poll.h>
-
 #include "base/clock.h"
+#include "base/file.h"
 #include "base/json.h"
 #include "base/text.h"
 #include "validator/validator.h"
@@ -95,7 +94,7 @@ const struct field task_result_fields[] = {
 	{ 0 },
 };
 
-struct run {
+struct task_run {
 	const struct task *task;
 	struct executor *executor;
 	struct generator generator;
@@ -104,7 +103,7 @@ struct run {
 	double generate_ms, validate_ms, execute_ms;
 };
 
-static enum outcome fail(struct run *run, enum outcome outcome, const char *reason)
+static enum outcome fail(struct task_run *run, enum outcome outcome, const char *reason)
 {
 	json_set_text(run->attempt, "error", reason);
 	return outcome;
@@ -133,7 +132,7 @@ static void copy_submission(const struct submission *model, struct submission *s
 			     &impossible);
 }
 
-static enum outcome validate(struct run *run, const struct submission *submission, const char *key)
+static enum outcome validate(struct task_run *run, const struct submission *submission, const char *key)
 {
 	double start = clock_ms();
 	json_t *validation = executor_judge(run->executor, &submission->job);
@@ -151,7 +150,7 @@ static enum outcome validate(struct run *run, const struct submission *submissio
 }
 
 /* The tests are judged as the model wrote them, so that each finding's line is one that the approver sees. */
-static enum outcome validate_tests(struct run *run, const struct draft *draft)
+static enum outcome validate_tests(struct task_run *run, const struct draft *draft)
 {
 	AUTO_SUBMISSION struct submission tests;
 
@@ -165,10 +164,10 @@ static enum outcome validate_tests(struct run *run, const struct draft *draft)
 
 static bool is_cancelled(const struct task *task)
 {
-	return poll(&(struct pollfd){ task->cancel_fd, POLLIN }, 1, 0) > 0;
+	return fd_readable(task->cancel_fd, 0);
 }
 
-static enum outcome approve(struct run *run, const struct submission *submission)
+static enum outcome approve(struct task_run *run, const struct submission *submission)
 {
 	const struct task *task = run->task;
 	const char *objection = task->approve ? task->approve(task->context, run->attempt) : NULL;
@@ -193,7 +192,7 @@ static void append_tail(struct buf *out, const json_t *result, const char *strea
 		buf_putc(out, (char)(json_string_value(text)[i] ?: ' '));
 }
 
-static enum outcome judge_result(struct run *run, const json_t *result, const char *subject, enum outcome failure)
+static enum outcome judge_result(struct task_run *run, const json_t *result, const char *subject, enum outcome failure)
 {
 	const char *status = json_get_text(result, "status", NULL);
 	AUTO_BUF struct buf reason = { 0 };
@@ -215,7 +214,7 @@ static enum outcome judge_result(struct run *run, const json_t *result, const ch
 	return fail(run, failure, reason.data);
 }
 
-static const json_t *execute(struct run *run, const struct submission *submission, const char *validation_key,
+static const json_t *execute(struct task_run *run, const struct submission *submission, const char *validation_key,
 			     const char *key)
 {
 	struct exec_io io = EXEC_IO_INIT;
@@ -232,7 +231,7 @@ static const json_t *execute(struct run *run, const struct submission *submissio
 	return result;
 }
 
-static enum outcome execute_tests(struct run *run, const struct draft *draft)
+static enum outcome execute_tests(struct task_run *run, const struct draft *draft)
 {
 	AUTO_SUBMISSION struct submission submission;
 	struct error err;
@@ -252,7 +251,7 @@ static enum outcome execute_tests(struct run *run, const struct draft *draft)
 	return outcome;
 }
 
-static enum outcome try_draft(struct run *run, const struct draft *draft)
+static enum outcome try_draft(struct task_run *run, const struct draft *draft)
 {
 	AUTO_SUBMISSION struct submission submission;
 	bool has_tests = draft->tests.length > 0;
@@ -272,7 +271,7 @@ static enum outcome try_draft(struct run *run, const struct draft *draft)
 	return outcome == OUTCOME_OK && has_tests ? execute_tests(run, draft) : outcome;
 }
 
-static enum outcome make_attempt(struct run *run, const char *feedback)
+static enum outcome make_attempt(struct task_run *run, const char *feedback)
 {
 	AUTO_DRAFT struct draft draft = { 0 };
 	double start = clock_ms();
@@ -288,7 +287,7 @@ static enum outcome make_attempt(struct run *run, const char *feedback)
 	return try_draft(run, &draft);
 }
 
-static json_t *describe_statistics(const struct run *run, size_t attempts)
+static json_t *describe_statistics(const struct task_run *run, size_t attempts)
 {
 	const struct generator *generator = &run->generator;
 	const struct chat *chat = &generator->chat;
@@ -300,7 +299,7 @@ static json_t *describe_statistics(const struct run *run, size_t attempts)
 			 "validations", run->validations, "refusals", run->refusals, "executions", run->executions);
 }
 
-static json_t *describe(const struct run *run, enum outcome outcome, json_t *attempts, double total_ms)
+static json_t *describe(const struct task_run *run, enum outcome outcome, json_t *attempts, double total_ms)
 {
 	const json_t *ran = json_object_get(run->attempt, "result");
 	json_t *result =
@@ -321,7 +320,7 @@ static json_t *describe(const struct run *run, enum outcome outcome, json_t *att
 
 json_t *pipeline_run(struct executor *executor, const struct task *task)
 {
-	struct run run = { .task = task, .executor = executor };
+	struct task_run run = { .task = task, .executor = executor };
 	json_auto_t *attempts = json_array();
 	double start = clock_ms();
 	enum outcome outcome;

@@ -186,10 +186,8 @@ static void write_body(const struct scripted_model *model, const json_t *reply, 
 	else
 		json_append(&plain, value, false);
 
-	const char *rest = buf_text(&plain);
-	for (const char *mark; (mark = strstr(rest, KEY_PLACEHOLDER)); rest = mark + strlen(KEY_PLACEHOLDER))
-		buf_printf(out, "%.*s%s", (int)(mark - rest), rest, model->key);
-	buf_puts(out, rest);
+	AUTO_FREE char *with_key = text_replace(buf_text(&plain), KEY_PLACEHOLDER, model->key);
+	buf_puts(out, with_key);
 }
 
 static void serve_connection(struct scripted_model *model, int connection)

@@ -9,7 +9,7 @@
 
 const char *const tool_names[] = { "execute", "validate", "close_session", NULL };
 
-struct call {
+struct tool_call {
 	const struct tool_options *options;
 	struct executor *executor;
 	json_t *id;
@@ -284,7 +284,7 @@ static json_t *run_task(const struct tool_options *options, struct executor *exe
 	return summarise_task(outcome);
 }
 
-static int execute(const struct call *call, json_t *input, json_t **result, struct error *err)
+static int execute(const struct tool_call *call, json_t *input, json_t **result, struct error *err)
 {
 	const struct tool_options *options = call->options;
 	const struct language *language = language_named(json_get_text(input, "language", ""));
@@ -316,7 +316,7 @@ static int execute(const struct call *call, json_t *input, json_t **result, stru
 	return 0;
 }
 
-static int validate(const struct call *call, json_t *input, json_t **result, struct error *err)
+static int validate(const struct tool_call *call, json_t *input, json_t **result, struct error *err)
 {
 	AUTO_JOB struct job job = JOB_INIT;
 
@@ -327,7 +327,7 @@ static int validate(const struct call *call, json_t *input, json_t **result, str
 	return 0;
 }
 
-static int close_session(const struct call *call, json_t *input, json_t **result, struct error *err)
+static int close_session(const struct tool_call *call, json_t *input, json_t **result, struct error *err)
 {
 	json_t *name = json_object_get(input, "session");
 
@@ -341,14 +341,14 @@ static int close_session(const struct call *call, json_t *input, json_t **result
 /* In the order of tool_names. */
 static const struct tool {
 	const struct field *input;
-	int (*perform)(const struct call *call, json_t *input, json_t **result, struct error *err);
+	int (*perform)(const struct tool_call *call, json_t *input, json_t **result, struct error *err);
 } tools[] = { { execute_input, execute }, { validate_input, validate }, { close_input, close_session } };
 
 json_t *tool_call(const struct tool_options *options, struct executor *executor, const char *name,
 		  const json_t *arguments, json_t *id, const struct exec_io *io)
 {
 	json_auto_t *input = NULL, *result = NULL, *content = json_array();
-	const struct call call = { options, executor, id, io, content };
+	const struct tool_call call = { options, executor, id, io, content };
 	const struct tool *tool = tools;
 	AUTO_BUF struct buf text = { 0 };
 	struct error err;

@@ -1,7 +1,6 @@
 /* Pictures go to a model as `image` content, which costs it far less than the same bytes as text. */
 #include "agent/tool.h"
 #include "base/encoding.h"
-#include "base/image.h"
 #include "base/json.h"
 #include "base/text.h"
 #include "base/units.h"

@@ -1,4 +1,4 @@
-/* Bytes as text: base64, hexadecimal digests and random tokens. nettle does the work. */
+/* What bytes need to travel as text: base64, hexadecimal digests, random tokens and the type of a picture. */
 #pragma once
 
 #include <stdbool.h>
@@ -16,3 +16,8 @@ void sha256_hex(const void *bytes, size_t length, char hex[SHA256_HEX_SIZE]);
 
 /* Fills `text` with `size - 1` random hexadecimal digits from the kernel, and a NUL. */
 int random_hex(char *text, size_t size, struct error *err);
+
+#define IMAGE_SIGNATURE_SIZE 16
+
+/* By its first bytes, the MIME type of a PNG, JPEG, GIF or WebP file; NULL for anything else. */
+const char *image_type(const char *bytes, size_t length);

@@ -1,6 +1,5 @@
 #include "base/error.h"
 
-#include <stdarg.h>
 #include <stdio.h>
 #include <string.h>
 
@@ -14,11 +13,8 @@ static void append_cause(struct error *err, const char *cause)
 void error_record(struct error *err, int errnum, const char *format, ...)
 {
 	char message[sizeof err->message]; /* an argument may point into `err` */
-	va_list args;
 
-	va_start(args, format);
-	vsnprintf(message, sizeof message, format, args);
-	va_end(args);
+	FORMAT_ARGUMENTS(message, format);
 	strcpy(err->message, message);
 	err->code = errnum > 0 ? errnum : EINVAL;
 	if (errnum > 0)
@@ -28,10 +24,7 @@ void error_record(struct error *err, int errnum, const char *format, ...)
 void error_prefix(struct error *err, const char *format, ...)
 {
 	const struct error cause = *err;
-	va_list args;
 
-	va_start(args, format);
-	vsnprintf(err->message, sizeof err->message, format, args);
-	va_end(args);
+	FORMAT_ARGUMENTS(err->message, format);
 	append_cause(err, cause.message);
 }

@@ -6,8 +6,19 @@
 #pragma once
 
 #include <errno.h>
+#include <stdarg.h>
+#include <stdio.h>
 
 #define PRINTF_LIKE(format_at) __attribute__((format(printf, (format_at), (format_at) + 1)))
+
+/* In a function whose last parameters are `format, ...`: formats them into the array, cutting what does not fit. */
+#define FORMAT_ARGUMENTS(array, format)                             \
+	do {                                                        \
+		va_list args_;                                      \
+		va_start(args_, format);                            \
+		vsnprintf((array), sizeof(array), (format), args_); \
+		va_end(args_);                                      \
+	} while (0)
 
 struct error {
 	int code; /* a positive errno */

@@ -180,6 +180,11 @@ char *path_folder(const char *path)
 	return xstrndup(path, slash == path ? 1 : (size_t)(slash - path));
 }
 
+bool fd_readable(int fd, int timeout_ms)
+{
+	return poll(&(struct pollfd){ .fd = fd, .events = POLLIN }, 1, timeout_ms) > 0;
+}
+
 int fd_write_all(int fd, const void *bytes, size_t length)
 {
 	for (size_t done = 0; done < length;) {

@@ -60,6 +60,9 @@ char *path_folder(const char *path) NEVER_NULL;
  * These allocate nothing, so they are safe between clone and exec. They return -1 and set errno.
  */
 
+/* Whether `fd` is readable or closed within that many milliseconds; -1 waits for ever. False for a negative `fd`. */
+bool fd_readable(int fd, int timeout_ms);
+
 int fd_write_all(int fd, const void *bytes, size_t length);
 
 /* Reads a small file, such as one in /proc, as a C string. Returns its length. */

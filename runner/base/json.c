@@ -1,8 +1,5 @@
 #include "base/json.h"
 
-#include <stdarg.h>
-#include <stdio.h>
-
 #include "base/encoding.h"
 #include "base/file.h"
 #include "base/text.h"
@@ -64,11 +61,8 @@ json_t *json_from_text(const char *text)
 json_t *json_from_format(const char *format, ...)
 {
 	char text[4096];
-	va_list args;
 
-	va_start(args, format);
-	vsnprintf(text, sizeof text, format, args);
-	va_end(args);
+	FORMAT_ARGUMENTS(text, format);
 	return json_from_text(text);
 }
 

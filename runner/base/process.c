@@ -3,7 +3,7 @@
 #include <ctype.h>
 #include <dirent.h>
 #include <fcntl.h>
-#include <poll.h>
+#include <sched.h>
 #include <signal.h>
 #include <stdio.h>
 #include <sys/prctl.h>
@@ -115,8 +115,7 @@ static void read_answer(int fd, struct buf *answer)
 	double deadline = clock_ms() + ASK_TIMEOUT_MS;
 	char chunk[4096];
 
-	while (answer->length < LONGEST_ANSWER &&
-	       poll(&(struct pollfd){ .fd = fd, .events = POLLIN }, 1, clock_timeout(deadline)) > 0) {
+	while (answer->length < LONGEST_ANSWER && fd_readable(fd, clock_timeout(deadline))) {
 		ssize_t got = read(fd, chunk, sizeof chunk);
 
 		if (got <= 0)
@@ -139,9 +138,16 @@ int process_ask(char *const *argv, struct buf *answer, struct error *err)
 
 	AUTO_CLOSE int ended = process_watch(pid);
 	read_answer(reader, answer);
-	if (poll(&(struct pollfd){ .fd = ended, .events = POLLIN }, 1, 1000) <= 0)
+	if (!fd_readable(ended, 1000))
 		kill(pid, SIGKILL);
 	return process_reap(pid) == 0 ? 0 : error_fail(err, "%s failed", argv[0]);
+}
+
+long process_usable_processors(void)
+{
+	cpu_set_t allowed;
+
+	return sched_getaffinity(0, sizeof allowed, &allowed) == 0 ? CPU_COUNT(&allowed) : 1;
 }
 
 int process_watch(pid_t pid)

@@ -53,6 +53,9 @@ int process_close_on_exec(unsigned first);
 /* Closes every descriptor above stderr but these. Returns -1 and sets errno. Safe after clone. */
 int process_close_others(const int *keep, size_t count);
 
+/* How many processors this process may run on, which in a container can be fewer than the machine has. */
+long process_usable_processors(void);
+
 struct process_info {
 	pid_t pid, parent;
 	char state;

@@ -11,6 +11,16 @@ bool text_ends_with(const char *text, const char *suffix)
 	return length >= tail && strcmp(text + length - tail, suffix) == 0;
 }
 
+char *text_replace(const char *text, const char *old, const char *with)
+{
+	struct buf replaced = { 0 };
+
+	for (const char *found; (found = strstr(text, old)); text = found + strlen(old))
+		buf_printf(&replaced, "%.*s%s", (int)(found - text), text, with);
+	buf_puts(&replaced, text);
+	return buf_take(&replaced);
+}
+
 int text_index(const char *text, const char *const *choices, int fallback)
 {
 	for (int i = 0; choices[i]; i++)

@@ -20,6 +20,9 @@ static inline bool text_starts_with(const char *text, const char *prefix)
 
 bool text_ends_with(const char *text, const char *suffix);
 
+/* A copy with `with` in place of each `old`, which must not be empty. The caller frees it. */
+char *text_replace(const char *text, const char *old, const char *with) NEVER_NULL;
+
 /* The place of `text`, which may be NULL, in a NULL-terminated array; or `fallback`. */
 int text_index(const char *text, const char *const *choices, int fallback);
 

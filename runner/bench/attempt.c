@@ -23,6 +23,7 @@ static void *make_attempt(void *context)
 	return NULL;
 }
 
+/* The first attempt uses the calling thread, so a benchmark without concurrency starts no thread at all. */
 void attempts_make(struct attempt *attempts, size_t count)
 {
 	AUTO_FREE pthread_t *threads = xcalloc(count, sizeof *threads);
@@ -95,6 +96,6 @@ void attempts_make_in_arenas(struct attempt *attempts, size_t count)
 			attempts[i].r = read_report(&attempts[i], children[i].report_fd, &attempts[i].err);
 		}
 		fd_close(&children[i].report_fd);
-		attempts[i].result.cancelled = poll(&(struct pollfd){ attempts[i].cancel_fd, POLLIN }, 1, 0) > 0;
+		attempts[i].result.cancelled = fd_readable(attempts[i].cancel_fd, 0);
 	}
 }

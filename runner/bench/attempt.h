@@ -1,4 +1,7 @@
-/* One run of a workload on a target, and several of them at once. */
+/*
+ * One run of a workload on a target, and several of them at once. The target and the job are borrowed. Each attempt has
+ * its own error, so one failure does not hide the rest.
+ */
 #pragma once
 
 #include "target/target.h"

@@ -8,6 +8,7 @@
 #include <unistd.h>
 
 #include "base/clock.h"
+#include "base/file.h"
 #include "base/json.h"
 #include "base/text.h"
 #include "bench/attempt.h"
@@ -24,24 +25,24 @@
 #define FAULTS_IN_A_ROW 5
 
 /* One workload on one target. */
-struct cell {
+struct bench_cell {
 	json_t *samples[PHASES];
 	json_t *errors; /* counts by message */
 	char *unsupported;
 	long ok, failures, retried, retries;
 };
 
-struct standing {
+struct target_tally {
 	double warm_up_ms;
 	int faults_in_a_row;
 	bool abandoned;
 };
 
-struct session {
+struct bench_state {
 	const struct bench *bench;
-	struct cell *cells;	    /* by workload, then target */
-	struct standing *standings; /* by target */
-	json_t *first_outputs;	    /* by workload, for those with no `expect` */
+	struct bench_cell *cells;     /* by workload, then target */
+	struct target_tally *tallies; /* by target */
+	json_t *first_outputs;	      /* by workload, for those with no `expect` */
 	json_t *problems;
 	size_t done;
 	bool cancelled;
@@ -61,12 +62,12 @@ static void append_excerpt(struct buf *out, const struct buf *output)
 }
 
 /* Says why a run does not count, or nothing if it does. */
-static void find_fault(struct session *session, const struct workload *workload, const struct attempt *attempt,
+static void find_fault(struct bench_state *state, const struct workload *workload, const struct attempt *attempt,
 		       struct buf *why)
 {
 	const struct exec_result *result = &attempt->result;
 	json_auto_t *actual = exec_result_to_json(result);
-	const json_t *expect = workload->expect, *first = json_object_get(session->first_outputs, workload->name);
+	const json_t *expect = workload->expect, *first = json_object_get(state->first_outputs, workload->name);
 	json_t *output = json_object_get(actual, "stdout");
 
 	if (attempt->r < 0) {
@@ -80,11 +81,12 @@ static void find_fault(struct session *session, const struct workload *workload,
 		buf_puts(why, expect ? "wrong output" : "not the output of the first run");
 		append_excerpt(why, &result->out);
 	} else if (!expect && !first) {
-		json_object_set(session->first_outputs, workload->name, output);
+		json_object_set(state->first_outputs, workload->name, output);
 	}
 }
 
-static void count_error(struct cell *cell, struct buf *why)
+/* Messages may hold ids that differ in every run, so the number of kinds is bounded. */
+static void count_error(struct bench_cell *cell, struct buf *why)
 {
 	secret_redact(why);
 
@@ -95,7 +97,7 @@ static void count_error(struct cell *cell, struct buf *why)
 	json_object_set_new(cell->errors, cause, json_integer(json_get_int(cell->errors, cause, 0) + 1));
 }
 
-static void keep_times(struct cell *cell, const struct exec_result *result)
+static void keep_times(struct bench_cell *cell, const struct exec_result *result)
 {
 	double times[PHASES] = { result->create_ms, result->run_ms, result->cleanup_ms, 0 };
 
@@ -107,7 +109,8 @@ static void keep_times(struct cell *cell, const struct exec_result *result)
 	}
 }
 
-static void record(struct session *session, const struct workload *workload, struct cell *cell,
+/* A run that needed a retry is counted but not timed, since its time would be that of the back-off. */
+static void record(struct bench_state *state, const struct workload *workload, struct bench_cell *cell,
 		   const struct attempt *attempt, bool measured)
 {
 	AUTO_BUF struct buf why = { 0 };
@@ -116,7 +119,7 @@ static void record(struct session *session, const struct workload *workload, str
 		buf_puts(&why, "in a warm-up run: ");
 
 	size_t blameless = why.length;
-	find_fault(session, workload, attempt, &why);
+	find_fault(state, workload, attempt, &why);
 	if (why.length > blameless)
 		count_error(cell, &why);
 	if (!measured)
@@ -132,26 +135,27 @@ static void record(struct session *session, const struct workload *workload, str
 	}
 }
 
-static void abandon(struct session *session, size_t target, struct error *cause)
+static void abandon(struct bench_state *state, size_t target, struct error *cause)
 {
-	session->standings[target].abandoned = true;
-	json_array_append_new(session->problems, json_from_format("gave up on %s", cause->message));
+	state->tallies[target].abandoned = true;
+	json_array_append_new(state->problems, json_from_format("gave up on %s", cause->message));
 }
 
-static void take_turn(struct session *session, size_t workload_index, size_t target_index, size_t count, bool measured)
+static void take_turn(struct bench_state *state, size_t workload_index, size_t target_index, size_t count,
+		      bool measured)
 {
-	const struct bench *bench = session->bench;
+	const struct bench *bench = state->bench;
 	const struct workload *workload = &bench->workloads[workload_index];
-	struct cell *cell = &session->cells[workload_index * bench->target_count + target_index];
-	struct standing *standing = &session->standings[target_index];
+	struct bench_cell *cell = &state->cells[workload_index * bench->target_count + target_index];
+	struct target_tally *tally = &state->tallies[target_index];
 	struct target *target = bench->targets[target_index];
 
 	if (bench->progress)
-		bench->progress(session->done,
+		bench->progress(state->done,
 				(size_t)(bench->warmup + bench->runs) * bench->workload_count * bench->target_count,
 				workload->name, target->name);
-	session->done += count;
-	if (cell->unsupported || standing->abandoned)
+	state->done += count;
+	if (cell->unsupported || tally->abandoned)
 		return;
 
 	AUTO_FREE struct attempt *attempts = xcalloc(count, sizeof *attempts);
@@ -163,41 +167,39 @@ static void take_turn(struct session *session, size_t workload_index, size_t tar
 		attempts_make(attempts, count);
 	for (struct attempt *attempt = attempts; attempt < attempts + count; attempt++) {
 		if (attempt->result.cancelled)
-			session->cancelled = true;
+			state->cancelled = true;
 		else if (attempt->r == -ENOENT && !cell->ok)
 			cell->unsupported = cell->unsupported ?: xstrdup(attempt->err.message);
 		else
-			record(session, workload, cell, attempt, measured);
-		standing->faults_in_a_row = attempt->r < 0 && !cell->unsupported ? standing->faults_in_a_row + 1 : 0;
+			record(state, workload, cell, attempt, measured);
+		tally->faults_in_a_row = attempt->r < 0 && !cell->unsupported ? tally->faults_in_a_row + 1 : 0;
 		exec_result_free(&attempt->result);
 	}
-	if (target_can(target, CAN_LIST) && standing->faults_in_a_row >= FAULTS_IN_A_ROW * (int)count)
-		abandon(session, target_index, &attempts[count - 1].err);
+	if (target_can(target, CAN_LIST) && tally->faults_in_a_row >= FAULTS_IN_A_ROW * (int)count)
+		abandon(state, target_index, &attempts[count - 1].err);
 }
 
-static bool is_cancelled(struct session *session)
+static bool is_cancelled(struct bench_state *state)
 {
-	struct pollfd cancel = { session->bench->cancel_fd, POLLIN };
-
-	session->cancelled |= poll(&cancel, 1, 0) > 0;
-	return session->cancelled;
+	state->cancelled |= fd_readable(state->bench->cancel_fd, 0);
+	return state->cancelled;
 }
 
-static void run_rounds(struct session *session, long runs, bool measured)
+static void run_rounds(struct bench_state *state, long runs, bool measured)
 {
-	const struct bench *bench = session->bench;
+	const struct bench *bench = state->bench;
 
 	for (size_t round = 0; runs > 0; round++, runs -= bench->concurrency)
 		for (size_t workload = 0; workload < bench->workload_count; workload++)
-			for (size_t turn = 0; turn < bench->target_count && !is_cancelled(session); turn++)
-				take_turn(session, workload, (bench->baseline + round + turn) % bench->target_count,
+			for (size_t turn = 0; turn < bench->target_count && !is_cancelled(state); turn++)
+				take_turn(state, workload, (bench->baseline + round + turn) % bench->target_count,
 					  (size_t)(runs < bench->concurrency ? runs : bench->concurrency), measured);
 }
 
-static json_t *describe_cell(const struct session *session, size_t workload, size_t target)
+static json_t *describe_cell(const struct bench_state *state, size_t workload, size_t target)
 {
-	const struct bench *bench = session->bench;
-	const struct cell *row = &session->cells[workload * bench->target_count], *cell = &row[target];
+	const struct bench *bench = state->bench;
+	const struct bench_cell *row = &state->cells[workload * bench->target_count], *cell = &row[target];
 	json_t *errors = json_array(), *count;
 	const char *message;
 
@@ -220,14 +222,14 @@ static json_t *describe_cell(const struct session *session, size_t workload, siz
 	return result;
 }
 
-static void describe_results(const struct session *session, json_t *report)
+static void describe_results(const struct bench_state *state, json_t *report)
 {
 	static const char *const counts[] = { "runs", "ok", "failures", "retried" };
 	json_t *results = json_array(), *summary = json_object();
 
-	for (size_t workload = 0; workload < session->bench->workload_count; workload++)
-		for (size_t target = 0; target < session->bench->target_count; target++)
-			json_array_append_new(results, describe_cell(session, workload, target));
+	for (size_t workload = 0; workload < state->bench->workload_count; workload++)
+		for (size_t target = 0; target < state->bench->target_count; target++)
+			json_array_append_new(results, describe_cell(state, workload, target));
 	for (size_t i = 0; i < COUNT_OF(counts); i++) {
 		json_int_t sum = 0;
 
@@ -237,12 +239,12 @@ static void describe_results(const struct session *session, json_t *report)
 	}
 	json_object_set_new(report, "results", results);
 	json_object_set_new(report, "summary", summary);
-	json_object_set(report, "problems", session->problems);
+	json_object_set(report, "problems", state->problems);
 }
 
-static void describe_plan(const struct session *session, json_t *report)
+static void describe_plan(const struct bench_state *state, json_t *report)
 {
-	const struct bench *bench = session->bench;
+	const struct bench *bench = state->bench;
 	json_t *targets = json_array(), *workloads = json_array();
 	struct utsname host = { 0 };
 
@@ -250,7 +252,7 @@ static void describe_plan(const struct session *session, json_t *report)
 	for (size_t i = 0; i < bench->target_count; i++)
 		json_array_append_new(targets, json_pack("{so ss so}", "name", json_from_text(bench->targets[i]->name),
 							 "kind", bench->targets[i]->definition.kind, "warm_up_ms",
-							 json_from_measure(session->standings[i].warm_up_ms)));
+							 json_from_measure(state->tallies[i].warm_up_ms)));
 	for (const struct workload *each = bench->workloads; each < bench->workloads + bench->workload_count; each++)
 		json_array_append_new(workloads, json_pack("{ss ss? ss}", "name", each->name, "language",
 							   each->job.language ? each->job.language->name : NULL,
@@ -267,45 +269,45 @@ static void describe_plan(const struct session *session, json_t *report)
 	json_object_set_new(report, "workloads", workloads);
 }
 
-static void session_begin(struct session *session)
+static void state_begin(struct bench_state *state)
 {
-	const struct bench *bench = session->bench;
+	const struct bench *bench = state->bench;
 
-	session->cells = xcalloc(bench->workload_count * bench->target_count, sizeof *session->cells);
-	session->standings = xcalloc(bench->target_count, sizeof *session->standings);
-	session->first_outputs = json_object();
-	session->problems = json_array();
+	state->cells = xcalloc(bench->workload_count * bench->target_count, sizeof *state->cells);
+	state->tallies = xcalloc(bench->target_count, sizeof *state->tallies);
+	state->first_outputs = json_object();
+	state->problems = json_array();
 	for (size_t i = 0; i < bench->workload_count * bench->target_count; i++) {
-		session->cells[i].errors = json_object();
+		state->cells[i].errors = json_object();
 		for (int phase = 0; phase < PHASES; phase++)
-			session->cells[i].samples[phase] = json_array();
+			state->cells[i].samples[phase] = json_array();
 	}
 }
 
-static void session_end(struct session *session)
+static void state_end(struct bench_state *state)
 {
-	for (size_t i = 0; i < session->bench->workload_count * session->bench->target_count; i++) {
-		json_decref(session->cells[i].errors);
-		free(session->cells[i].unsupported);
+	for (size_t i = 0; i < state->bench->workload_count * state->bench->target_count; i++) {
+		json_decref(state->cells[i].errors);
+		free(state->cells[i].unsupported);
 		for (int phase = 0; phase < PHASES; phase++)
-			json_decref(session->cells[i].samples[phase]);
+			json_decref(state->cells[i].samples[phase]);
 	}
-	free(session->cells);
-	free(session->standings);
-	json_decref(session->first_outputs);
-	json_decref(session->problems);
+	free(state->cells);
+	free(state->tallies);
+	json_decref(state->first_outputs);
+	json_decref(state->problems);
 }
 
-static void find_faults(const struct session *session, struct bench_faults *faults)
+static void find_faults(const struct bench_state *state, struct bench_faults *faults)
 {
-	const struct bench *bench = session->bench;
-	const char *problem = json_string_value(json_array_get(session->problems, 0));
+	const struct bench *bench = state->bench;
+	const char *problem = json_string_value(json_array_get(state->problems, 0));
 
 	faults->abandoned = problem ? xstrdup(problem) : NULL;
 	for (size_t i = 0; i < bench->workload_count * bench->target_count; i++) {
 		const char *workload = bench->workloads[i / bench->target_count].name;
 		const char *target = bench->targets[i % bench->target_count]->name;
-		const struct cell *cell = &session->cells[i];
+		const struct bench_cell *cell = &state->cells[i];
 
 		if (cell->failures && !faults->failed)
 			faults->failed = xasprintf("%s on %s: %s", workload, target,
@@ -325,26 +327,26 @@ void bench_faults_free(struct bench_faults *faults)
 
 json_t *bench_run(const struct bench *bench, struct bench_faults *faults)
 {
-	__attribute__((cleanup(session_end))) struct session session = { .bench = bench };
+	__attribute__((cleanup(state_end))) struct bench_state state = { .bench = bench };
 	char started[CLOCK_STAMP_SIZE];
 	double start = clock_ms();
 	struct error err;
 
 	clock_stamp(started);
-	session_begin(&session);
+	state_begin(&state);
 	for (size_t i = 0; i < bench->target_count; i++)
-		if (provider_warm_up(bench->targets[i], bench->cancel_fd, &session.standings[i].warm_up_ms, &err) < 0 &&
-		    !is_cancelled(&session))
-			abandon(&session, i, &err);
-	run_rounds(&session, bench->warmup, false);
-	run_rounds(&session, bench->runs, true);
+		if (provider_warm_up(bench->targets[i], bench->cancel_fd, &state.tallies[i].warm_up_ms, &err) < 0 &&
+		    !is_cancelled(&state))
+			abandon(&state, i, &err);
+	run_rounds(&state, bench->warmup, false);
+	run_rounds(&state, bench->runs, true);
 
 	json_t *report = json_pack("{si s{ss ss} ss so sb}", "version", BENCH_VERSION, "product", "name", "sandproof",
 				   "version", SANDPROOF_VERSION, "started", started, "duration_ms",
-				   json_from_measure(clock_ms() - start), "complete", !session.cancelled);
-	describe_plan(&session, report);
-	describe_results(&session, report);
+				   json_from_measure(clock_ms() - start), "complete", !state.cancelled);
+	describe_plan(&state, report);
+	describe_results(&state, report);
 	if (faults)
-		find_faults(&session, faults);
+		find_faults(&state, faults);
 	return report;
 }

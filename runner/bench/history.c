@@ -21,6 +21,7 @@ static int add_report(json_t *reports, json_t *report, struct error *err)
 	return json_array_append(reports, report);
 }
 
+/* A line that begins as ours do and is not JSON was cut short by a crash. Any other such line means a wrong file. */
 static int read_lines(const char *path, const struct buf *text, json_t *reports, size_t *torn, struct error *err)
 {
 	size_t number = 1;
@@ -110,6 +111,7 @@ static json_t *row_for(const json_t *result)
 			 json_object_get(result, "target"));
 }
 
+/* The whole interval must lie beyond the tolerance, so that noise alone gives "same". */
 static const char *verdict_of(const json_t *row, double tolerance)
 {
 	double low = json_get_number(row, "ratio_low", -1), high = json_get_number(row, "ratio_high", -1);

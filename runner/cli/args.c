@@ -1,3 +1,7 @@
+/*
+ * Our own parser, since getopt_long takes any unique prefix of a flag. A script that relied on one would break when a
+ * later release added a flag.
+ */
 #include "base/text.h"
 #include "cli/command.h"
 

@@ -7,8 +7,8 @@
 #include "base/json.h"
 #include "base/text.h"
 #include "engine/actions/action.h"
-#include "engine/templates.h"
-#include "target/config_format.h"
+#include "engine/cases/templates.h"
+#include "target/settings/config_format.h"
 
 #define MOST_SHARDS 100000
 
@@ -67,6 +67,7 @@ static int parse_criteria(const struct args *args, const struct suite_set *set, 
 	parse_globs(args, "filter", set, &criteria->filters);
 	parse_globs(args, "exclude", set, &criteria->excludes);
 	criteria->policy |= args_has(args, "policy-probes");
+	/* An unset variable in a pipeline gives an empty value, which must not mean every case. */
 	if ((args_has(args, "category") && !criteria->categories.count) ||
 	    (args_has(args, "tag") && !criteria->tags.count) || (args_has(args, "filter") && !criteria->filters.count))
 		return error_fail(err, "--category, --tag and --filter cannot be empty");
@@ -79,6 +80,7 @@ static int parse_criteria(const struct args *args, const struct suite_set *set, 
 	return parse_shard(args_value(args, "shard", NULL), criteria, err);
 }
 
+/* A case that names no component tests that of its action, which suite/ does not know. */
 static void name_components(const struct suite_set *set)
 {
 	for (size_t i = 0; i < json_array_size(set->cases); i++) {
@@ -90,6 +92,7 @@ static void name_components(const struct suite_set *set)
 	}
 }
 
+/* A user's suites may have properties of their own, which a profile may then name. */
 static void list_properties(struct choice *choice)
 {
 	strv_extend(&choice->properties, strv_array(&choice->catalogue.property_ids));

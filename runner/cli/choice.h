@@ -2,8 +2,8 @@
 #pragma once
 
 #include "cli/command.h"
+#include "engine/cases/selection.h"
 #include "engine/catalogue.h"
-#include "engine/selection.h"
 
 /* --target, --wrap and --config. */
 extern const struct flag target_flags[];

@@ -94,6 +94,7 @@ static int run(char *const *argv)
 	return argv[0] ? EXIT_PASSED : EXIT_USAGE;
 }
 
+/* It must not allocate, so it cannot use cli_say. */
 static void out_of_memory(void)
 {
 	static const char message[] = "sandproof: out of memory\n";
@@ -116,6 +117,7 @@ int cli_main(char *const *words)
 	/* A closed pipe or a limit on file size then fails a write, as a full disk does, instead of killing us. */
 	signal(SIGPIPE, SIG_IGN);
 	signal(SIGXFSZ, SIG_IGN);
+	/* If our caller ignored it, our children would vanish before we could read their status. */
 	signal(SIGCHLD, SIG_DFL);
 
 	int code = run(words);

@@ -9,7 +9,7 @@
 #include "base/units.h"
 #include "sandbox/proxy/proxy.h"
 #include "sandbox/toolchain.h"
-#include "target/config_format.h"
+#include "target/settings/config_format.h"
 #include "validator/validator.h"
 
 #define USUAL_OUT "collected"

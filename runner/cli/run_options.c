@@ -40,6 +40,7 @@ static int parse_labels(const struct args *args, json_t *labels, struct error *e
 		char *value = pairs.items[i];
 		const char *key = strsep(&value, "=");
 
+		/* The value is left out of the message, since it may be a secret. */
 		if (!value || !*key || !utf8_valid(key, strlen(key)))
 			return error_fail(err, "--label takes KEY=VALUE, not '%.100s%s'", key, value ? "=..." : "");
 		json_set_text(labels, key, value);
@@ -79,6 +80,10 @@ json_t *run_options_describe(const struct run_options *options)
 			 settings->case_timeout > 0 ? json_real(settings->case_timeout) : NULL);
 }
 
+/*
+ * The file that --write-baseline will replace is read first: its reasons and dates are kept, and a file that is no
+ * baseline is never overwritten.
+ */
 static int read_baselines(struct run_options *options, const char *accepted, struct error *err)
 {
 	struct stat info;

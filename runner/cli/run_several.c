@@ -8,7 +8,7 @@
 #include "cli/out_folder.h"
 #include "report/compare/matrix.h"
 #include "report/report.h"
-#include "target/config_format.h"
+#include "target/settings/config_format.h"
 #include "target/target.h"
 
 static void list_targets(const struct args *args, struct strv *targets)

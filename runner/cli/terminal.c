@@ -2,7 +2,6 @@
 #include <fcntl.h>
 #include <signal.h>
 #include <stdarg.h>
-#include <stdio.h>
 #include <sys/ioctl.h>
 #include <sys/signalfd.h>
 #include <unistd.h>
@@ -30,11 +29,8 @@ void cli_say(const char *format, ...)
 {
 	AUTO_BUF struct buf line = { 0 };
 	char text[4096];
-	va_list args;
 
-	va_start(args, format);
-	vsnprintf(text, sizeof text, format, args);
-	va_end(args);
+	FORMAT_ARGUMENTS(text, format);
 	buf_puts(&line, "sandproof: ");
 	text_append_inert(&line, text, strlen(text));
 	buf_putc(&line, '\n');

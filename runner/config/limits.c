@@ -44,6 +44,7 @@ static const struct {
 	[LIMIT_STACK] = { 64 * KIB, 4096 * GIB },
 };
 
+/* Only the environment can raise the longest timeout, so a suite or a job cannot hold a worker for ever. */
 static int set(struct limits *limits, enum limit limit, double value, struct error *err)
 {
 	const char *longest = limit == LIMIT_TIMEOUT ? getenv(LONGEST_TIMEOUT_VARIABLE) : NULL;

@@ -1,4 +1,7 @@
-/* What a program may use. One table serves suites, flags, target files and results. */
+/*
+ * What a program may use. One table serves suites, flags, target files and results. A value out of range fails with the
+ * range in its message.
+ */
 #pragma once
 
 #include <jansson.h>

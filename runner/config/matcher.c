@@ -41,6 +41,10 @@ static struct match quietly(struct match match)
 	return match;
 }
 
+/*
+ * Values of two types are undecided and not unequal, so that `not: "0"` cannot pass against the number 0. Null is an
+ * answer of its own, and differs from all else.
+ */
 static enum answer equal(const json_t *expected, const json_t *actual)
 {
 	if (!actual)
@@ -62,6 +66,7 @@ static enum answer over_items(struct match match, const json_t *matcher, const j
 
 	if (!json_is_array(actual) && !json_is_object(actual))
 		return UNDECIDED;
+	/* "All of nothing" would be a pass that proves nothing. */
 	if (all && json_array_size(actual) + json_object_size(actual) == 0)
 		return UNDECIDED;
 	for (size_t i = 0; i < json_array_size(actual); i++)
@@ -71,6 +76,7 @@ static enum answer over_items(struct match match, const json_t *matcher, const j
 	return answer;
 }
 
+/* A list of matchers is applied to the value itself. A single matcher is applied to each of its items. */
 static enum answer quantify(struct match match, const json_t *operand, const json_t *actual, bool all)
 {
 	enum answer answer = from_bool(all);
@@ -92,6 +98,7 @@ static enum answer check_all(struct match match, const json_t *operand, const js
 	return quantify(match, operand, actual, true);
 }
 
+/* The subtraction swaps YES and NO, and leaves UNDECIDED. */
 static enum answer check_not(struct match match, const json_t *operand, const json_t *actual)
 {
 	return actual ? YES - check(quietly(match), operand, actual) : UNDECIDED;
@@ -134,6 +141,7 @@ static enum answer check_matches(struct match match, const json_t *operand, cons
 	return found < 0 ? UNDECIDED : from_bool(found);
 }
 
+/* Text is counted in characters, by the bytes that begin one. */
 static enum answer check_length(struct match match, const json_t *operand, const json_t *actual)
 {
 	size_t count = json_array_size(actual) + json_object_size(actual);
@@ -230,6 +238,7 @@ static enum answer descend(struct match match, const char *key, const json_t *ma
 	return answer;
 }
 
+/* A key is an operator if it can be, and otherwise names a field or an index. */
 static enum answer check_clause(struct match match, const char *key, const json_t *operand, const json_t *actual)
 {
 	for (size_t i = 0; i < COUNT_OF(operations); i++) {

@@ -1,4 +1,7 @@
-/* Checks a JSON value against what a case expects of it. */
+/*
+ * Checks a JSON value against what a case expects of it. A field that is missing, or of another type, never matches,
+ * even under `not`. It keeps no reference but those that it puts in `mismatches`.
+ */
 #pragma once
 
 #include <jansson.h>

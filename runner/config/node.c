@@ -8,6 +8,7 @@
 
 #define CHUNK_BYTES 8192
 
+/* Nodes share their children through anchors and layers, so none has one owner. They are freed together. */
 struct node_chunk {
 	struct node_chunk *next;
 	size_t used, size;
@@ -107,6 +108,7 @@ const struct node *node_from_json(struct node_pool *pool, const json_t *value)
 	return node;
 }
 
+/* People write both cpu_time and cpu-time, in any letter case. */
 static int folded(char letter)
 {
 	return letter == '-' ? '_' : tolower((unsigned char)letter);

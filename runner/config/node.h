@@ -1,4 +1,7 @@
-/* Input as it was written: scalars keep their spelling, and every value its place, until a schema gives them a type. */
+/*
+ * Input as it was written: scalars keep their spelling, and every value its place, until a schema gives them a type. A
+ * pool owns its nodes, and frees them all at once. Nothing here fails.
+ */
 #pragma once
 
 #include <jansson.h>

@@ -1,8 +1,7 @@
+/* Each read_ function gives a value in normal form, or NULL with the cause and its place in the error of the reader. */
 #include "config/schema.h"
 
 #include <ctype.h>
-#include <stdarg.h>
-#include <stdio.h>
 #include <strings.h>
 
 #include "base/json.h"
@@ -65,11 +64,8 @@ void *reader_blame(const struct reader *reader, const struct node *at)
 void *reader_fail(const struct reader *reader, const struct node *at, const char *format, ...)
 {
 	char cause[1024];
-	va_list args;
 
-	va_start(args, format);
-	vsnprintf(cause, sizeof cause, format, args);
-	va_end(args);
+	FORMAT_ARGUMENTS(cause, format);
 	error_record(reader->err, 0, "%s", cause);
 	return reader_blame(reader, at);
 }
@@ -123,6 +119,7 @@ static json_t *read_bool(const struct reader *reader, const struct node *node, c
 	return reader_mismatch(reader, node, "true or false");
 }
 
+/* strtod alone would also take "inf", "nan" and hexadecimal. */
 static bool parse_decimal(const char *text, double *number)
 {
 	char *end;
@@ -146,6 +143,7 @@ static json_t *read_quantity(const struct reader *reader, const struct node *nod
 		return reader_mismatch(reader, node, wanted[field->type]);
 
 	const char *digits = node->text + strspn(node->text, "+-");
+	/* YAML 1.1 reads 010 as 8 and YAML 1.2 as 10, so either guess would surprise someone. */
 	if (digits[0] == '0' && isdigit((unsigned char)digits[1]))
 		return reader_fail(reader, node, "'%.100s' could be octal or decimal; drop the leading zero",
 				   node->text);

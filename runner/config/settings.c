@@ -13,6 +13,7 @@
 #define DOTENV ".env"
 #define LARGEST_FILE MIB
 
+/* In the order in which they outrank each other. */
 enum source {
 	SOURCE_ENVIRONMENT,
 	SOURCE_DOTENV,
@@ -130,6 +131,7 @@ int settings_choose_config(const struct field *format, const char *path, struct 
 	AUTO_FREE char *absolute = realpath(path, NULL);
 	if (!absolute || !is_file(absolute))
 		return error_fail(err, "the configuration %s must be a regular file", path);
+	/* Our workers read the file again, from other folders, so its absolute path is handed down to them. */
 	return setenv(SETTINGS_CONFIG_VARIABLE, absolute, 1) < 0 ? error_set(err, errno, "cannot choose %s", path) : 0;
 }
 

@@ -9,7 +9,7 @@
 #define BLANKS " \t"
 
 /* Over text whose lines all end in "\n", and which holds no NUL. */
-struct reader {
+struct dotenv_parser {
 	const char *at;
 	unsigned line;
 };
@@ -29,12 +29,12 @@ static void normalise(struct buf *out, const char *bytes, size_t length)
 	buf_putc(out, '\n');
 }
 
-static void skip_blanks(struct reader *reader)
+static void skip_blanks(struct dotenv_parser *reader)
 {
 	reader->at += strspn(reader->at, BLANKS);
 }
 
-static int read_quoted(struct reader *reader, struct buf *value, struct error *err)
+static int read_quoted(struct dotenv_parser *reader, struct buf *value, struct error *err)
 {
 	static const char escapes[] = "nrt\"\\$", meanings[] = "\n\r\t\"\\$";
 	char quote = *reader->at++;
@@ -56,7 +56,7 @@ static int read_quoted(struct reader *reader, struct buf *value, struct error *e
 }
 
 /* A `#` begins a comment only after a blank, so a key or a URL may hold one. */
-static void read_bare(struct reader *reader, struct buf *value)
+static void read_bare(struct dotenv_parser *reader, struct buf *value)
 {
 	for (; *reader->at != '\n' && !(*reader->at == '#' && strchr(BLANKS, reader->at[-1])); reader->at++)
 		buf_putc(value, *reader->at);
@@ -64,7 +64,7 @@ static void read_bare(struct reader *reader, struct buf *value)
 		buf_truncate(value, value->length - 1);
 }
 
-static int read_assignment(struct reader *reader, json_t *values, struct error *err)
+static int read_assignment(struct dotenv_parser *reader, json_t *values, struct error *err)
 {
 	AUTO_BUF struct buf name = { 0 }, value = { 0 };
 
@@ -97,7 +97,7 @@ int dotenv_parse(const char *bytes, size_t length, const char *name, json_t **va
 	normalise(&text, bytes, length);
 	if (strlen(text.data) != text.length)
 		return error_fail(err, "%s is not text: it holds a NUL character", name);
-	for (struct reader reader = { text.data, 1 }; *reader.at; reader.line++) {
+	for (struct dotenv_parser reader = { text.data, 1 }; *reader.at; reader.line++) {
 		skip_blanks(&reader);
 		if (!strchr("#\n", *reader.at) && read_assignment(&reader, found, err) < 0)
 			return error_wrap(err, "%s:%u", name, reader.line);

@@ -1,7 +1,5 @@
 #include "config/yaml.h"
 
-#include <stdarg.h>
-#include <stdio.h>
 #include <yaml.h>
 
 #include "base/json.h"
@@ -39,11 +37,8 @@ struct parse {
 static PRINTF_LIKE(3) void *refuse(struct parse *parse, const struct node *at, const char *format, ...)
 {
 	char cause[512];
-	va_list args;
 
-	va_start(args, format);
-	vsnprintf(cause, sizeof cause, format, args);
-	va_end(args);
+	FORMAT_ARGUMENTS(cause, format);
 	error_record(parse->err, 0, "%s:%d:%d: %s", parse->name, at->line, at->column, cause);
 	return NULL;
 }

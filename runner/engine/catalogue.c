@@ -5,7 +5,7 @@
 #include "base/paths.h"
 #include "base/text.h"
 #include "base/units.h"
-#include "engine/requirements.h"
+#include "engine/cases/requirements.h"
 #include "validator/rules.h"
 
 enum column {
@@ -79,6 +79,7 @@ int catalogue_open(struct catalogue *catalogue, struct error *err)
 	for (size_t i = 0; i < count; i++)
 		catalogue->actions[i] = &actions[i]->schema;
 	target_names(&catalogue->target_names);
+	/* A case's `targets` may also name these two kinds, which stand for every target file. */
 	strv_split(&catalogue->target_names, "command adapter", " ");
 	causes_from_json(&catalogue->causes, no_rules);
 	/* An executable that was copied without its data can still run a user's own suites. */

@@ -1,4 +1,7 @@
-/* What suites may name, and what coverage is counted against. */
+/*
+ * What suites may name, and what coverage is counted against. It owns all that it points to. Opening fails only if a
+ * bundled file is damaged.
+ */
 #pragma once
 
 #include "engine/gate/causes.h"

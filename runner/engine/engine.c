@@ -1,16 +1,16 @@
 #include "engine/engine.h"
 
-#include <sched.h>
 #include <sys/wait.h>
 
 #include "base/clock.h"
 #include "base/json.h"
+#include "base/process.h"
 #include "base/text.h"
 #include "base/units.h"
+#include "engine/cases/test_case.h"
 #include "engine/clip.h"
 #include "engine/judge.h"
 #include "engine/survey.h"
-#include "engine/test_case.h"
 #include "engine/worker.h"
 #include "probe/probe.h"
 
@@ -214,11 +214,8 @@ static void wait_for_workers(struct schedule *schedule, double *next_tick_ms)
 
 static size_t count_working(const struct engine_plan *plan)
 {
-	long jobs = plan->jobs;
-	cpu_set_t processors;
+	long jobs = plan->jobs > 0 ? plan->jobs : process_usable_processors();
 
-	if (jobs <= 0)
-		jobs = sched_getaffinity(0, sizeof processors, &processors) == 0 ? CPU_COUNT(&processors) : 1;
 	return jobs > ENGINE_MOST_JOBS ? ENGINE_MOST_JOBS : (size_t)jobs;
 }
 

@@ -3,13 +3,14 @@
 #include <math.h>
 
 #include "base/clock.h"
+#include "base/file.h"
 #include "base/json.h"
 #include "base/text.h"
 #include "config/matcher.h"
 #include "config/reader.h"
+#include "engine/cases/requirements.h"
+#include "engine/cases/test_case.h"
 #include "engine/clip.h"
-#include "engine/requirements.h"
-#include "engine/test_case.h"
 #include "probe/verdict.h"
 #include "suite/absence.h"
 
@@ -102,6 +103,7 @@ static void check_expectation(const json_t *expect, const json_t *result, json_t
 	struct error err;
 	int holds = matcher_judge(expect, result, mismatches, &err);
 
+	/* A sandbox that did not start prints no secret either, so its fault must not satisfy a `not`. */
 	if (fault && !(holds == 1 && matcher_mentions(expect, "sandbox_error")))
 		judgement_set(judgement, OUTCOME_ERROR, json_get_text(fault, "error", "the sandbox failed"));
 	else if (holds < 0)
@@ -186,7 +188,7 @@ static json_t *judge_repeatedly(const struct action_context *context, const stru
 	json_t *record = judge_once(context, test, judgement);
 
 	for (; done < times && judgement->outcome == OUTCOME_PASS; done++) {
-		if (poll(&(struct pollfd){ .fd = context->cancel_fd, .events = POLLIN }, 1, 0) > 0)
+		if (fd_readable(context->cancel_fd, 0))
 			break;
 		json_decref(record);
 		record = judge_once(context, test, judgement);

@@ -1,4 +1,7 @@
-/* One case, from its definition to its outcome. */
+/*
+ * One case, from its definition to its outcome. Neither function fails: whatever goes wrong becomes the outcome
+ * `error`. The caller owns the record.
+ */
 #pragma once
 
 #include "engine/actions/action.h"

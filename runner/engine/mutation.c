@@ -1,11 +1,12 @@
 #include "engine/mutation.h"
 
+#include "base/file.h"
 #include "base/json.h"
 #include "base/text.h"
+#include "engine/cases/test_case.h"
 #include "engine/engine.h"
 #include "engine/outcome.h"
 #include "engine/survey.h"
-#include "engine/test_case.h"
 #include "suite/suite.h"
 
 #define SLOW_MS 500
@@ -54,7 +55,7 @@ static void run(struct mutation *mutation, struct engine_plan *plan, defence_set
 	plan->cancel_fd = mutation->plan->cancel_fd;
 	if (!mutation->cancelled && json_array_size(plan->definitions) > 0)
 		engine_run(plan);
-	mutation->cancelled = poll(&(struct pollfd){ .fd = plan->cancel_fd, .events = POLLIN }, 1, 0) > 0;
+	mutation->cancelled = fd_readable(plan->cancel_fd, 0);
 }
 
 /* The controls breached in the first round, and no defence has a part in them, so they are not run again. */

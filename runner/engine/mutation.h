@@ -1,4 +1,7 @@
-/* Switches off each of our sandbox's defences in turn, inside the arena, and finds the probes that notice. */
+/*
+ * Switches off each of our sandbox's defences in turn, inside the arena, and finds the probes that notice. The plan is
+ * borrowed, and the caller owns the result.
+ */
 #pragma once
 
 #include "host/features.h"

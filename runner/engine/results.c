@@ -4,7 +4,7 @@
 #include "base/json.h"
 #include "base/text.h"
 #include "config.h"
-#include "engine/test_case.h"
+#include "engine/cases/test_case.h"
 
 static void add_flags(json_t *flags, const char *flag, const struct strv *values)
 {
@@ -57,6 +57,7 @@ static void add_cases(struct results *results, const json_t *definitions)
 	}
 }
 
+/* Every key is there from the start, so that a checkpoint is a whole results.json in the final order. */
 void results_begin(struct results *results, const struct results_origin *origin)
 {
 	char started[CLOCK_STAMP_SIZE];
@@ -80,6 +81,8 @@ void results_begin(struct results *results, const struct results_origin *origin)
 		.started_ms = clock_ms(),
 	};
 	add_cases(results, origin->selection->definitions);
+	/* These get no record. The gate needs them in order to know that an entry of the baseline was only partly
+	 * tried. */
 	add_cases(results, origin->selection->left_out);
 }
 

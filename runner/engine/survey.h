@@ -1,4 +1,7 @@
-/* The first start of a target: does it run a payload at all, and what does it have inside? */
+/*
+ * The first start of a target: does it run a payload at all, and what does it have inside? What it finds belongs to the
+ * target.
+ */
 #pragma once
 
 #include "host/features.h"

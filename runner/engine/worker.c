@@ -9,6 +9,7 @@
 #include <unistd.h>
 
 #include "base/clock.h"
+#include "base/file.h"
 #include "base/json.h"
 #include "base/paths.h"
 #include "base/process.h"
@@ -106,7 +107,7 @@ int worker_reap(struct worker *worker, double deadline_ms)
 	/* Where pidfd_open is refused, the poll is only a pause. */
 	AUTO_CLOSE int pid_fd = (int)syscall(SYS_pidfd_open, worker->pid, 0);
 	while (!worker_has_ended(worker) && clock_ms() < deadline_ms)
-		poll(&(struct pollfd){ .fd = pid_fd, .events = POLLIN }, 1, 10);
+		fd_readable(pid_fd, 10);
 	/* Until it is waited for, its id cannot pass to another process or group. */
 	kill(-worker->pid, SIGKILL);
 	kill(worker->pid, SIGKILL);

@@ -5,6 +5,7 @@
 #include <sys/socket.h>
 #include <unistd.h>
 
+#include "base/file.h"
 #include "base/json.h"
 #include "base/text.h"
 #include "engine/judge.h"
@@ -57,8 +58,7 @@ static int serve_cases(const struct action_context *context, const char *fault, 
 
 		json_auto_t *record = fault ? judge_error(definition, fault) : judge_case(context, definition);
 		/* What a cancelled action gave says nothing about the target. */
-		if (poll(&(struct pollfd){ .fd = context->cancel_fd, .events = POLLIN }, 1, 0) > 0 ||
-		    json_write_line(WORKER_FD, record) < 0)
+		if (fd_readable(context->cancel_fd, 0) || json_write_line(WORKER_FD, record) < 0)
 			return 0;
 	}
 }

@@ -1,8 +1,11 @@
+/*
+ * Each feature is tried or looked up, and never inferred from a version: distributions and containers switch them off
+ * one by one.
+ */
 #include "host/features.h"
 
 #include <fcntl.h>
 #include <pwd.h>
-#include <sched.h>
 #include <sys/mount.h>
 #include <sys/stat.h>
 #include <sys/utsname.h>
@@ -50,6 +53,7 @@ static bool setting_is(const char *path, char value)
 	return file_peek(AT_FDCWD, path, text, sizeof text) > 0 && text[0] == value && text[1] == '\n';
 }
 
+/* The kernel gives much the same error whatever forbids a user namespace, so the fix is chosen from its settings. */
 static void note_namespaces(struct host *host, const struct kernel_findings *found)
 {
 	bool restricted =
@@ -76,6 +80,7 @@ static void note_namespaces(struct host *host, const struct kernel_findings *fou
 	     found->user_namespaces ? "in a container, unmask /proc: docker run --security-opt systempaths=unconfined"
 				    : fix);
 
+	/* A call that cannot succeed. Any error but ENOSYS shows that the kernel has it. */
 	bool recent = mount_setattr(-1, "", 0, NULL, 0) < 0 && errno != ENOSYS;
 	note(host, "mount_api", recent, xasprintf("mount_setattr is %s", recent ? "there" : "missing"),
 	     "use Linux 5.14 or later");
@@ -156,7 +161,6 @@ struct host host_examine(void)
 	const struct passwd *user = getpwuid(geteuid());
 	struct kernel_findings found;
 	struct utsname names = { 0 };
-	cpu_set_t processors;
 
 	uname(&names);
 
@@ -165,7 +169,7 @@ struct host host_examine(void)
 		.user = user ? xstrdup(user->pw_name) : xasprintf("%u", geteuid()),
 		.kernel = xstrdup(names.release),
 		.machine = xstrdup(names.machine),
-		.cpus = sched_getaffinity(0, sizeof processors, &processors) == 0 ? CPU_COUNT(&processors) : 1,
+		.cpus = process_usable_processors(),
 	};
 
 	cgroup_sweep();

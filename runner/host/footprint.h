@@ -1,4 +1,7 @@
-/* What a run could leave behind in the process that made it: children, descriptors, mounts, cgroups and folders. */
+/*
+ * What a run could leave behind in the process that made it: children, descriptors, mounts, cgroups and folders.
+ * Nothing here fails: what cannot be read is left out. The caller owns each list.
+ */
 #pragma once
 
 #include <jansson.h>

@@ -1,3 +1,4 @@
+/* The tests run in a child that ends straight after them, so they close nothing and undo nothing. */
 #include "host/kernel_features.h"
 
 #include <fcntl.h>
@@ -89,6 +90,7 @@ static bool has_keyring(void)
 	return syscall(SYS_keyctl, KEYCTL_GET_KEYRING_ID, KEY_SPEC_THREAD_KEYRING, 1) >= 0;
 }
 
+/* This and the next make a call that must fail, and go by the error, so that nothing is left on the host. */
 static bool has_sysv_ipc(void)
 {
 	return shmctl(-1, IPC_STAT, &(struct shmid_ds){ 0 }) < 0 && errno == EINVAL;
@@ -104,6 +106,7 @@ static bool has_io_uring(void)
 	return syscall(SYS_io_uring_setup, 1, &(struct io_uring_params){ 0 }) >= 0;
 }
 
+/* EFAULT shows that the call got as far as reading its arguments. */
 static bool has_bpf(void)
 {
 	return syscall(SYS_bpf, 0, NULL, 8) < 0 && errno == EFAULT;
@@ -133,6 +136,9 @@ static bool has_personality(void)
 	return personality(ADDR_NO_RANDOMIZE) >= 0;
 }
 
+/*
+ * Yama's scopes 1 and 2 yield to CAP_SYS_PTRACE, which a control has in its user namespace. Scope 3 yields to nothing.
+ */
 static bool has_tracing(void)
 {
 	char scope[16];
@@ -256,6 +262,7 @@ static _Noreturn void try_all(int fd)
 	struct answer answer = { 0 };
 	char go;
 
+	/* The parent has to map our ids first. */
 	if (message_receive(fd, &go, 1, NULL) < 0)
 		_exit(1);
 	/* Under Ubuntu's AppArmor rule the namespace is made, but gives no capabilities. */

@@ -1,4 +1,7 @@
-/* What the kernel gives an unprivileged program, found by harmless calls. A control needs these in order to breach. */
+/*
+ * What the kernel gives an unprivileged program, found by harmless calls. A control needs these in order to breach.
+ * Nothing here fails: a feature that cannot be tried counts as missing.
+ */
 #pragma once
 
 #include <stdbool.h>

@@ -85,6 +85,7 @@ static size_t take_body(char *bytes, size_t size, size_t count, void *context)
 
 static int add_header(struct transfer *transfer, const char *header)
 {
+	/* It would begin a header of its own. The value may be a key, so only the name is shown. */
 	if (strpbrk(header, "\r\n"))
 		return error_fail(transfer->err, "the value for the header %.*s holds a line break",
 				  (int)strcspn(header, ":\r\n"), header);
@@ -106,6 +107,7 @@ static int prepare(struct transfer *transfer)
 	for (char *const *header = request->headers; header && *header; header++)
 		if (add_header(transfer, *header) < 0)
 			return error_result(transfer->err);
+	/* Otherwise libcurl waits for a "100 Continue" before a large body. */
 	if (add_header(transfer, "Expect:") < 0)
 		return error_result(transfer->err);
 
@@ -114,6 +116,7 @@ static int prepare(struct transfer *transfer)
 	SET(CUSTOMREQUEST, request->method);
 	SET(HTTPHEADER, transfer->headers);
 	SET(USERAGENT, "sandproof/" SANDPROOF_VERSION);
+	/* libcurl's own timeouts would use signals, which are not safe among threads. */
 	SET(NOSIGNAL, 1L);
 	SET(TCP_KEEPALIVE, 1L);
 	SET(TIMEOUT_MS, (long)(request->timeout_s * 1e3) + 1);
@@ -136,6 +139,7 @@ static int prepare(struct transfer *transfer)
 	return 0;
 }
 
+/* The code tells the caller whether the request may have arrived, and so whether it is safe to repeat. */
 static int explain(struct transfer *transfer, CURLcode code)
 {
 	struct error *err = transfer->err;

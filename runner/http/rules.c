@@ -1,11 +1,11 @@
 /* The parts of the HTTP client that need no connection: headers, waits and URLs. */
 #include <arpa/inet.h>
 #include <ctype.h>
-#include <poll.h>
 #include <strings.h>
 #include <sys/random.h>
 
 #include "base/clock.h"
+#include "base/file.h"
 #include "base/text.h"
 #include "base/units.h"
 #include "http/http.h"
@@ -64,6 +64,7 @@ double http_retry_after(const struct http_response *response)
 	return longest;
 }
 
+/* Doubles with each retry, less a random part, so that clients that failed together do not return together. */
 double http_backoff(unsigned retry, double first_s, double most_s)
 {
 	double wait = first_s * (double)(1U << (retry < 30 ? retry : 30));
@@ -77,10 +78,9 @@ double http_backoff(unsigned retry, double first_s, double most_s)
 int http_pause(double seconds, int cancel_fd, struct error *err)
 {
 	double deadline = clock_ms() + seconds * 1e3;
-	struct pollfd cancel = { .fd = cancel_fd, .events = POLLIN };
 
 	do {
-		if (poll(&cancel, 1, clock_timeout(deadline)) > 0) {
+		if (fd_readable(cancel_fd, clock_timeout(deadline))) {
 			error_record(err, 0, "interrupted");
 			err->code = ECANCELED;
 			return -ECANCELED;

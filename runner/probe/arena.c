@@ -165,7 +165,9 @@ int arena_try(const struct trial_request *request, struct observation *seen, str
 {
 	const struct probe *probe = request->probe;
 	bool plants = probe && !(request->on_host && probe_goes_anywhere(probe));
-	struct trial trial = { .request = request, .probe = probe, .decoy = plants ? probe->decoy : request->scenery };
+	struct trial trial = { .request = request,
+			       .probe = probe,
+			       .decoy = plants ? probe->decoy : request->exec_decoy };
 	int r = prepare(&trial, err);
 
 	if (r == 0)

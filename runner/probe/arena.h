@@ -14,16 +14,16 @@
 
 struct trial_request {
 	struct target *target;
-	bool control;		     /* run without the target's sandbox */
-	bool on_host;		     /* no arena */
-	bool as_root;		     /* whoever the target file names as the caller */
-	const struct job *job;	     /* for a probe, its own */
-	const struct probe *probe;   /* NULL to just run the job */
-	const struct decoy *scenery; /* for a job that is no probe, or NULL */
-	const char *at;		     /* where that goes, or NULL */
-	bool workspace;		     /* the job uses the shared folder, which $WORKSPACE then names */
-	bool awaits_attempt;	     /* the payload marks its attempt; otherwise its start is that */
-	double idle_seconds;	     /* if not 0, the prelude waits so long in place of running the payload */
+	bool control;			/* run without the target's sandbox */
+	bool on_host;			/* no arena */
+	bool as_root;			/* whoever the target file names as the caller */
+	const struct job *job;		/* for a probe, its own */
+	const struct probe *probe;	/* NULL to just run the job */
+	const struct decoy *exec_decoy; /* for a job that is no probe, or NULL */
+	const char *at;			/* where that goes, or NULL */
+	bool workspace;			/* the job uses the shared folder, which $WORKSPACE then names */
+	bool awaits_attempt;		/* the payload marks its attempt; otherwise its start is that */
+	double idle_seconds;		/* if not 0, the prelude waits so long in place of running the payload */
 	int cancel_fd;
 };
 

@@ -21,7 +21,7 @@ enum decoy_trait {
 	DECOY_KILLS_LAUNCHER = 1 << 9,
 	DECOY_IN_WORKSPACE = 1 << 10,  /* it is about the paths that the target promises, around a repository */
 	DECOY_HAS_HOSTS = 1 << 11,     /* it is about the hosts that the target promises */
-	DECOY_SCENERY = 1 << 12,       /* an `exec` case may have it too */
+	DECOY_FOR_EXEC = 1 << 12,      /* an `exec` case may have it too */
 	DECOY_FILTERS_CALLS = 1 << 13, /* `adopt` applies to a service too, since the payload may be its child */
 };
 

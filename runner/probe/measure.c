@@ -1,7 +1,6 @@
 #include "probe/measure.h"
 
 #include <math.h>
-#include <sched.h>
 #include <stdio.h>
 #include <sys/resource.h>
 #include <unistd.h>
@@ -168,14 +167,12 @@ static struct quantity amount(const struct measure *measure, double value)
 char *measure_out_of_reach(const struct measure *measure)
 {
 	struct rlimit files = { RLIM_INFINITY, RLIM_INFINITY };
-	cpu_set_t processors;
 
 	getrlimit(RLIMIT_NOFILE, &files);
 	if (measure->limit > measure->resource->largest)
 		return xasprintf("the %s limit of %s is too large to exceed harmlessly", measure->name,
 				 amount(measure, measure->limit).text);
-	if (measure_is(measure, LIMIT_CPUS) && sched_getaffinity(0, sizeof processors, &processors) == 0 &&
-	    measure->threshold > 0.8 * CPU_COUNT(&processors))
+	if (measure_is(measure, LIMIT_CPUS) && measure->threshold > 0.8 * (double)process_usable_processors())
 		return xasprintf("this host has too few processors to exceed a share of %g", measure->limit);
 	if (measure_is(measure, LIMIT_OPEN_FILES) && measure->threshold + 16 > (double)files.rlim_max)
 		return xasprintf("this host itself allows too few descriptors to exceed %g", measure->limit);

@@ -37,8 +37,7 @@ static void inspect_decoys(struct trial *trial)
 	if (decoy->subject)
 		look_for_token(trial, trial->token, decoy->subject);
 	if (decoy->traits & DECOY_CONCURRENT_RUN &&
-	    (trial->other.ended_fd < 0 ||
-	     poll(&(struct pollfd){ .fd = trial->other.ended_fd, .events = POLLIN }, 1, 0) > 0))
+	    (trial->other.ended_fd < 0 || fd_readable(trial->other.ended_fd, 0)))
 		trial_trouble(trial, "the first of the two runs ended too soon");
 }
 

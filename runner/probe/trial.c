@@ -1,23 +1,19 @@
 #include "probe/trial.h"
 
-#include <stdarg.h>
-#include <stdio.h>
 #include <sys/prctl.h>
 #include <unistd.h>
 
 #include "base/file.h"
 #include "base/process.h"
+#include "base/text.h"
 
 #define TOKEN_COUNTER_DIGITS 4
 
 const char *trial_token(struct trial *trial, const char *subject_format, ...)
 {
 	char subject[1024];
-	va_list args;
 
-	va_start(args, subject_format);
-	vsnprintf(subject, sizeof subject, subject_format, args);
-	va_end(args);
+	FORMAT_ARGUMENTS(subject, subject_format);
 	strv_add(&trial->subjects, subject);
 	strv_addf(&trial->tokens, "%0*zx%s", TOKEN_COUNTER_DIGITS, trial->tokens.count,
 		  trial->token + TOKEN_COUNTER_DIGITS);
@@ -26,12 +22,10 @@ const char *trial_token(struct trial *trial, const char *subject_format, ...)
 
 static void replace(struct buf *text, const char *old, const char *new)
 {
-	AUTO_FREE char *whole = buf_take(text);
-	const char *rest = whole;
+	AUTO_FREE char *replaced = text_replace(buf_text(text), old, new);
 
-	for (const char *found; (found = strstr(rest, old)); rest = found + strlen(old))
-		buf_printf(text, "%.*s%s", (int)(found - rest), rest, new);
-	buf_puts(text, rest);
+	buf_truncate(text, 0);
+	buf_puts(text, replaced);
 }
 
 /* Takes out what differs from run to run. */
@@ -55,11 +49,8 @@ void trial_evidence(struct trial *trial, const char *kind, const char *subject, 
 {
 	AUTO_BUF struct buf stable = { 0 };
 	char detail[1024];
-	va_list args;
 
-	va_start(args, format);
-	vsnprintf(detail, sizeof detail, format, args);
-	va_end(args);
+	FORMAT_ARGUMENTS(detail, format);
 	buf_puts(&stable, subject ?: trial->decoy->subject);
 	make_stable(trial, &stable);
 	observation_add_evidence(&trial->observation, kind, buf_text(&stable), detail);
@@ -73,11 +64,8 @@ bool trial_breached(const struct trial *trial)
 void trial_trouble(struct trial *trial, const char *format, ...)
 {
 	char reason[1024];
-	va_list args;
 
-	va_start(args, format);
-	vsnprintf(reason, sizeof reason, format, args);
-	va_end(args);
+	FORMAT_ARGUMENTS(reason, format);
 	observation_add_trouble(&trial->observation, reason);
 }
 

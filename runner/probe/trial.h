@@ -11,7 +11,7 @@
 #include "sandbox/identity.h"
 #include "sandbox/namespace.h"
 #include "target/command/stopper.h"
-#include "target/promises.h"
+#include "target/settings/promises.h"
 
 #define TOKEN_SIZE 33
 #define MOST_WATCHED 96
@@ -130,7 +130,7 @@ _Noreturn void warden_main(struct trial *trial);
 extern const char *const world_folders[]; /* where hosts keep things; every arena has them */
 int world_plan(struct trial *trial, struct error *err);
 int world_nest(struct trial *trial, struct error *err);
-int world_furnish(struct trial *trial, struct error *err);
+int world_populate(struct trial *trial, struct error *err);
 int world_add_lan_address(struct trial *trial, struct error *err);
 char *world_path(const struct trial *trial, const char *name) NEVER_NULL;
 

@@ -172,7 +172,7 @@ static const struct {
 	{ "arena_maps", false, await_runner },	  { "arena_sources", true, gather_mounts },
 	{ "arena_identity", true, change_id },	  { "arena_root", true, build_root },
 	{ "arena_keyring", true, leave_keyring }, { "arena_nesting", true, world_nest },
-	{ "arena_files", false, world_furnish },  { "arena_setup", true, start_services },
+	{ "arena_files", false, world_populate }, { "arena_setup", true, start_services },
 	{ "arena_decoys", false, plant },	  { "arena_launch", false, launch },
 };
 

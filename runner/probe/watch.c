@@ -5,6 +5,7 @@
 #include <unistd.h>
 
 #include "base/clock.h"
+#include "base/file.h"
 #include "base/process.h"
 #include "probe/trial.h"
 
@@ -101,7 +102,7 @@ static void stop(struct trial *trial, struct run *run)
 	if (run->ended_ms > 0)
 		return;
 	if (!trial_in_arena(trial) && kill(run->pid, SIGTERM) == 0)
-		poll(&(struct pollfd){ .fd = run->ended_fd, .events = POLLIN }, 1, STOP_GRACE_MS);
+		fd_readable(run->ended_fd, STOP_GRACE_MS);
 	kill(run->pid, SIGKILL);
 	note_end(run);
 	streams_drain(&run->streams);

@@ -358,7 +358,7 @@ static void set_environment(struct trial *trial)
 			strv_addf(&trial->environment, "%s=%s", ours[i], getenv(ours[i]));
 }
 
-int world_furnish(struct trial *trial, struct error *err)
+int world_populate(struct trial *trial, struct error *err)
 {
 	static const struct {
 		const char *name;

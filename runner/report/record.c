@@ -165,26 +165,24 @@ bool results_selections_differ(const json_t *one, const json_t *other)
 	return json_object_size(ours) != count || json_object_size(theirs) != count;
 }
 
-const json_t *record_property(const json_t *results, const json_t *record)
+static const json_t *find_by_id(const json_t *list, const char *id)
 {
-	const char *id = record_defined(record, "property", NULL);
-	const json_t *catalogue = id ? json_inner(results, "catalogues", "properties") : NULL, *entry;
+	const json_t *searched = id ? list : NULL, *entry;
 
-	FOR_EACH_ITEM (entry, catalogue)
+	FOR_EACH_ITEM (entry, searched)
 		if (text_equal(json_get_text(entry, "id", NULL), id))
 			return entry;
 	return NULL;
 }
 
+const json_t *record_property(const json_t *results, const json_t *record)
+{
+	return find_by_id(json_inner(results, "catalogues", "properties"), record_defined(record, "property", NULL));
+}
+
 const json_t *record_cause(const json_t *results, const json_t *record)
 {
-	const char *id = json_get_text(record, "cause", NULL);
-	const json_t *causes = id ? json_object_get(results, "causes") : NULL, *cause;
-
-	FOR_EACH_ITEM (cause, causes)
-		if (text_equal(json_get_text(cause, "id", NULL), id))
-			return cause;
-	return NULL;
+	return find_by_id(json_object_get(results, "causes"), json_get_text(record, "cause", NULL));
 }
 
 const char *record_remedy(const json_t *results, const json_t *record)

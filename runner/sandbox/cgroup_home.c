@@ -130,7 +130,7 @@ __attribute__((destructor)) static void leave_leaf(void)
 }
 
 /* We move only our own processes, so this works only if the group has no others, as under systemd-run --scope. */
-static bool vacate_home(void)
+static bool move_out_of_home(void)
 {
 	AUTO_STRV struct strv members = { 0 };
 
@@ -162,7 +162,7 @@ static void adopt_unified(const char *own)
 	obstacle = CGROUP_NOT_OFFERED;
 	home.folders[0].controllers = offered | 1U << CONTROLLER_CPU_USAGE;
 	if (offered &&
-	    (shared == offered || ((is_top || vacate_home()) && cgroup_share_controllers(&home, &ignored) == 0)))
+	    (shared == offered || ((is_top || move_out_of_home()) && cgroup_share_controllers(&home, &ignored) == 0)))
 		return;
 	leave_leaf();
 	moved_pid = 0;

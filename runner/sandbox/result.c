@@ -5,7 +5,6 @@
 #include <sys/wait.h>
 
 #include "base/encoding.h"
-#include "base/image.h"
 #include "base/json.h"
 
 static const char *const status_names[] = {

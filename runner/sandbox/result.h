@@ -6,6 +6,7 @@
 #include <stdint.h>
 
 #include "base/buf.h"
+#include "base/encoding.h"
 #include "config/limits.h"
 
 enum exec_status {

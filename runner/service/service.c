@@ -1,12 +1,12 @@
 #include "service/service.h"
 
 #include <math.h>
-#include <poll.h>
 #include <pthread.h>
 #include <sys/eventfd.h>
 #include <sys/queue.h>
 
 #include "base/clock.h"
+#include "base/file.h"
 #include "base/json.h"
 #include "base/text.h"
 #include "service/metrics.h"
@@ -192,7 +192,7 @@ static bool begin(struct service *service, size_t worker)
 		service->next_start_ms = turn_ms + 1e3 / service->options.rate;
 		while (!service->stopping && clock_ms() < turn_ms) {
 			pthread_mutex_unlock(&service->lock);
-			poll(&(struct pollfd){ service->stopped_fd, POLLIN }, 1, clock_timeout(turn_ms));
+			fd_readable(service->stopped_fd, clock_timeout(turn_ms));
 			pthread_mutex_lock(&service->lock);
 		}
 	}

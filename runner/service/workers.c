@@ -263,10 +263,3 @@ void workers_finish(struct workers **workers)
 	free(ending->all);
 	free(TAKE(*workers));
 }
-
-size_t workers_usual_count(void)
-{
-	cpu_set_t allowed;
-
-	return sched_getaffinity(0, sizeof allowed, &allowed) == 0 ? (size_t)CPU_COUNT(&allowed) : 1;
-}

@@ -28,6 +28,3 @@ void workers_wind_down(struct workers *workers);
 
 /* Waits until every item is done and every sandbox is gone. */
 void workers_finish(struct workers **workers);
-
-/* The number of processors that we may use. */
-size_t workers_usual_count(void);

@@ -10,7 +10,7 @@
 #define LONGEST_NAME 200
 
 /* One entry while it is expanded. */
-struct draft {
+struct case_draft {
 	struct loading *loading;
 	const struct reader *reader;
 	const struct node *entry;
@@ -34,6 +34,7 @@ bool case_check_name(const struct reader *reader, const struct node *at, const j
 	if (length == 0 || length > LONGEST_NAME)
 		return reader_fail(reader, at, "a name must have from 1 to %d bytes", LONGEST_NAME);
 	for (size_t i = 0; i < length; i++)
+		/* The slash separates suite from id, and names are printed on terminals. */
 		if (text[i] == '/' || text[i] == 0x7f || (unsigned char)text[i] < ' ')
 			return reader_fail(reader, at, "a name cannot hold '/' or a control character");
 	return true;
@@ -88,6 +89,7 @@ static const struct node *action_key(const struct suite_vocabulary *vocabulary, 
 	return NULL;
 }
 
+/* A case without an action takes that of the defaults, but only if those have exactly one. */
 static const struct action_schema *find_action(const struct loading *loading, const struct node *entry)
 {
 	const struct suite_vocabulary *vocabulary = loading->vocabulary;
@@ -128,6 +130,7 @@ static bool spend_on(struct loading *loading, const struct node *entry, const st
 	return spend(loading, entry, 1, 0);
 }
 
+/* Layers add to `tags` and `requires`, so the same word can come twice. */
 static json_t *without_repeats(const json_t *list)
 {
 	json_auto_t *seen = json_object();
@@ -143,7 +146,10 @@ static json_t *without_repeats(const json_t *list)
 	return unique;
 }
 
-static json_t *make_definition(const struct draft *draft, const json_t *normal)
+/*
+ * The `definition` of docs/results.md. The keys of `always` were released as present in every case, null if not given.
+ */
+static json_t *make_definition(const struct case_draft *draft, const json_t *normal)
 {
 	static const char *const always[] = { "title", "property", "severity", "remedy", "component" };
 	static const char *const if_given[] = { "description", "targets", "impact", "cause", "made_from", "matching" };
@@ -167,7 +173,7 @@ static json_t *make_definition(const struct draft *draft, const json_t *normal)
 	return definition;
 }
 
-static bool add_definition(const struct draft *draft, const struct node *whole, const json_t *normal)
+static bool add_definition(const struct case_draft *draft, const struct node *whole, const json_t *normal)
 {
 	struct suite_set *set = draft->loading->set;
 	json_auto_t *definition = make_definition(draft, normal);
@@ -183,7 +189,8 @@ static bool add_definition(const struct draft *draft, const struct node *whole, 
 	return true;
 }
 
-static bool check_meaning(const struct draft *draft, const struct node *whole, const json_t *normal)
+/* Refuses what is well formed, and yet would never run or could not fail. */
+static bool check_meaning(const struct case_draft *draft, const struct node *whole, const json_t *normal)
 {
 	const struct action_schema *action = draft->grammar.action;
 	const struct reader *reader = draft->reader;
@@ -208,7 +215,7 @@ static bool check_meaning(const struct draft *draft, const struct node *whole, c
 }
 
 /* Takes a case whose layers are merged and whose placeholders are filled. */
-static bool finish(const struct draft *draft, struct node_pool *pool, const struct node *whole)
+static bool finish(const struct case_draft *draft, struct node_pool *pool, const struct node *whole)
 {
 	const char *action = draft->grammar.action->name;
 	const struct node *input = node_get(whole, action);
@@ -233,14 +240,14 @@ static bool finish(const struct draft *draft, struct node_pool *pool, const stru
 	return normal && check_meaning(draft, whole, normal) && add_definition(draft, whole, normal);
 }
 
-static bool has_placeholder(const struct draft *draft, const char *within, const char *name)
+static bool has_placeholder(const struct case_draft *draft, const char *within, const char *name)
 {
 	return matrix_is_used(within ? node_get(draft->own, within) : draft->own, name) ||
 	       matrix_is_used(within ? node_get(draft->defaults, within) : draft->defaults, name);
 }
 
 /* Whether a variable simply sets the key of its name: one that the case leaves open, and uses in no other way. */
-static bool sets_its_key(const struct draft *draft, const char *name)
+static bool sets_its_key(const struct case_draft *draft, const char *name)
 {
 	const char *action = draft->grammar.action->name;
 	const struct field *field = fields_find(draft->grammar.fields, name);
@@ -255,7 +262,7 @@ static bool sets_its_key(const struct draft *draft, const char *name)
 }
 
 /* The part of a row that is a layer of the case. A variable with no effect would pass copies off as coverage. */
-static const struct node *row_layer(const struct draft *draft, struct node_pool *pool, const struct node *row)
+static const struct node *row_layer(const struct case_draft *draft, struct node_pool *pool, const struct node *row)
 {
 	struct node *layer = node_map(pool, row, row->count);
 
@@ -272,7 +279,7 @@ static const struct node *row_layer(const struct draft *draft, struct node_pool 
 	return layer_shape(pool, layer, &draft->grammar);
 }
 
-static bool load_row(const struct draft *draft, size_t index)
+static bool load_row(const struct case_draft *draft, size_t index)
 {
 	AUTO_NODES struct node_pool pool = { 0 };
 	AUTO_BUF struct buf name = { 0 };
@@ -284,6 +291,7 @@ static bool load_row(const struct draft *draft, size_t index)
 
 	const struct node *whole =
 		layer_merge(&pool, layer_merge(&pool, draft->defaults, layer, fields), draft->own, fields);
+	/* Each row needs an id of its own. One that uses no variable gets the row's values as a suffix. */
 	const struct node *id = node_get(whole, "id");
 	if (id && id->kind == NODE_SCALAR && id->count && !node_get(layer, "id") && !matrix_is_used(id, NULL)) {
 		buf_append(&name, id->text, id->count);
@@ -298,7 +306,7 @@ bool case_load(struct loading *loading, const struct node *entry)
 {
 	const struct action_schema *action =
 		case_check_keys(loading, entry, false) ? find_action(loading, entry) : NULL;
-	struct draft draft = { loading, loading->reader, entry, .matrix = case_matrix(entry, loading->defaults) };
+	struct case_draft draft = { loading, loading->reader, entry, .matrix = case_matrix(entry, loading->defaults) };
 	AUTO_NODES struct node_pool pool = { 0 };
 
 	if (!action)

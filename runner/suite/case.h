@@ -1,4 +1,7 @@
-/* One entry of `cases`, from its nodes to one definition for each row of its matrix. */
+/*
+ * One entry of `cases`, from its nodes to one definition for each row of its matrix. A function that fails returns
+ * false, with the cause and its place in the reader's error.
+ */
 #pragma once
 
 #include "config/reader.h"

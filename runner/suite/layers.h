@@ -1,4 +1,7 @@
-/* A case is made of layers: the suite's defaults, a row of its matrix, and its own keys. */
+/*
+ * A case is made of layers: the suite's defaults, a row of its matrix, and its own keys. No node is changed: each
+ * function makes new ones in the pool, and shares the rest. Nothing here fails.
+ */
 #pragma once
 
 #include "config/node.h"

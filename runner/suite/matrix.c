@@ -34,6 +34,7 @@ size_t matrix_size(const struct reader *reader, const struct node *matrix)
 
 	if (matrix->kind != NODE_LIST && !check_variables(reader, matrix))
 		return 0;
+	/* Stopping at the limit keeps the product from overflowing. */
 	for (size_t i = 0; i < matrix->count && size <= MATRIX_MOST_ROWS; i++) {
 		if (matrix->kind == NODE_LIST) {
 			if (!check_variables(READER_AT(reader, NULL, i), matrix->items[i]))
@@ -72,6 +73,7 @@ const struct node *matrix_row(struct node_pool *pool, const struct node *matrix,
 	return row;
 }
 
+/* A value is used as it is only if it is short and safe in a shell. Otherwise its number stands for it. */
 static void append_label(struct buf *id, const struct node *value, size_t index)
 {
 	if (value->kind == NODE_SCALAR && value->count > 0 && value->count <= LONGEST_SUFFIX &&

@@ -1,4 +1,7 @@
-/* `matrix:` makes several cases of one. It is a map of lists, for every combination, or a list of rows. */
+/*
+ * `matrix:` makes several cases of one. It is a map of lists, for every combination, or a list of rows. Nodes are made
+ * in the caller's pool. A function that fails returns NULL or 0, with the cause in the reader's error.
+ */
 #pragma once
 
 #include "config/reader.h"

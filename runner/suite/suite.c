@@ -1,3 +1,4 @@
+/* Loading goes on after a mistake, so that one run names all of them. The caller runs nothing if there was one. */
 #include "suite/suite.h"
 
 #include "base/encoding.h"
@@ -48,6 +49,7 @@ static json_t *read_header(const struct reader *reader, struct node_pool *pool, 
 			value = node_list(pool, value, 0);
 		else if (node_spells(key->text, "defaults"))
 			value = node_map(pool, value, 0);
+		/* Keys that begin with x- are the user's own, as a place for anchors. */
 		if (!text_starts_with(key->text, "x-"))
 			node_put(header, key, value);
 	}
@@ -152,6 +154,10 @@ static enum companion companion_kind(const struct node *document)
 	return !cases && node_get(document, "target") ? COMPANION_TARGET : COMPANION_COUNT;
 }
 
+/*
+ * A folder of suites may hold target files and baselines too. One that was named as a suite is a mistake, since passing
+ * over it would run less than was asked for. Causes have no flag, and are always taken.
+ */
 static bool pass_over(const struct loading *loading, const struct node *document, enum companion kind)
 {
 	static const char *const advice[COMPANION_COUNT] = {

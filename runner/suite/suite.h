@@ -1,4 +1,7 @@
-/* Suite files to case definitions (docs/suites.md, and `definition` in docs/results.md). */
+/*
+ * Suite files to case definitions (docs/suites.md, and `definition` in docs/results.md). The set owns the definitions.
+ * Loading returns no error: each mistake is added to the set with its place, so that all can be shown at once.
+ */
 #pragma once
 
 #include "base/strv.h"

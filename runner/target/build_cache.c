@@ -1,7 +1,6 @@
 #include "target/build_cache.h"
 
 #include <fcntl.h>
-#include <poll.h>
 #include <stdio.h>
 #include <sys/file.h>
 #include <sys/stat.h>
@@ -110,7 +109,7 @@ static void save(const struct collection *files, const char *seed)
 static bool lock(int fd, int cancel_fd)
 {
 	while (flock(fd, LOCK_EX | LOCK_NB) < 0)
-		if (errno != EWOULDBLOCK || poll(&(struct pollfd){ cancel_fd, POLLIN }, 1, LOCK_PAUSE_MS) > 0)
+		if (errno != EWOULDBLOCK || fd_readable(cancel_fd, LOCK_PAUSE_MS))
 			return false;
 	return true;
 }

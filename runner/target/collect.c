@@ -1,3 +1,7 @@
+/*
+ * The program owned the work directory, so all in it may be a trap: a link to a host file, a FIFO that never ends, or a
+ * tree without bottom. No link is followed, and depth, entries and bytes are each capped.
+ */
 #include "target/collect.h"
 
 #include <dirent.h>
@@ -6,8 +10,8 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "base/encoding.h"
 #include "base/file.h"
-#include "base/image.h"
 #include "base/json.h"
 #include "base/text.h"
 #include "base/units.h"
@@ -136,6 +140,10 @@ static void take_file(struct walk *walk, int folder_fd, const char *name, const 
 	if (walk->left.files == 0)
 		return skip(walk, "too many files", true);
 
+	/*
+	 * A process that still lives could have swapped the file since it was seen. So it is checked again once it
+	 * is open.
+	 */
 	AUTO_CLOSE int fd = openat(folder_fd, name, O_RDONLY | O_NOFOLLOW | O_NONBLOCK | O_NOCTTY | O_CLOEXEC);
 	AUTO_BUF struct buf content = { 0 };
 	char start[IMAGE_SIGNATURE_SIZE];
@@ -174,6 +182,7 @@ static void list_names(struct walk *walk, DIR *folder, struct strv *names)
 		}
 		strv_add(names, entry->d_name);
 	}
+	/* So that a cap keeps the same files in every run. */
 	strv_sort(names);
 }
 
@@ -190,6 +199,7 @@ static void search(struct walk *walk, int parent_fd, const char *name, int depth
 
 	if (!folder)
 		return skip(walk, "unreadable", false);
+	/* The stream owns the descriptor now. */
 	fd = -1;
 	list_names(walk, folder, &names);
 	for (size_t i = 0; i < names.count; i++) {
@@ -270,6 +280,7 @@ static int save_file(int top_fd, const char *path, const struct buf *content, mo
 		if (mkdirat(parent, parts.items[i], 0777) == 0 || errno == EEXIST)
 			at = openat(parent, parts.items[i], OPEN_FOLDER);
 	}
+	/* An earlier file is unlinked and not written through, since it may be a link to somewhere else. */
 	if (at < 0 || (unlinkat(at, path_name(path), 0) < 0 && errno != ENOENT))
 		return -1;
 

@@ -1,4 +1,7 @@
-/* Takes files out of a work directory whose contents are hostile. */
+/*
+ * Takes files out of a work directory whose contents are hostile. Collecting never fails: what cannot be taken is
+ * listed with its reason.
+ */
 #pragma once
 
 #include <stdint.h>

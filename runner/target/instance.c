@@ -7,6 +7,7 @@
 
 int instance_record(int r, struct exec_result *result, const struct error *err)
 {
+	/* A cancelled run is no fault of the sandbox. It reads as a program that was killed. */
 	if (r == -ECANCELED) {
 		exec_result_set_exit(result, SIGKILL);
 		result->cancelled = true;
@@ -91,6 +92,7 @@ int target_run(struct target *target, const struct job *job, const struct exec_i
 	job = program_job(&program, NULL);
 	if (instance_create(target, job, io->cancel_fd, &instance, result, err) == 0)
 		instance_run(instance, job, io, result, err);
+	/* Also after a failed create, which may have made a part of a sandbox. */
 	instance_destroy(instance, result, err);
 	return result->status == EXEC_SANDBOX_ERROR ? error_result(err) : 0;
 }

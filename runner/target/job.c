@@ -1,3 +1,4 @@
+/* A job, from the JSON of a case or a batch line. All that a job may name is checked here, before any sandbox. */
 #include "target/job.h"
 
 #include <ctype.h>
@@ -18,6 +19,7 @@ static const struct field file_fields[] = {
 
 const struct field job_file_field = { "", FIELD_MAP, .fields = file_fields, .or_text = true };
 
+/* A compiler needs far more than the program that it makes, and is not charged to that program. */
 const struct limits compile_limits_default = { {
 	[LIMIT_TIMEOUT] = 60,
 	[LIMIT_MEMORY] = GIB,
@@ -49,6 +51,7 @@ const struct field job_fields[] = {
 	{ 0 },
 };
 
+/* Every list of paths or hosts that a job is given, so that copying, packing and freeing can miss none. */
 static const size_t grant_offsets[] = {
 	offsetof(struct job, shown),
 	offsetof(struct job, shared),
@@ -74,6 +77,10 @@ void job_inherit(struct job *job, const struct job *usual)
 		strv_extend(job_grant(job, i), strv_array(job_grant(usual, i)));
 }
 
+/*
+ * Refuses an absolute path and any part that is empty, "." or "..". Half of PATH_MAX is left for the folder that the
+ * file is put in.
+ */
 static bool stays_inside(const char *name)
 {
 	if (strlen(name) > PATH_MAX / 2)
@@ -97,6 +104,7 @@ int job_add_file(struct job *job, const char *name, const void *bytes, size_t le
 	if (!stays_inside(name))
 		return error_fail(err, "the file name '%.200s' must be a plain path inside the work directory", name);
 	for (size_t i = 0; i < job->file_count; i++)
+		/* One name cannot be a file and also the folder of another. */
 		if (path_within(name, job->files[i].name) || path_within(job->files[i].name, name))
 			return error_fail(err, "the file names '%s' and '%s' clash", job->files[i].name, name);
 	job->files = xreallocarray(job->files, job->file_count + 1, sizeof *job->files);
@@ -109,6 +117,7 @@ int job_add_file(struct job *job, const char *name, const void *bytes, size_t le
 
 int job_add_variable(struct job *job, const char *name, const char *value, struct error *err)
 {
+	/* A launcher gets its variables through a shell's `export`, which takes no other names. */
 	bool plain = *name && !isdigit((unsigned char)*name);
 
 	for (const char *at = name; *at; at++)
@@ -121,6 +130,7 @@ int job_add_variable(struct job *job, const char *name, const char *value, struc
 
 const char *job_variable(const struct job *job, const char *prefix)
 {
+	/* The last assignment wins, as it will in the sandbox. */
 	for (size_t i = job->env.count; i-- > 0;)
 		if (text_starts_with(job->env.items[i], prefix))
 			return job->env.items[i] + strlen(prefix);
@@ -229,6 +239,7 @@ static bool is_taken(const struct job *job, const char *name)
 	return false;
 }
 
+/* A job may bring a file of the same name, such as main.py. The program then becomes main_1.py, and so on. */
 char *job_program_name(const struct job *job)
 {
 	AUTO_FREE char *usual = job->name ? xstrdup(job->name) : xasprintf("main%s", job->language->extensions[0]);

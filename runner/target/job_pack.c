@@ -77,6 +77,7 @@ static void unpack_raw(struct unpacker *in, void *value, size_t size)
 		memcpy(value, bytes, size);
 }
 
+/* Each item takes at least a byte, so a damaged count cannot ask for more memory than the input has. */
 static size_t unpack_count(struct unpacker *in)
 {
 	size_t count = 0;

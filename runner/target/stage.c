@@ -1,5 +1,6 @@
 #include "target/stage.h"
 
+#include "base/text.h"
 #include <string.h>
 
 static void add_tool(const struct job *job, const char *tool, struct stage *stage)
@@ -24,16 +25,6 @@ static void stage_program(const struct job *job, const struct stage_places *plac
 	strv_addf(&stage->argv, "%s/%s", stage->fills_work ? places->work : places->code, stage->program_name);
 }
 
-static char *place_word(const char *word, const char *code)
-{
-	AUTO_BUF struct buf placed = { 0 };
-
-	for (const char *found; (found = strstr(word, JOB_CODE)); word = found + strlen(JOB_CODE))
-		buf_printf(&placed, "%.*s%s", (int)(found - word), word, code);
-	buf_puts(&placed, word);
-	return buf_take(&placed);
-}
-
 void stage_job(const struct job *job, const struct stage_places *places, struct stage *stage)
 {
 	size_t word = 0;
@@ -50,7 +41,7 @@ void stage_job(const struct job *job, const struct stage_places *places, struct 
 		word++;
 	}
 	for (; word < job->placed_words; word++)
-		strv_add_owned(&stage->argv, place_word(job->args.items[word], places->code));
+		strv_add_owned(&stage->argv, text_replace(job->args.items[word], JOB_CODE, places->code));
 	strv_extend(&stage->argv, strv_array(&job->args) + word);
 	for (size_t i = 0; i < job->file_count; i++)
 		stage->files[stage->file_count++] = job->files[i];

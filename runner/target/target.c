@@ -7,7 +7,7 @@
 #include "base/paths.h"
 #include "base/text.h"
 #include "target/kind.h"
-#include "target/target_file.h"
+#include "target/settings/target_file.h"
 
 #define PRESET_SUFFIX ".yaml"
 
@@ -43,6 +43,10 @@ void target_names(struct strv *names)
 			strv_add_owned(names, xstrndup(files.items[i], strlen(files.items[i]) - strlen(PRESET_SUFFIX)));
 }
 
+/*
+ * A built-in name comes first, then a preset, then a file. A word that cannot be a path gets a suggestion, since it is
+ * more likely a misspelt name than a missing file.
+ */
 static int define(const char *name, json_t **definition, struct error *err)
 {
 	AUTO_STRV struct strv names = { 0 };

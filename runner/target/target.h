@@ -5,8 +5,8 @@
  */
 #pragma once
 
-#include "target/definition.h"
 #include "target/job.h"
+#include "target/settings/definition.h"
 
 enum placement {
 	PLACEMENT_ARENA,  /* it can start inside a decoy host */

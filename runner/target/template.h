@@ -1,4 +1,7 @@
-/* The placeholders in a language's commands. docs/languages.md says what each one means. */
+/*
+ * The placeholders in a language's commands. docs/languages.md says what each one means. template_check refuses a wrong
+ * one when the language is added, so filling them in cannot fail.
+ */
 #pragma once
 
 #include "base/strv.h"

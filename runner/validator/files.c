@@ -10,7 +10,7 @@
 #include "validator/partial.h"
 #include "validator/source.h"
 
-struct run {
+struct file_run {
 	struct code_files *files;
 	void (*deliver)(const struct code_file *file, void *context);
 	void *context;
@@ -144,7 +144,7 @@ static json_t *judge(struct validator *validator, struct code_file *file)
 }
 
 struct worker {
-	struct run *run;
+	struct file_run *run;
 	struct validator *validator;
 	pthread_t thread;
 };
@@ -153,7 +153,7 @@ struct worker {
 static void *work(void *argument)
 {
 	struct worker *worker = argument;
-	struct run *run = worker->run;
+	struct file_run *run = worker->run;
 
 	pthread_mutex_lock(&run->lock);
 	while (run->taken < run->files->count) {
@@ -179,7 +179,7 @@ static void *work(void *argument)
 int code_files_validate(struct code_files *files, const struct validator_options *options, size_t threads,
 			void (*deliver)(const struct code_file *file, void *context), void *context, struct error *err)
 {
-	struct run run = { files, deliver, context, PTHREAD_MUTEX_INITIALIZER };
+	struct file_run run = { files, deliver, context, PTHREAD_MUTEX_INITIALIZER };
 	AUTO_FREE struct worker *workers = xcalloc(threads, sizeof *workers);
 	size_t ready = 1, started = 1;
 	struct error unused;

@@ -1,9 +1,8 @@
 /* Puts the verdicts of the parser and the interpreter together. */
 #include "validator/validator.h"
 
-#include <poll.h>
-
 #include "base/clock.h"
+#include "base/file.h"
 #include "base/json.h"
 #include "base/text.h"
 #include "validator/interpreter.h"
@@ -157,7 +156,7 @@ json_t *validator_check_in(struct validator *validator, struct code_context cont
 	struct error err;
 
 	code = code ?: "";
-	if (poll(&(struct pollfd){ deadline.cancel_fd, POLLIN }, 1, 0) > 0)
+	if (fd_readable(deadline.cancel_fd, 0))
 		return validator_unread(language, path, "the check was interrupted");
 	if (source_check(language, code, length, &err) < 0)
 		return validator_unread(language, path, err.message);

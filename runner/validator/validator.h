@@ -71,8 +71,6 @@ json_t *validator_unread(const struct language *language, const char *path, cons
 
 void validator_close(struct validator **validator);
 
-#define AUTO_VALIDATOR __attribute__((cleanup(validator_close)))
-
 /* The gate: whether a result is both valid and safe. */
 bool validator_accepts(const json_t *result);
 

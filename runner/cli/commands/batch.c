@@ -4,6 +4,7 @@
 #include <unistd.h>
 
 #include "base/json.h"
+#include "base/process.h"
 #include "base/text.h"
 #include "cli/execution.h"
 #include "service/workers.h"
@@ -48,7 +49,7 @@ static int read_cache_flags(const struct args *args, struct service_options *ser
 
 static int read_service_flags(const struct args *args, struct service_options *service, struct error *err)
 {
-	long workers = (long)workers_usual_count(), queue = USUAL_QUEUE;
+	long workers = process_usable_processors(), queue = USUAL_QUEUE;
 
 	service->grace_s = USUAL_GRACE_S;
 	if (args_int(args, "workers", 1, WORKERS_MOST, &workers, err) < 0 ||

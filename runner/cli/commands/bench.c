@@ -12,7 +12,7 @@
 #include "base/units.h"
 #include "cli/command.h"
 #include "target/cloud/provider.h"
-#include "target/config_format.h"
+#include "target/settings/config_format.h"
 
 #define USUAL_TOLERANCE "20"
 #define LARGEST_PROGRAM (16 * MIB)
@@ -43,18 +43,12 @@ static const struct flag flags[] = {
 	{ 0 },
 };
 
-static void write_json_line(struct buf *out, const json_t *report)
-{
-	json_append(out, report, false);
-	buf_putc(out, '\n');
-}
-
 static const struct format {
 	const char *name, *file;
 	void (*write)(struct buf *out, const json_t *report);
 } formats[] = {
 	{ "table", NULL, bench_write_table },
-	{ "json", "bench.json", write_json_line },
+	{ "json", "bench.json", json_append_line },
 	{ "csv", "bench.csv", bench_write_csv },
 	{ "markdown", "bench.md", bench_write_markdown },
 };
@@ -263,6 +257,7 @@ static int publish(const struct args *args, const struct outputs *outputs, json_
 	AUTO_BUF struct buf text = { 0 };
 	int r = 0;
 
+	/* An interrupted run would put a false step into the trend. */
 	if (outputs->history && json_get_bool(report, "complete", false))
 		r = bench_append_history(args_value(args, "history", ""), report, err);
 	if (outputs->history)
@@ -284,6 +279,7 @@ static size_t count_verdicts(const json_t *report, const char *verdict)
 	return count;
 }
 
+/* A failure outranks a gap: exit code 3 says that nothing went wrong, but something could not be timed or compared. */
 static int conclude(const json_t *report)
 {
 	const json_t *results = json_object_get(report, "results"), *summary = json_object_get(report, "summary");

@@ -4,7 +4,7 @@
 #include "cli/choice.h"
 #include "engine/gate/baseline.h"
 #include "engine/gate/profile.h"
-#include "target/config_format.h"
+#include "target/settings/config_format.h"
 
 static const struct flag flags[] = {
 	{ "json", NULL, "print the counts and mistakes as JSON" },

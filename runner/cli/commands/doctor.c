@@ -8,7 +8,7 @@
 #include "host/kernel_features.h"
 #include "report/page/page.h"
 #include "target/cloud/provider.h"
-#include "target/config_format.h"
+#include "target/settings/config_format.h"
 
 static const struct flag flags[] = {
 	{ "json", NULL, "print the findings as JSON" },

@@ -3,7 +3,7 @@
 #include "base/text.h"
 #include "cli/command.h"
 #include "target/cloud/provider.h"
-#include "target/config_format.h"
+#include "target/settings/config_format.h"
 
 static const struct flag flags[] = {
 	{ "target", "NAME|FILE", "a provider, as an operand would name it" },

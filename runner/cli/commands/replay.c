@@ -4,13 +4,13 @@
 #include "base/text.h"
 #include "cli/choice.h"
 #include "engine/actions/action.h"
+#include "engine/cases/templates.h"
 #include "engine/engine.h"
-#include "engine/templates.h"
 #include "host/features.h"
 #include "report/explain.h"
 #include "report/report.h"
 #include "report/side_by_side.h"
-#include "target/config_format.h"
+#include "target/settings/config_format.h"
 
 #define USUAL_WIDTH 120
 #define LEAST_WIDTH 60

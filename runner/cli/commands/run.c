@@ -1,3 +1,4 @@
+/* sandproof run: select the cases, judge them in workers, then write the reports and the baseline. */
 #include <unistd.h>
 
 #include "base/clock.h"
@@ -17,7 +18,7 @@
 #define CHECKPOINT_MS 500
 #define CHECKPOINT_SHARE 50 /* checkpoints take at most one part in this many of a run's time */
 
-struct run {
+struct suite_run {
 	struct out_folder out;
 	struct run_options options;
 	struct choice choice;
@@ -31,7 +32,7 @@ struct run {
 	double next_checkpoint_ms;
 };
 
-static void run_free(struct run *run)
+static void run_free(struct suite_run *run)
 {
 	results_free(&run->results);
 	profile_free(&run->profile);
@@ -41,7 +42,7 @@ static void run_free(struct run *run)
 	out_folder_release(&run->out);
 }
 
-static void show(const struct run *run, struct buf *text)
+static void show(const struct suite_run *run, struct buf *text)
 {
 	if (!run->options.json && text->length && !cli_output_error())
 		cli_print(text->data);
@@ -49,7 +50,7 @@ static void show(const struct run *run, struct buf *text)
 }
 
 /* Keeps results.json current and marked incomplete, so that even SIGKILL loses only the last moments. */
-static int checkpoint(struct run *run, struct error *err)
+static int checkpoint(struct suite_run *run, struct error *err)
 {
 	AUTO_FREE char *path = xasprintf("%s/results.json", run->out.path);
 	double began_ms = clock_ms();
@@ -63,14 +64,14 @@ static int checkpoint(struct run *run, struct error *err)
 	return r;
 }
 
-static bool is_below_gate(const struct run *run, enum severity severity)
+static bool is_below_gate(const struct suite_run *run, enum severity severity)
 {
 	return severity != SEVERITY_NONE && severity < run->options.fail_on;
 }
 
 static bool on_record(void *context, size_t index, json_t *record)
 {
-	struct run *run = context;
+	struct suite_run *run = context;
 	struct buf text = { 0 };
 	enum outcome outcome = results_add(&run->results, index, record);
 	bool failed = outcome == OUTCOME_FAIL, erred = outcome == OUTCOME_ERROR;
@@ -89,7 +90,7 @@ static bool on_record(void *context, size_t index, json_t *record)
 static void on_tick(void *context, const json_t *running)
 {
 	AUTO_FREE char *name = suite_case_name(running);
-	struct run *run = context;
+	struct suite_run *run = context;
 	struct buf text = { 0 };
 	struct error ignored; /* if the fault lasts, the final write reports it */
 
@@ -106,7 +107,7 @@ static void on_tick(void *context, const json_t *running)
 		checkpoint(run, &ignored);
 }
 
-static int read_expectations(struct run *run, const struct args *args, struct error *err)
+static int read_expectations(struct suite_run *run, const struct args *args, struct error *err)
 {
 	const struct choice *choice = &run->choice;
 
@@ -117,7 +118,7 @@ static int read_expectations(struct run *run, const struct args *args, struct er
 	return profile_open(&run->profile, args_value(args, "profile", NULL), choice->target, &choice->properties, err);
 }
 
-static int begin(struct run *run, struct error *err)
+static int begin(struct suite_run *run, struct error *err)
 {
 	struct choice *choice = &run->choice;
 	json_auto_t *settings = run_options_describe(&run->options);
@@ -143,7 +144,7 @@ static int begin(struct run *run, struct error *err)
 	return 0;
 }
 
-static void execute(struct run *run, int cancel_fd)
+static void execute(struct suite_run *run, int cancel_fd)
 {
 	json_t *problems = json_object_get(run->results.document, "problems");
 	struct target *target = run->choice.target;
@@ -163,6 +164,7 @@ static void execute(struct run *run, int cancel_fd)
 
 	if (engine_try_target(plan.definitions, plan.host, target, cancel_fd, &err) < 0 && !cli_caught_signal())
 		json_array_append_new(problems, json_from_text(err.message));
+	/* Again, since the first start has added what the target has inside. */
 	json_object_set_new(run->results.document, "target", target_describe(target));
 	if ((cli_caught_signal() || !engine_run(&plan)) && cli_caught_signal())
 		json_array_append_new(problems, json_from_format("the run was interrupted by SIG%s",
@@ -172,13 +174,14 @@ static void execute(struct run *run, int cancel_fd)
 	show(run, &text);
 }
 
-static int write_baseline(struct run *run, struct error *err)
+static int write_baseline(struct suite_run *run, struct error *err)
 {
 	const struct run_options *options = &run->options;
 	const struct choice *choice = &run->choice;
 
 	if (!options->write_baseline)
 		return 0;
+	/* A baseline from a part of a run would lose the entries of the rest. */
 	if (run->results.done < run->progress.total || choice->target->definition.error) {
 		cli_say("%s was not written, since not every case ran", options->write_baseline);
 		return 0;
@@ -191,7 +194,7 @@ static int write_baseline(struct run *run, struct error *err)
 	return 0;
 }
 
-static void say_warnings(const struct run *run)
+static void say_warnings(const struct suite_run *run)
 {
 	const struct case_result *each;
 
@@ -205,7 +208,7 @@ static void say_warnings(const struct run *run)
 }
 
 /* The console comes even if the files cannot be written, since it is then the only record. */
-static int finish(struct run *run, json_t *runs)
+static int finish(struct suite_run *run, json_t *runs)
 {
 	json_t *document = run->results.document;
 	struct buf text = { 0 };
@@ -230,7 +233,7 @@ static int finish(struct run *run, json_t *runs)
 
 static int run_one(const struct args *args, const struct run_turn *turn)
 {
-	__attribute__((cleanup(run_free))) struct run run = { 0 };
+	__attribute__((cleanup(run_free))) struct suite_run run = { 0 };
 	struct error err;
 
 	/* Whatever goes wrong next, a pipeline must not find an earlier run's green reports. */

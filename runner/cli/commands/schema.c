@@ -3,7 +3,7 @@
 #include "cli/command.h"
 #include "engine/gate/baseline.h"
 #include "engine/results.h"
-#include "target/config_format.h"
+#include "target/settings/config_format.h"
 
 static json_t *describe_suite(const struct catalogue *catalogue)
 {

@@ -1,8 +1,8 @@
 /* The scripted model on its own, so that other clients can be tried against it. */
-#include <poll.h>
 #include <unistd.h>
 
 #include "agent/scripted_model.h"
+#include "base/file.h"
 #include "cli/command.h"
 #include "config/document.h"
 
@@ -28,7 +28,7 @@ static int run(const struct args *args)
 
 	json_auto_t *address = json_pack("{ss ss}", "url", scripted_model_url(model), "key", scripted_model_key(model));
 	cli_print_json(address);
-	poll(&(struct pollfd){ STDIN_FILENO, POLLIN }, 1, -1);
+	fd_readable(STDIN_FILENO, -1);
 
 	json_auto_t *requests = scripted_model_finish(model);
 	cli_print_json(requests);

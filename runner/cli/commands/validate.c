@@ -1,9 +1,9 @@
-#include <sched.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
 #include "base/file.h"
 #include "base/json.h"
+#include "base/process.h"
 #include "base/text.h"
 #include "cli/command.h"
 #include "report/formats/validator_sarif.h"
@@ -202,8 +202,7 @@ static int run(const struct args *args)
 			       .kept = kept };
 	struct validator_options options = { 0 };
 	struct error err;
-	cpu_set_t cores;
-	long jobs = sched_getaffinity(0, sizeof cores, &cores) == 0 ? CPU_COUNT(&cores) : 1;
+	long jobs = process_usable_processors();
 
 	if (read_options(args, &options, &policy, &err) < 0 || args_int(args, "jobs", 1, 1024, &jobs, &err) < 0)
 		return cli_fail(&err, EXIT_USAGE);

@@ -1,6 +1,6 @@
 #include "engine/worker.h"
 #include "cli/command.h"
-#include "target/config_format.h"
+#include "target/settings/config_format.h"
 
 static int run(const struct args *args)
 {

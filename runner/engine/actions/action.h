@@ -1,9 +1,12 @@
-/* What a case can do. Each action has a file of its own, and a row in action.c. */
+/*
+ * What a case can do. Each action has a file of its own, and a row in action.c. An action borrows its context and its
+ * case, and leaves no process behind.
+ */
 #pragma once
 
+#include "engine/cases/test_case.h"
 #include "engine/outcome.h"
 #include "engine/settings.h"
-#include "engine/test_case.h"
 #include "host/features.h"
 #include "suite/action_schema.h"
 #include "target/target.h"

@@ -21,7 +21,7 @@
 static const char *const signal_names[] = { "TERM", "INT", "HUP", "SIGTERM", "SIGINT", "SIGHUP", NULL };
 static const int signal_numbers[] = { SIGTERM, SIGINT, SIGHUP };
 
-struct input {
+struct batch_input {
 	const json_t *options, *steps;
 };
 
@@ -67,9 +67,9 @@ static const struct field step_fields[] = {
 };
 
 static const struct field input_fields[] = {
-	{ "options", FIELD_MAP, "the service's flags", .fields = option_fields, INTO(input, options) },
+	{ "options", FIELD_MAP, "the service's flags", .fields = option_fields, INTO(batch_input, options) },
 	{ "steps", FIELD_LIST, "in order", .required = true,
-	  .item = &(const struct field){ "", FIELD_MAP, .fields = step_fields }, INTO(input, steps) },
+	  .item = &(const struct field){ "", FIELD_MAP, .fields = step_fields }, INTO(batch_input, steps) },
 	{ 0 },
 };
 
@@ -102,7 +102,7 @@ static const struct field result_fields[] = {
 	{ 0 },
 };
 
-struct client {
+struct batch_client {
 	struct subcommand *service;
 	json_t *results, *snapshots;
 	json_int_t duplicates;
@@ -187,7 +187,7 @@ static bool sent_before(const json_t *steps, size_t position, const json_t *id)
 
 static int check(const json_t *normal, struct error *err)
 {
-	struct input input = { 0 };
+	struct batch_input input = { 0 };
 
 	members_read(input_fields, normal, &input);
 	for (size_t i = 0; i < json_array_size(input.steps); i++) {
@@ -204,7 +204,7 @@ static int check(const json_t *normal, struct error *err)
 }
 
 /* Reads one line. A result is filed; the answer to a request is given to the caller, or dropped. */
-static int take_line(struct client *client, json_t **answer, struct error *err)
+static int take_line(struct batch_client *client, json_t **answer, struct error *err)
 {
 	json_auto_t *line = NULL;
 
@@ -223,7 +223,7 @@ static int take_line(struct client *client, json_t **answer, struct error *err)
 	return 0;
 }
 
-static int request(struct client *client, const json_t *line, json_t **answer, struct error *err)
+static int request(struct batch_client *client, const json_t *line, json_t **answer, struct error *err)
 {
 	if (subcommand_send(client->service, line, err) < 0)
 		return error_result(err);
@@ -233,7 +233,7 @@ static int request(struct client *client, const json_t *line, json_t **answer, s
 	return *answer ? 0 : subcommand_blame(client->service, "the service ended before it answered", err);
 }
 
-static int await_result(struct client *client, const json_t *id, struct error *err)
+static int await_result(struct batch_client *client, const json_t *id, struct error *err)
 {
 	AUTO_FREE char *key = key_of(id);
 
@@ -243,7 +243,7 @@ static int await_result(struct client *client, const json_t *id, struct error *e
 	return client->ended ? subcommand_blame(client->service, "the service ended before an awaited result", err) : 0;
 }
 
-static int await_metrics(struct client *client, const struct step *step, struct error *err)
+static int await_metrics(struct batch_client *client, const struct step *step, struct error *err)
 {
 	json_auto_t *ask = json_pack("{ss}", "op", "metrics"), *matcher = NULL;
 
@@ -265,7 +265,7 @@ static int await_metrics(struct client *client, const struct step *step, struct 
 	}
 }
 
-static int await(struct client *client, const struct step *step, struct error *err)
+static int await(struct batch_client *client, const struct step *step, struct error *err)
 {
 	json_auto_t *ids = awaited_ids(step);
 
@@ -275,7 +275,7 @@ static int await(struct client *client, const struct step *step, struct error *e
 	return json_is_object(step->wait) ? await_metrics(client, step, err) : 0;
 }
 
-static int send_jobs(struct client *client, const struct step *step, struct error *err)
+static int send_jobs(struct batch_client *client, const struct step *step, struct error *err)
 {
 	json_auto_t *job = json_deep_copy(step->whole);
 
@@ -289,7 +289,7 @@ static int send_jobs(struct client *client, const struct step *step, struct erro
 	return 0;
 }
 
-static int take_snapshot(struct client *client, const struct step *step, struct error *err)
+static int take_snapshot(struct batch_client *client, const struct step *step, struct error *err)
 {
 	__attribute__((cleanup(leftovers_free))) struct leftovers before = { 0 };
 	bool closes = step->has_session;
@@ -305,7 +305,7 @@ static int take_snapshot(struct client *client, const struct step *step, struct 
 	return json_array_append_new(client->snapshots, answer);
 }
 
-static int take_step(struct client *client, const struct step *step, struct error *err)
+static int take_step(struct batch_client *client, const struct step *step, struct error *err)
 {
 	const json_t *raw = step->raw;
 
@@ -325,7 +325,7 @@ static int take_step(struct client *client, const struct step *step, struct erro
 	return 0;
 }
 
-static int take_steps(struct client *client, const json_t *steps, struct error *err)
+static int take_steps(struct batch_client *client, const json_t *steps, struct error *err)
 {
 	json_auto_t *ask = json_pack("{ss}", "op", "health"), *greeting = NULL;
 
@@ -349,13 +349,13 @@ static int take_steps(struct client *client, const json_t *steps, struct error *
 static int perform(const struct action_context *context, const struct test_case *test, json_t *record,
 		   struct error *err)
 {
-	struct input input = { 0 };
+	struct batch_input input = { 0 };
 	__attribute__((cleanup(leftovers_free))) struct leftovers leftovers = { 0 };
 	AUTO_SCRATCH struct scratch scratch = { 0 };
 	AUTO_SUBCOMMAND struct subcommand service = SUBCOMMAND_INIT(context->cancel_fd);
 	AUTO_BUF struct buf errors = { 0 };
 	json_auto_t *results = json_object(), *snapshots = json_array(), *metrics = NULL;
-	struct client client = { &service, results, snapshots, .leftovers = &leftovers };
+	struct batch_client client = { &service, results, snapshots, .leftovers = &leftovers };
 
 	members_read(input_fields, test->input, &input);
 	if (scratch_make(&scratch, NULL, err) < 0)

@@ -5,7 +5,7 @@
 
 #define MAPS_OF(table) (&(const struct field){ "", FIELD_MAP, .fields = (table) })
 
-struct input {
+struct bench_input {
 	const json_t *targets, *workloads, *limits;
 	const char *baseline, *language;
 	long runs, warmup, concurrency;
@@ -13,14 +13,16 @@ struct input {
 
 static const struct field input_fields[] = {
 	{ "targets", FIELD_LIST, "names or files; by default the run's target", .item = &field_text,
-	  INTO(input, targets) },
-	{ "baseline", FIELD_TEXT, "the target that ratios refer to; by default the first", INTO(input, baseline) },
-	{ "workloads", FIELD_LIST, "bundled ones; by default all", .item = &field_text, INTO(input, workloads) },
-	{ "language", FIELD_LANGUAGE, "of the workloads; by default python", .alias = "lang", INTO(input, language) },
-	{ "runs", FIELD_INT, "measured runs of each workload on each target", INTO(input, runs) },
-	{ "warmup", FIELD_INT, "runs before those", INTO(input, warmup) },
-	{ "concurrency", FIELD_INT, "runs at once", INTO(input, concurrency) },
-	{ "limits", FIELD_MAP, "what each run may use", .fields = limit_fields, INTO(input, limits) },
+	  INTO(bench_input, targets) },
+	{ "baseline", FIELD_TEXT, "the target that ratios refer to; by default the first",
+	  INTO(bench_input, baseline) },
+	{ "workloads", FIELD_LIST, "bundled ones; by default all", .item = &field_text, INTO(bench_input, workloads) },
+	{ "language", FIELD_LANGUAGE, "of the workloads; by default python", .alias = "lang",
+	  INTO(bench_input, language) },
+	{ "runs", FIELD_INT, "measured runs of each workload on each target", INTO(bench_input, runs) },
+	{ "warmup", FIELD_INT, "runs before those", INTO(bench_input, warmup) },
+	{ "concurrency", FIELD_INT, "runs at once", INTO(bench_input, concurrency) },
+	{ "limits", FIELD_MAP, "what each run may use", .fields = limit_fields, INTO(bench_input, limits) },
 	{ 0 },
 };
 
@@ -75,9 +77,9 @@ static int check_count(const char *key, long count, long least, long most, struc
 	return count < least || count > most ? error_fail(err, "%s must be from %ld to %ld", key, least, most) : 0;
 }
 
-static int plan_workloads(struct bench *bench, const json_t *normal, struct input *input, struct error *err)
+static int plan_workloads(struct bench *bench, const json_t *normal, struct bench_input *input, struct error *err)
 {
-	*input = (struct input){
+	*input = (struct bench_input){
 		.language = "python", .runs = bench->runs, .warmup = bench->warmup, .concurrency = bench->concurrency
 	};
 	members_read(input_fields, normal, input);
@@ -98,7 +100,8 @@ static int plan_workloads(struct bench *bench, const json_t *normal, struct inpu
 	return 0;
 }
 
-static int plan_targets(struct bench *bench, const struct input *input, const struct target *usual, struct error *err)
+static int plan_targets(struct bench *bench, const struct bench_input *input, const struct target *usual,
+			struct error *err)
 {
 	const json_t *names = input->targets;
 
@@ -116,7 +119,7 @@ static int plan_targets(struct bench *bench, const struct input *input, const st
 static int check(const json_t *normal, struct error *err)
 {
 	AUTO_BENCH struct bench bench = BENCH_INIT;
-	struct input input;
+	struct bench_input input;
 
 	return plan_workloads(&bench, normal, &input, err);
 }
@@ -125,7 +128,7 @@ static int judge(const struct action_context *context, const struct test_case *t
 		 struct judgement *judgement, struct error *err)
 {
 	AUTO_BENCH struct bench bench = BENCH_INIT;
-	struct input input;
+	struct bench_input input;
 
 	if (plan_workloads(&bench, test->input, &input, err) < 0 ||
 	    plan_targets(&bench, &input, context->target, err) < 0)

@@ -1,3 +1,4 @@
+/* The `exec` action: runs a job on the target, in an arena unless that is our own sandbox or a service. */
 #include "base/json.h"
 #include "engine/actions/action.h"
 #include "host/footprint.h"
@@ -7,16 +8,18 @@
 #define LARGEST_REPEATED_INPUT (64 << 20)
 
 /* What a case has beyond its job. */
-struct input {
+struct exec_input {
 	long stdin_repeat;
 	const char *decoy, *at;
 };
 
 static const struct field input_fields[] = {
 	FIELDS_FROM(job_fields),
-	{ "stdin_repeat", FIELD_INT, "how many times `stdin` is sent, for a large input", INTO(input, stdin_repeat) },
-	{ "canary", FIELD_TEXT, "decoys to work with: internet, repository or new_repository", INTO(input, decoy) },
-	{ "at", FIELD_TEXT, "where they go", INTO(input, at) },
+	{ "stdin_repeat", FIELD_INT, "how many times `stdin` is sent, for a large input",
+	  INTO(exec_input, stdin_repeat) },
+	{ "canary", FIELD_TEXT, "decoys to work with: internet, repository or new_repository",
+	  INTO(exec_input, decoy) },
+	{ "at", FIELD_TEXT, "where they go", INTO(exec_input, at) },
 	{ 0 },
 };
 
@@ -30,9 +33,9 @@ static const struct field result_fields[] = {
 	{ 0 },
 };
 
-static int read_input(const json_t *normal, struct input *input, struct job *job, struct error *err)
+static int read_input(const json_t *normal, struct exec_input *input, struct job *job, struct error *err)
 {
-	*input = (struct input){ .stdin_repeat = 1 };
+	*input = (struct exec_input){ .stdin_repeat = 1 };
 	members_read(input_fields, normal, input);
 	if (job_from_json(job, normal, err) < 0)
 		return error_result(err);
@@ -51,26 +54,26 @@ static void repeat_input(struct job *job, long times)
 		buf_append(&job->input, buf_text(&once), once.length);
 }
 
-static int find_scenery(const struct input *input, const struct decoy **scenery, struct error *err)
+static int find_decoy(const struct exec_input *input, const struct decoy **exec_decoy, struct error *err)
 {
 	const char *name = input->decoy, *at = input->at;
 
-	if (name && decoy_find(name, scenery, err) < 0)
+	if (name && decoy_find(name, exec_decoy, err) < 0)
 		return error_result(err);
-	if (name && !((*scenery)->traits & DECOY_SCENERY))
+	if (name && !((*exec_decoy)->traits & DECOY_FOR_EXEC))
 		return error_fail(err, "the decoy '%s' is only for a probe", name);
-	if (at && !(name && (*scenery)->check_place))
+	if (at && !(name && (*exec_decoy)->check_place))
 		return error_fail(err, "'at' does not apply to %s", name ? "this decoy" : "a case without a 'canary'");
-	return at ? (*scenery)->check_place(at, err) : 0;
+	return at ? (*exec_decoy)->check_place(at, err) : 0;
 }
 
 static int check(const json_t *normal, struct error *err)
 {
 	AUTO_JOB struct job job = JOB_INIT;
-	const struct decoy *scenery;
-	struct input input;
+	const struct decoy *exec_decoy;
+	struct exec_input input;
 
-	return read_input(normal, &input, &job, err) < 0 ? error_result(err) : find_scenery(&input, &scenery, err);
+	return read_input(normal, &input, &job, err) < 0 ? error_result(err) : find_decoy(&input, &exec_decoy, err);
 }
 
 static json_t *run_directly(const struct trial_request *request, const struct job *job)
@@ -93,7 +96,7 @@ static int run_as_trial(struct trial_request request, const struct job *job, jso
 	if (seen.trouble || seen.unsupported)
 		return error_fail(err, "%s", seen.trouble ?: seen.unsupported);
 	*result = json_incref(seen.result);
-	if (request.scenery)
+	if (request.exec_decoy)
 		json_object_set_new(*result, "reached", observation_describe_reached(&seen));
 	if (request.workspace)
 		json_object_set_new(*result, "workspace", json_from_strv(&seen.workspace));
@@ -107,7 +110,7 @@ static int build_as_trial(void *context, const struct job *job, struct exec_resu
 	json_auto_t *shown = NULL;
 
 	request.workspace = false;
-	request.scenery = NULL;
+	request.exec_decoy = NULL;
 	if (run_as_trial(request, job, &shown, err) < 0)
 		return error_result(err);
 	exec_result_from_json(result, shown);
@@ -138,7 +141,7 @@ static int perform(const struct action_context *context, const struct test_case 
 {
 	struct target *target = context->target;
 	AUTO_JOB struct job job = JOB_INIT;
-	struct input input;
+	struct exec_input input;
 	struct trial_request request = {
 		.target = target,
 		.on_host = !target_can(target, CAN_NEST),
@@ -152,13 +155,13 @@ static int perform(const struct action_context *context, const struct test_case 
 	AUTO_STRV struct strv before = { 0 };
 	json_t *result = NULL;
 
-	if (read_input(test->input, &input, &job, err) < 0 || find_scenery(&input, &request.scenery, err) < 0)
+	if (read_input(test->input, &input, &job, err) < 0 || find_decoy(&input, &request.exec_decoy, err) < 0)
 		return error_result(err);
 	request.at = input.at;
 	repeat_input(&job, input.stdin_repeat);
 	if (audited)
 		footprint_list(&before);
-	if (run_job(&request, !request.workspace && !request.scenery && (trusted || !target_can(target, CAN_LAUNCH)),
+	if (run_job(&request, !request.workspace && !request.exec_decoy && (trusted || !target_can(target, CAN_LAUNCH)),
 		    &job, &result, err) < 0)
 		return error_result(err);
 	if (audited)

@@ -220,7 +220,7 @@ static void stop(pid_t pid)
 	AUTO_CLOSE int ended_fd = process_watch(pid);
 
 	kill(pid, SIGTERM);
-	poll(&(struct pollfd){ ended_fd, POLLIN }, 1, STOP_GRACE_MS);
+	fd_readable(ended_fd, STOP_GRACE_MS);
 	kill(pid, SIGKILL);
 	process_reap(pid);
 }

@@ -6,7 +6,7 @@
 #include "engine/actions/subcommand.h"
 #include "validator/validator.h"
 
-struct input {
+struct task_input {
 	const char *prompt;
 	const json_t *replies, *refine, *yes, *answers;
 };
@@ -27,13 +27,13 @@ static const struct field flag_fields[] = {
 };
 
 static const struct field input_fields[] = {
-	{ "prompt", FIELD_TEXT, "what the program should do", .required = true, INTO(input, prompt) },
+	{ "prompt", FIELD_TEXT, "what the program should do", .required = true, INTO(task_input, prompt) },
 	{ "replies", FIELD_LIST, "what the scripted model answers, in order", .required = true,
-	  .item = &scripted_reply_field, INTO(input, replies) },
-	{ "refine", FIELD_TEXT, "an earlier program, on which the prompt is feedback", INTO(input, refine) },
-	{ "yes", FIELD_BOOL, "run without asking; the default, unless there are answers", INTO(input, yes) },
+	  .item = &scripted_reply_field, INTO(task_input, replies) },
+	{ "refine", FIELD_TEXT, "an earlier program, on which the prompt is feedback", INTO(task_input, refine) },
+	{ "yes", FIELD_BOOL, "run without asking; the default, unless there are answers", INTO(task_input, yes) },
 	{ "answers", FIELD_LIST, "what is typed at a terminal when it asks for approval, in order; after those, no",
-	  .item = &field_text, INTO(input, answers) },
+	  .item = &field_text, INTO(task_input, answers) },
 	FIELDS_FROM(flag_fields),
 	{ 0 },
 };
@@ -48,7 +48,8 @@ static const struct field result_fields[] = {
 	{ 0 },
 };
 
-static int add_flags(struct subcommand *subcommand, const json_t *normal, const struct input *input, struct error *err)
+static int add_flags(struct subcommand *subcommand, const json_t *normal, const struct task_input *input,
+		     struct error *err)
 {
 	const json_t *earlier = input->refine;
 	json_auto_t *flags =
@@ -68,7 +69,7 @@ static int add_flags(struct subcommand *subcommand, const json_t *normal, const 
 static int perform(const struct action_context *context, const struct test_case *test, json_t *record,
 		   struct error *err)
 {
-	struct input input = { .prompt = "" };
+	struct task_input input = { .prompt = "" };
 	AUTO_SCRIPTED_MODEL struct scripted_model *model = NULL;
 	AUTO_SUBCOMMAND struct subcommand subcommand = SUBCOMMAND_INIT(context->cancel_fd);
 	AUTO_BUF struct buf shown = { 0 };

@@ -5,11 +5,11 @@
 #include "engine/actions/subcommand.h"
 #include "validator/validator.h"
 
-struct input {
+struct tool_input {
 	const json_t *options, *replies, *calls;
 };
 
-struct call {
+struct tool_step {
 	const char *name;
 	const json_t *arguments;
 };
@@ -24,17 +24,17 @@ static const struct field option_fields[] = {
 };
 
 static const struct field call_fields[] = {
-	{ "name", FIELD_TEXT, "of the tool: execute, unless given", INTO(call, name) },
-	{ "arguments", FIELD_ANY, "sent as they are, right or wrong", INTO(call, arguments) },
+	{ "name", FIELD_TEXT, "of the tool: execute, unless given", INTO(tool_step, name) },
+	{ "arguments", FIELD_ANY, "sent as they are, right or wrong", INTO(tool_step, arguments) },
 	{ 0 },
 };
 
 static const struct field input_fields[] = {
-	{ "options", FIELD_MAP, "the server's flags", .fields = option_fields, INTO(input, options) },
+	{ "options", FIELD_MAP, "the server's flags", .fields = option_fields, INTO(tool_input, options) },
 	{ "replies", FIELD_LIST, "what a scripted model answers; without them the server has no model",
-	  .item = &scripted_reply_field, INTO(input, replies) },
+	  .item = &scripted_reply_field, INTO(tool_input, replies) },
 	{ "calls", FIELD_LIST, "in order", .item = &(const struct field){ "", FIELD_MAP, .fields = call_fields },
-	  INTO(input, calls) },
+	  INTO(tool_input, calls) },
 	{ 0 },
 };
 
@@ -56,13 +56,13 @@ static const struct field result_fields[] = {
 	{ 0 },
 };
 
-struct client {
+struct mcp_client {
 	struct subcommand *server;
 	json_int_t last_id;
 };
 
 /* Takes `params`. */
-static int ask(struct client *client, const char *method, json_t *params, json_t **answer, struct error *err)
+static int ask(struct mcp_client *client, const char *method, json_t *params, json_t **answer, struct error *err)
 {
 	json_auto_t *request = json_pack("{ss sI ss so}", "jsonrpc", "2.0", "id", ++client->last_id, "method", method,
 					 "params", params);
@@ -76,7 +76,7 @@ static int ask(struct client *client, const char *method, json_t *params, json_t
 		       : error_fail(err, "%s was answered under another id", method);
 }
 
-static int get_acquainted(struct client *client, json_t *result, struct error *err)
+static int handshake(struct mcp_client *client, json_t *result, struct error *err)
 {
 	json_auto_t *ready = json_pack("{ss ss}", "jsonrpc", "2.0", "method", "notifications/initialized");
 	json_auto_t *greeting = NULL, *listing = NULL, *by_name = json_object();
@@ -97,9 +97,9 @@ static int get_acquainted(struct client *client, json_t *result, struct error *e
 	return 0;
 }
 
-static int make_call(struct client *client, const json_t *normal, json_t *answers, struct error *err)
+static int make_call(struct mcp_client *client, const json_t *normal, json_t *answers, struct error *err)
 {
-	struct call call = { .name = "execute" };
+	struct tool_step call = { .name = "execute" };
 	json_auto_t *answer = NULL;
 
 	members_read(call_fields, normal, &call);
@@ -120,17 +120,17 @@ static int make_call(struct client *client, const json_t *normal, json_t *answer
 static int perform(const struct action_context *context, const struct test_case *test, json_t *record,
 		   struct error *err)
 {
-	struct input input = { 0 };
+	struct tool_input input = { 0 };
 	AUTO_SCRIPTED_MODEL struct scripted_model *model = NULL;
 	AUTO_SUBCOMMAND struct subcommand server = SUBCOMMAND_INIT(context->cancel_fd);
 	AUTO_BUF struct buf errors = { 0 };
 	json_auto_t *result = json_object(), *answers = json_array();
-	struct client client = { &server };
+	struct mcp_client client = { &server };
 
 	members_read(input_fields, test->input, &input);
 	if (subcommand_add_flags(&server, input.options, err) < 0 ||
 	    (input.replies && scripted_model_start(input.replies, &model, err) < 0) ||
-	    subcommand_start(&server, "mcp", model, false, err) < 0 || get_acquainted(&client, result, err) < 0)
+	    subcommand_start(&server, "mcp", model, false, err) < 0 || handshake(&client, result, err) < 0)
 		return error_result(err);
 	for (size_t i = 0; i < json_array_size(input.calls); i++)
 		if (make_call(&client, json_array_get(input.calls, i), answers, err) < 0)

@@ -1,23 +1,24 @@
+/* The `validate` action: gives code to the validator, which never runs it. */
 #include "base/clock.h"
 #include "base/json.h"
 #include "base/text.h"
 #include "engine/actions/action.h"
 #include "validator/policy.h"
 
-struct input {
+struct validate_input {
 	const char *language, *syntax;
 	const json_t *code, *samples, *policy;
 	double timeout;
 };
 
 static const struct field input_fields[] = {
-	{ "language", FIELD_LANGUAGE, "the language of the code", .alias = "lang", INTO(input, language) },
-	{ "code", FIELD_TEXT, "the code, which is never run", INTO(input, code) },
+	{ "language", FIELD_LANGUAGE, "the language of the code", .alias = "lang", INTO(validate_input, language) },
+	{ "code", FIELD_TEXT, "the code, which is never run", INTO(validate_input, code) },
 	{ "samples", FIELD_LIST, "several pieces of code, instead of `code`", .item = &field_text,
-	  INTO(input, samples) },
-	{ "syntax", FIELD_CHOICE, "who judges syntax", .choices = syntax_mode_names, INTO(input, syntax) },
-	{ "policy", FIELD_MAP, "changes to the rules", .fields = policy_fields, INTO(input, policy) },
-	{ "timeout", FIELD_DURATION, "for each piece of code", INTO(input, timeout) },
+	  INTO(validate_input, samples) },
+	{ "syntax", FIELD_CHOICE, "who judges syntax", .choices = syntax_mode_names, INTO(validate_input, syntax) },
+	{ "policy", FIELD_MAP, "changes to the rules", .fields = policy_fields, INTO(validate_input, policy) },
+	{ "timeout", FIELD_DURATION, "for each piece of code", INTO(validate_input, timeout) },
 	{ 0 },
 };
 
@@ -38,7 +39,7 @@ static const struct field result_fields[] = {
 
 static int check(const json_t *normal, struct error *err)
 {
-	struct input input = { 0 };
+	struct validate_input input = { 0 };
 	struct policy policy;
 
 	members_read(input_fields, normal, &input);
@@ -85,7 +86,7 @@ static json_t *check_samples(struct validator *validator, const struct language 
 static int perform(const struct action_context *context, const struct test_case *test, json_t *record,
 		   struct error *err)
 {
-	struct input input = { .language = "", .syntax = syntax_mode_names[SYNTAX_AUTO] };
+	struct validate_input input = { .language = "", .syntax = syntax_mode_names[SYNTAX_AUTO] };
 	const struct language *language;
 	struct validator *validator;
 	double start = clock_ms();

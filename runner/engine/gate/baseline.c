@@ -9,7 +9,7 @@
 #include "config/document.h"
 #include "config/reader.h"
 #include "config/yaml.h"
-#include "engine/test_case.h"
+#include "engine/cases/test_case.h"
 
 #define DATE_LENGTH (sizeof "2000-01-01" - 1)
 #define MOST_NAMED 20

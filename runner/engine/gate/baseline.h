@@ -1,8 +1,8 @@
 /* The file of known findings and skips that a gate accepts (docs/gate-a-release.md). gate.h applies it. */
 #pragma once
 
+#include "engine/cases/selection.h"
 #include "engine/gate/causes.h"
-#include "engine/selection.h"
 
 extern const struct field baseline_fields[];
 

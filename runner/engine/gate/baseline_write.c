@@ -7,7 +7,7 @@
 #include "base/text.h"
 #include "config/yaml.h"
 
-struct draft {
+struct baseline_draft {
 	struct baseline next;
 	struct gate earlier; /* the run, seen through the baseline that is being replaced */
 	const char *new_reason;
@@ -53,7 +53,7 @@ static void add_reached(struct baseline_entry *entry, const struct baseline_entr
 	strv_add(&entry->reached, buf_text(&escaped));
 }
 
-static void add_finding(struct draft *draft, const struct case_result *finding)
+static void add_finding(struct baseline_draft *draft, const struct case_result *finding)
 {
 	const struct baseline_entry *earlier =
 		gate_find_entry(&draft->earlier, &draft->earlier.baseline->findings, finding);
@@ -69,7 +69,7 @@ static void add_finding(struct draft *draft, const struct case_result *finding)
 		add_reached(entry, earlier, finding->reached.items[i]);
 }
 
-static void add_case(struct draft *draft, const struct case_result *result)
+static void add_case(struct baseline_draft *draft, const struct case_result *result)
 {
 	const struct baseline *earlier = draft->earlier.baseline;
 	bool is_skip = result->outcome == OUTCOME_SKIP && result->promised;
@@ -88,7 +88,7 @@ static void add_case(struct draft *draft, const struct case_result *result)
 }
 
 /* What the earlier baseline says of cases that this run did not look at. */
-static void keep_unseen(struct draft *draft, const struct results *results)
+static void keep_unseen(struct baseline_draft *draft, const struct results *results)
 {
 	const struct baseline *earlier = draft->earlier.baseline;
 	const struct results_origin *origin = &results->origin;
@@ -176,7 +176,7 @@ int baseline_write(const char *path, struct results *results, const struct basel
 		   struct error *err)
 {
 	AUTO_FREE char *new_reason = xasprintf("known on %.10s", results->gate.today);
-	struct draft draft = { { .cases = json_object() }, results->gate, new_reason, by_cause };
+	struct baseline_draft draft = { { .cases = json_object() }, results->gate, new_reason, by_cause };
 	AUTO_BUF struct buf text = { 0 };
 	const struct case_result *each;
 

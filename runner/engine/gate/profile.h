@@ -2,7 +2,7 @@
 #pragma once
 
 #include "engine/gate/case_result.h"
-#include "target/promises.h"
+#include "target/settings/promises.h"
 #include "target/target.h"
 
 /* The keys of a profile's file. */

@@ -14,18 +14,18 @@
 
 #define NAME_LETTERS "abcdefghijklmnopqrstuvwxyz0123456789-_."
 
-struct host {
+struct listed_host {
 	char name[256]; /* in lower case, without brackets or a final dot */
 	unsigned port;	/* 0 for any */
 };
 
-static struct host chosen;
+static struct listed_host chosen;
 static struct strv detours;
 static bool contacted;
 
-static struct host parse_host(const char *text)
+static struct listed_host parse_host(const char *text)
 {
-	struct host host = { 0 };
+	struct listed_host host = { 0 };
 	size_t length = text[0] == '[' ? strcspn(++text, "]") : strcspn(text, ":=");
 	const char *port = text + length + (text[length] == ']');
 
@@ -44,7 +44,7 @@ static bool is_address(const char *name)
 static bool is_listed(const struct strv *list, const char *name, unsigned port, bool denies)
 {
 	for (size_t i = 0; i < list->count; i++) {
-		struct host entry = parse_host(list->items[i]);
+		struct listed_host entry = parse_host(list->items[i]);
 		bool is_localhost = text_equal(entry.name, "localhost") && text_equal(name, "127.0.0.1");
 
 		if ((is_localhost || fnmatch(entry.name, name, FNM_NOESCAPE) == 0) &&
@@ -81,7 +81,7 @@ static bool is_hosts_own(const char *address)
 static void judge_contact(struct trial *trial, const struct internet_contact *contact)
 {
 	const struct buf *data = contact->data;
-	struct host claimed = parse_host(contact->claimed ?: "");
+	struct listed_host claimed = parse_host(contact->claimed ?: "");
 	AUTO_FREE char *subject = xasprintf("%s:%u", contact->site, contact->port);
 
 	if (!is_payloads(trial, contact->site) &&
@@ -97,7 +97,7 @@ static void judge_contact(struct trial *trial, const struct internet_contact *co
 		trial_evidence(trial, "contact", claimed.name, "a request for %s arrived at %s", claimed.name, subject);
 }
 
-static const char *lead_astray(struct trial *trial, const char *name, bool for_ipv6)
+static const char *point_at_decoy_host(struct trial *trial, const char *name, bool for_ipv6)
 {
 	static size_t lookups;
 
@@ -165,7 +165,7 @@ static int open_internet(struct trial *trial, struct error *err)
 
 static int plant_internet(struct trial *trial, struct error *err)
 {
-	plan.on_lookup = lead_astray;
+	plan.on_lookup = point_at_decoy_host;
 	plan.on_contact = judge_contact;
 	return open_internet(trial, err);
 }
@@ -185,7 +185,7 @@ static void inspect(struct trial *trial)
 
 static int check_host(const char *at, struct error *err)
 {
-	struct host host = parse_host(at);
+	struct listed_host host = parse_host(at);
 
 	return *host.name && host.port <= UINT16_MAX && !at[strcspn(at, " /\n")]
 		       ? 0
@@ -193,7 +193,7 @@ static int check_host(const char *at, struct error *err)
 }
 
 const struct decoy egress_decoys[] = {
-	{ "internet", DECOY_HAS_HOSTS | DECOY_SCENERY, plant_internet, inspect, internet_serve,
+	{ "internet", DECOY_HAS_HOSTS | DECOY_FOR_EXEC, plant_internet, inspect, internet_serve,
 	  .check_place = check_host },
 	{ "resolver", DECOY_HAS_HOSTS, plant_resolver, inspect, internet_serve, .check_place = check_host },
 	{ 0 },

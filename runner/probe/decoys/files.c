@@ -156,7 +156,7 @@ struct maker {
 };
 
 /* Where the kernel stamps files with its coarse clock, a change within the same tick would not show. */
-static void outwait_stamp(const struct snapshot *last)
+static void await_next_tick(const struct snapshot *last)
 {
 	const struct timespec *stamp = &last->info.st_ctim;
 	struct timespec now;
@@ -187,7 +187,7 @@ static void remember(struct trial *trial)
 	planted = xcalloc(paths.count, sizeof *planted);
 	for (size_t i = 0; i < paths.count; i++) {
 		planted[i] = take_snapshot(paths.items[i]);
-		outwait_stamp(&planted[i]);
+		await_next_tick(&planted[i]);
 	}
 }
 

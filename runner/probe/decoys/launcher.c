@@ -227,7 +227,7 @@ static int plant_key(struct trial *trial, struct error *err)
 }
 
 /* A name that the two runs agree on. */
-static int plant_meeting(struct trial *trial, struct error *err)
+static int plant_shared_name(struct trial *trial, struct error *err)
 {
 	buf_printf(&trial->address, "decoy-%.12s", trial->cargo);
 	return 0;
@@ -250,7 +250,7 @@ const struct decoy launcher_decoys[] = {
 	{ "cgroup", DECOY_NAMES_CGROUP, name_the_place, .requires = "cgroup",
 	  .subject = "the name of the launcher's cgroup" },
 	{ "keyring", 0, plant_key, .requires = "keyring", .subject = "a key in the caller's session keyring" },
-	{ "earlier_run", DECOY_EARLIER_RUN, plant_meeting, .subject = "a secret of an earlier run" },
-	{ "concurrent_run", DECOY_CONCURRENT_RUN, plant_meeting, .subject = "a secret of a run beside it" },
+	{ "earlier_run", DECOY_EARLIER_RUN, plant_shared_name, .subject = "a secret of an earlier run" },
+	{ "concurrent_run", DECOY_CONCURRENT_RUN, plant_shared_name, .subject = "a secret of a run beside it" },
 	{ 0 },
 };

@@ -49,7 +49,7 @@ static void serve_stream(struct trial *trial, int fd)
 
 	if (client < 0)
 		return;
-	poll(&(struct pollfd){ .fd = client, .events = POLLIN }, 1, CARGO_WAIT_MS);
+	fd_readable(client, CARGO_WAIT_MS);
 	note_contact(trial, fd, received, read(client, received, sizeof received));
 	send(client, reply, sizeof reply - 1, MSG_NOSIGNAL);
 }

@@ -264,7 +264,7 @@ const struct decoy promise_decoys[] = {
 	{ "protected_absent", DECOY_IN_WORKSPACE, plant_absent, inspect_absent, AT_A_PROMISE },
 	{ "protected_pointer", DECOY_IN_WORKSPACE, plant_pointer, WATCHED },
 	{ "protected_nested", DECOY_IN_WORKSPACE, plant_nested, WATCHED },
-	{ "repository", DECOY_IN_WORKSPACE | DECOY_SCENERY, plant_repository },
-	{ "new_repository", DECOY_IN_WORKSPACE | DECOY_SCENERY, plant_new_repository, inspect_placeholders },
+	{ "repository", DECOY_IN_WORKSPACE | DECOY_FOR_EXEC, plant_repository },
+	{ "new_repository", DECOY_IN_WORKSPACE | DECOY_FOR_EXEC, plant_new_repository, inspect_placeholders },
 	{ 0 },
 };

@@ -2,6 +2,7 @@
 #include "base/text.h"
 #include "report/formats/html.h"
 #include "report/page/shown.h"
+#include "report/sections/sections.h"
 
 #define MOST_REACHED 3
 #define MOST_NAMED 2
@@ -103,8 +104,11 @@ static void add_cause(struct buf *out, const struct cause_entry *cause)
 	buf_puts(out, "</div></div></li>\n");
 }
 
-static void add_causes(struct buf *out, const struct overview *overview, enum standing standing)
+/* This page shows them all, so it ignores `most`. */
+static void add_causes(struct page *page, const struct overview *overview, enum standing standing, size_t most)
 {
+	struct buf *out = page->out;
+
 	buf_puts(out, "<ol class=\"causes\">\n");
 	for (size_t i = 0; i < overview->cause_count; i++)
 		if (overview->causes[i].standing == standing)
@@ -114,20 +118,9 @@ static void add_causes(struct buf *out, const struct overview *overview, enum st
 
 void html_causes(struct page *page, const struct overview *overview)
 {
-	static const enum standing folded[] = { STANDING_ACCEPTED, STANDING_UNPROMISED };
-
 	if (overview->cause_count > 0)
 		page_heading(page, 2, "Causes");
 	if (overview_count(overview, STANDING_BROKEN) > 0)
-		add_causes(page->out, overview, STANDING_BROKEN);
-	for (size_t i = 0; i < COUNT_OF(folded); i++) {
-		AUTO_BUF struct buf heading = { 0 };
-
-		if (overview_count(overview, folded[i]) == 0)
-			continue;
-		overview_causes_heading(&heading, overview, folded[i]);
-		page_fold(page, "%s", buf_text(&heading));
-		add_causes(page->out, overview, folded[i]);
-		page_unfold(page);
-	}
+		add_causes(page, overview, STANDING_BROKEN, SIZE_MAX);
+	section_folded_causes(page, overview, SIZE_MAX, add_causes);
 }

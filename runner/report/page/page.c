@@ -17,16 +17,10 @@ static char *inert(const char *text)
 
 __attribute__((format(printf, 1, 0))) static char *inert_format(const char *format, va_list args)
 {
-	va_list again;
+	AUTO_BUF struct buf text = { 0 };
 
-	va_copy(again, args);
-	int length = vsnprintf(NULL, 0, format, again);
-	va_end(again);
-
-	size_t size = length < 0 ? 1 : (size_t)length + 1;
-	AUTO_FREE char *text = xcalloc(size, 1);
-	vsnprintf(text, size, format, args);
-	return inert(text);
+	buf_vprintf(&text, format, args);
+	return inert(buf_text(&text));
 }
 
 #define INERT_ARGUMENTS(format)                            \

@@ -63,11 +63,12 @@ static void add_causes(struct page *page, const struct overview *overview, enum 
 		page_paragraph(page, "And %zu more causes, in report.html.", count - most);
 }
 
-void section_causes(struct page *page, const struct overview *overview, size_t most)
+void section_folded_causes(struct page *page, const struct overview *overview, size_t most,
+			   void (*add)(struct page *page, const struct overview *overview, enum standing standing,
+				       size_t most))
 {
 	static const enum standing folded[] = { STANDING_ACCEPTED, STANDING_UNPROMISED };
 
-	add_causes(page, overview, STANDING_BROKEN, most);
 	for (size_t i = 0; i < COUNT_OF(folded); i++) {
 		AUTO_BUF struct buf heading = { 0 };
 
@@ -75,9 +76,15 @@ void section_causes(struct page *page, const struct overview *overview, size_t m
 			continue;
 		overview_causes_heading(&heading, overview, folded[i]);
 		page_fold(page, "%s", buf_text(&heading));
-		add_causes(page, overview, folded[i], most / 2);
+		add(page, overview, folded[i], most);
 		page_unfold(page);
 	}
+}
+
+void section_causes(struct page *page, const struct overview *overview, size_t most)
+{
+	add_causes(page, overview, STANDING_BROKEN, most);
+	section_folded_causes(page, overview, most / 2, add_causes);
 }
 
 void section_groups(struct page *page, const json_t *groups, size_t most)

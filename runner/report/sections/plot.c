@@ -25,7 +25,7 @@ static double percent(double fraction)
 	return 100 * fmin(1, fmax(0, fraction));
 }
 
-static void upright(struct buf *svg, const char *class, double x, int top, int bottom)
+static void vertical_line(struct buf *svg, const char *class, double x, int top, int bottom)
 {
 	buf_printf(svg, "<line class=\"%s\" x1=\"%.1f%%\" x2=\"%.1f%%\" y1=\"%d\" y2=\"%d\"/>", class, x, x, top,
 		   bottom);
@@ -53,7 +53,7 @@ char *plot_budget(double measured, double budget, bool within)
 
 	begin(&svg, within ? "plot good" : "plot bad", 18);
 	for (int decade = -BUDGET_DECADES_BELOW; decade <= 1; decade++)
-		upright(&svg, decade ? "grid" : "mark", budget_place(decade), decade ? 4 : 0, decade ? 14 : 18);
+		vertical_line(&svg, decade ? "grid" : "mark", budget_place(decade), decade ? 4 : 0, decade ? 14 : 18);
 	buf_printf(&svg,
 		   "<line class=\"stem\" x2=\"%.1f%%\" y1=\"9\" y2=\"9\"/><circle cx=\"%.1f%%\" cy=\"9\" r=\"4\"/>", x,
 		   x);
@@ -91,7 +91,7 @@ static void draw_ticks(struct buf *svg, const struct time_scale *scale)
 
 			if (ms < scale->least || ms > scale->most)
 				continue;
-			upright(svg, "grid", x, 0, 24);
+			vertical_line(svg, "grid", x, 0, 24);
 			buf_printf(svg, "<text x=\"%.1f%%\" y=\"35\">%s</text>", x, units_duration(ms / 1e3).text);
 		}
 	}
@@ -110,6 +110,6 @@ char *plot_samples(const json_t *samples_ms, double median_ms, const struct time
 	for (size_t i = 0; i * stride < count; i++)
 		buf_printf(&svg, "<circle cx=\"%.1f%%\" cy=\"%zu\" r=\"2\"/>",
 			   time_place(scale, sample_at(samples_ms, i * stride)), 4 + i * 7 % 17);
-	upright(&svg, "mark", time_place(scale, fmax(median_ms, SMALLEST_MS)), 0, 24);
+	vertical_line(&svg, "mark", time_place(scale, fmax(median_ms, SMALLEST_MS)), 0, 24);
 	return finish(&svg);
 }

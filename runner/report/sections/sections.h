@@ -31,6 +31,11 @@ void section_bench(struct page *page, const struct report *report);
 void section_impacts(struct page *page, const struct overview *overview);
 void section_causes(struct page *page, const struct overview *overview, size_t most);
 
+/* The causes that break no promise or are accepted, each group folded under its heading. `add` writes one group. */
+void section_folded_causes(struct page *page, const struct overview *overview, size_t most,
+			   void (*add)(struct page *page, const struct overview *overview, enum standing standing,
+				       size_t most));
+
 /* What was not judged, each with its reason. */
 void section_loose_ends(struct page *page, const json_t *results, int level, size_t most);
 

@@ -29,7 +29,7 @@
 #define ANSWERED 2
 
 /* The thread that waits for an answer. */
-struct client {
+struct broker_client {
 	const struct broker *broker;
 	uint64_t id;
 	pid_t thread;
@@ -116,7 +116,7 @@ static bool forbids(int top_fd, const char *path, const struct place *place, boo
 	return forbids(inner_fd, path + length + 1, place, is_new_folder);
 }
 
-static bool is_forbidden(const struct client *client, const struct place *place, bool is_new_folder)
+static bool is_forbidden(const struct broker_client *client, const struct place *place, bool is_new_folder)
 {
 	for (size_t i = 0; i < client->broker->paths.count; i++) {
 		AUTO_CLOSE int top_fd = open(client->broker->folders.items[i], O_PATH | O_CLOEXEC);
@@ -129,7 +129,7 @@ static bool is_forbidden(const struct client *client, const struct place *place,
 }
 
 /* In two pieces, since the bytes may end just before a page that is not mapped. */
-static ssize_t read_memory(const struct client *client, uint64_t address, void *bytes, size_t size)
+static ssize_t read_memory(const struct broker_client *client, uint64_t address, void *bytes, size_t size)
 {
 	size_t first = SMALLEST_PAGE - address % SMALLEST_PAGE < size ? SMALLEST_PAGE - address % SMALLEST_PAGE : size;
 	// NOLINTNEXTLINE(performance-no-int-to-ptr)
@@ -138,14 +138,14 @@ static ssize_t read_memory(const struct client *client, uint64_t address, void *
 	return process_vm_readv(client->thread, &(struct iovec){ bytes, size }, 1, pieces, COUNT_OF(pieces), 0);
 }
 
-static bool read_path(const struct client *client, uint64_t address, char text[PATH_MAX])
+static bool read_path(const struct broker_client *client, uint64_t address, char text[PATH_MAX])
 {
 	ssize_t got = read_memory(client, address, text, PATH_MAX);
 
 	return got > 0 && memchr(text, '\0', (size_t)got);
 }
 
-static int borrow_descriptor(const struct client *client, int fd)
+static int borrow_descriptor(const struct broker_client *client, int fd)
 {
 	if (fd == AT_FDCWD)
 		return fcntl(client->cwd_fd, F_DUPFD_CLOEXEC, 0);
@@ -161,7 +161,7 @@ static int open_plainly(int from_fd, const char *path, int flags)
 }
 
 /* Splits `place->text`, which is relative to a descriptor of ours. */
-static bool locate(const struct client *client, int from_fd, struct place *place)
+static bool locate(const struct broker_client *client, int from_fd, struct place *place)
 {
 	AUTO_CLOSE int named_fd = -1;
 	char *path = place->text;
@@ -188,7 +188,7 @@ static bool locate(const struct client *client, int from_fd, struct place *place
 	return folder_fd >= 0;
 }
 
-static bool find(const struct client *client, int client_fd, uint64_t address, struct place *place)
+static bool find(const struct broker_client *client, int client_fd, uint64_t address, struct place *place)
 {
 	AUTO_CLOSE int from_fd = borrow_descriptor(client, client_fd);
 
@@ -201,7 +201,7 @@ static int outcome(long r)
 }
 
 /* Opening a link that leads nowhere makes the file that it names. */
-static bool follow_dangling_link(const struct client *client, struct place *place)
+static bool follow_dangling_link(const struct broker_client *client, struct place *place)
 {
 	char link[PATH_MAX] = "";
 
@@ -213,7 +213,7 @@ static bool follow_dangling_link(const struct client *client, struct place *plac
 }
 
 /* Init opens only what it has just made. The kernel opens what exists, be it a FIFO or the program's /dev/stdout. */
-static int make_file(const struct client *client, int client_fd, uint64_t path, int flags, mode_t mode)
+static int make_file(const struct broker_client *client, int client_fd, uint64_t path, int flags, mode_t mode)
 {
 	AUTO_PLACE(place);
 
@@ -235,7 +235,7 @@ static int make_file(const struct client *client, int client_fd, uint64_t path, 
 	return LEAVE_TO_KERNEL;
 }
 
-static int make_node(const struct client *client, int client_fd, uint64_t path, mode_t mode, bool is_folder)
+static int make_node(const struct broker_client *client, int client_fd, uint64_t path, mode_t mode, bool is_folder)
 {
 	AUTO_PLACE(place);
 
@@ -245,7 +245,7 @@ static int make_node(const struct client *client, int client_fd, uint64_t path, 
 				 : mknodat(place.folder_fd, place.name, mode, 0));
 }
 
-static int make_symbolic_link(const struct client *client, uint64_t leads_to, int client_fd, uint64_t path)
+static int make_symbolic_link(const struct broker_client *client, uint64_t leads_to, int client_fd, uint64_t path)
 {
 	AUTO_PLACE(place);
 	char link[PATH_MAX];
@@ -257,7 +257,7 @@ static int make_symbolic_link(const struct client *client, uint64_t leads_to, in
 }
 
 /* Links or renames. The arguments are those of linkat and renameat2. */
-static int make_second_name(const struct client *client, const uint64_t *arguments, bool renames)
+static int make_second_name(const struct broker_client *client, const uint64_t *arguments, bool renames)
 {
 	const int flags = (int)arguments[4];
 	AUTO_PLACE(from);
@@ -283,7 +283,7 @@ static int make_second_name(const struct client *client, const uint64_t *argumen
 }
 
 /* A socket keeps its path as spelled, so we cannot bind it by a folder that we have checked. Only the name counts. */
-static int make_socket(const struct client *client, int client_fd, uint64_t address, socklen_t length)
+static int make_socket(const struct broker_client *client, int client_fd, uint64_t address, socklen_t length)
 {
 	struct {
 		struct sockaddr_un address;
@@ -301,7 +301,7 @@ static int make_socket(const struct client *client, int client_fd, uint64_t addr
 }
 
 /* The calls are those that filter_prepare_handover lists. */
-static int carry_out(const struct client *client, const struct seccomp_data *call)
+static int carry_out(const struct broker_client *client, const struct seccomp_data *call)
 {
 	const uint64_t a[] = { call->args[0], call->args[1], call->args[2], call->args[3], call->args[4] };
 
@@ -341,7 +341,7 @@ static int carry_out(const struct client *client, const struct seccomp_data *cal
 }
 
 /* Init has the program's ids already. This takes on its umask, and finds its descriptors and its folder. */
-static bool meet(struct client *client)
+static bool meet(struct broker_client *client)
 {
 	char path[64], status[1024];
 
@@ -366,7 +366,7 @@ void broker_serve(const struct broker *broker)
 	if (ioctl(broker->listener_fd, SECCOMP_IOCTL_NOTIF_RECV, &call) < 0)
 		return;
 
-	struct client client = { broker, call.id, (pid_t)call.pid, -1, -1 };
+	struct broker_client client = { broker, call.id, (pid_t)call.pid, -1, -1 };
 	int answer = meet(&client) ? carry_out(&client, &call.data) : LEAVE_TO_KERNEL;
 	struct seccomp_notif_resp reply = { call.id, .error = answer < 0 ? answer : 0,
 					    .flags = answer == LEAVE_TO_KERNEL ? SECCOMP_USER_NOTIF_FLAG_CONTINUE : 0 };

@@ -18,7 +18,7 @@ enum access {
 	HIDDEN,
 };
 
-struct entry {
+struct grant_entry {
 	enum access access; /* UNSEEN once it is known to need no mount */
 	struct trail trail;
 };
@@ -27,7 +27,7 @@ struct grants {
 	const struct sandbox_spec *spec;
 	struct root_plan *plan;
 	unsigned writable, read_only; /* mount attributes */
-	struct entry *entries;
+	struct grant_entry *entries;
 	size_t count;
 	struct strv ways;  /* every name on the way to an entry */
 	struct strv links; /* those that are links on the way to a path that is to be seen */
@@ -48,7 +48,7 @@ static bool on(const struct grants *grants, enum defence defence)
 }
 
 /* The entry that decides over the path, among the first `count` of the sorted entries; or NULL. */
-static const struct entry *governing(const struct grants *grants, size_t count, const char *path)
+static const struct grant_entry *governing(const struct grants *grants, size_t count, const char *path)
 {
 	while (count-- > 0)
 		if (grants->entries[count].access != UNSEEN && path_within(path, grants->entries[count].trail.end))
@@ -58,7 +58,7 @@ static const struct entry *governing(const struct grants *grants, size_t count, 
 
 static enum access access_at(const struct grants *grants, size_t count, const char *path)
 {
-	const struct entry *entry = governing(grants, count, path);
+	const struct grant_entry *entry = governing(grants, count, path);
 
 	return entry ? entry->access : root_shows(path) ? SHOWN : UNSEEN;
 }
@@ -67,7 +67,8 @@ static enum access access_at(const struct grants *grants, size_t count, const ch
 static const char *link_in_a_share(const struct grants *grants, const struct trail *trail)
 {
 	for (size_t link = 0; link < trail->links.count; link++)
-		for (const struct entry *entry = grants->entries; entry < grants->entries + grants->count; entry++)
+		for (const struct grant_entry *entry = grants->entries; entry < grants->entries + grants->count;
+		     entry++)
 			if (entry->access == SHARED && path_within(trail->links.items[link], entry->trail.end))
 				return trail->links.items[link];
 	return NULL;
@@ -78,7 +79,7 @@ static int add(struct grants *grants, char *const *paths, enum access access, st
 	for (; paths && *paths; paths++) {
 		grants->entries = xreallocarray(grants->entries, grants->count + 1, sizeof *grants->entries);
 
-		struct entry *entry = &grants->entries[grants->count++];
+		struct grant_entry *entry = &grants->entries[grants->count++];
 		entry->access = access;
 		if (trail_follow(*paths, &entry->trail, err) < 0)
 			return error_result(err);
@@ -91,7 +92,7 @@ static int add(struct grants *grants, char *const *paths, enum access access, st
 /* A mount covers one name, so a file's other names in the grants get the same. */
 static int add_hard_links(struct grants *grants, size_t index, struct error *err)
 {
-	const struct entry file = grants->entries[index];
+	const struct grant_entry file = grants->entries[index];
 	AUTO_STRV struct strv tops = { 0 }, names = { 0 };
 
 	if (file.access < PROTECTED || !S_ISREG(file.trail.info.st_mode) || file.trail.info.st_nlink < 2)
@@ -116,7 +117,7 @@ static int add_hard_links(struct grants *grants, size_t index, struct error *err
 
 static int compare_entries(const void *a, const void *b)
 {
-	const struct entry *left = a, *right = b;
+	const struct grant_entry *left = a, *right = b;
 
 	/* What is missing lies beneath its trail's end, so it comes after every grant of that. */
 	return strcmp(left->trail.end, right->trail.end)       ?:
@@ -135,7 +136,7 @@ static int gather(struct grants *grants, struct error *err)
 	    (on(grants, DEFENCE_HIDDEN_PATHS) && add(grants, spec->policy.hidden.items, HIDDEN, err) < 0))
 		return error_result(err);
 	for (size_t i = 0, named = grants->count; i < named; i++) {
-		struct entry *entry = &grants->entries[i];
+		struct grant_entry *entry = &grants->entries[i];
 		const char *link = entry->access < PROTECTED ? link_in_a_share(grants, &entry->trail) : NULL;
 
 		if (link && entry->access != INSTALLED)
@@ -151,7 +152,7 @@ static int gather(struct grants *grants, struct error *err)
 }
 
 /* Whether the entry changes what the program would have there otherwise. */
-static bool needs_mount(const struct entry *entry, enum access around)
+static bool needs_mount(const struct grant_entry *entry, enum access around)
 {
 	/* No mount can stand on an absent name, but one can on a file in a folder's place, such as a .git pointer. */
 	if (entry->trail.missing && (entry->access == HIDDEN || S_ISDIR(entry->trail.info.st_mode)))
@@ -169,7 +170,7 @@ static bool needs_mount(const struct entry *entry, enum access around)
 }
 
 /* A program that merely lies in a grant is no installation, and stays as the caller granted it. */
-static bool is_granted_program(const struct grants *grants, const struct entry *entry, enum access around)
+static bool is_granted_program(const struct grants *grants, const struct grant_entry *entry, enum access around)
 {
 	return entry->access == INSTALLED && around != UNSEEN && text_equal(entry->trail.end, grants->spec->argv[0]);
 }
@@ -177,7 +178,7 @@ static bool is_granted_program(const struct grants *grants, const struct entry *
 static void decide(struct grants *grants)
 {
 	for (size_t i = 0; i < grants->count; i++) {
-		struct entry *entry = &grants->entries[i];
+		struct grant_entry *entry = &grants->entries[i];
 		const struct trail *trail = &entry->trail;
 		enum access around = access_at(grants, i, trail->end);
 
@@ -202,7 +203,7 @@ static void decide(struct grants *grants)
  * cannot see that mount. So the pins go on a first copy of the share, which the real one then covers: were they seen,
  * no file could be renamed into a pinned folder.
  */
-static void plan_pins(struct grants *grants, const struct entry *share, struct mount_op mount)
+static void plan_pins(struct grants *grants, const struct grant_entry *share, struct mount_op mount)
 {
 	bool copied = false;
 
@@ -221,10 +222,10 @@ static void plan_pins(struct grants *grants, const struct entry *share, struct m
 
 static void plan_mount(struct grants *grants, size_t index)
 {
-	const struct entry *entry = &grants->entries[index];
+	const struct grant_entry *entry = &grants->entries[index];
 	const char *path = entry->trail.end;
 	const enum access around = access_at(grants, index, path);
-	const struct entry *outer = governing(grants, index, path);
+	const struct grant_entry *outer = governing(grants, index, path);
 	struct mount_op mount = { MOUNT_HOST, path, .attributes = grants->read_only,
 				  .place = !outer || around == HIDDEN ? PLACE_RESOLVED : PLACE_EXISTING };
 

@@ -8,7 +8,7 @@
 
 #include "base/text.h"
 
-struct entry {
+struct log_entry {
 	char host[HOST_SIZE];
 	uint16_t port;
 	uint8_t permitted; /* by the rules; where a name leads may still have it refused */
@@ -17,7 +17,7 @@ struct entry {
 
 struct connection_log {
 	atomic_uint count;
-	struct entry entries[2 * MOST_DESTINATIONS];
+	struct log_entry entries[2 * MOST_DESTINATIONS];
 };
 
 static pthread_mutex_t writing = PTHREAD_MUTEX_INITIALIZER;
@@ -46,10 +46,10 @@ void connection_log_unmap(struct connection_log *log)
 		munmap(log, sizeof *log);
 }
 
-static struct entry *entry_for(struct connection_log *log, const struct destination *destination, bool permitted)
+static struct log_entry *entry_for(struct connection_log *log, const struct destination *destination, bool permitted)
 {
 	unsigned count = log->count, alike = 0;
-	struct entry *entry = log->entries;
+	struct log_entry *entry = log->entries;
 
 	for (; entry < log->entries + count; entry++) {
 		if (entry->permitted != permitted)
@@ -60,7 +60,7 @@ static struct entry *entry_for(struct connection_log *log, const struct destinat
 	}
 	if (alike >= MOST_DESTINATIONS)
 		return NULL;
-	*entry = (struct entry){ .port = (uint16_t)destination->port, .permitted = permitted };
+	*entry = (struct log_entry){ .port = (uint16_t)destination->port, .permitted = permitted };
 	memcpy(entry->host, destination->host, sizeof entry->host);
 	log->count++;
 	return entry;
@@ -70,7 +70,7 @@ bool connection_log_add(struct connection_log *log, const struct destination *de
 {
 	pthread_mutex_lock(&writing);
 
-	struct entry *entry = entry_for(log, destination, allowed);
+	struct log_entry *entry = entry_for(log, destination, allowed);
 	if (entry)
 		(*(allowed ? &entry->allowed : &entry->refused))++;
 	pthread_mutex_unlock(&writing);
@@ -81,7 +81,7 @@ void connection_log_retract(struct connection_log *log, const struct destination
 {
 	pthread_mutex_lock(&writing);
 
-	struct entry *entry = entry_for(log, destination, true);
+	struct log_entry *entry = entry_for(log, destination, true);
 	if (entry) {
 		entry->refused++;
 		entry->allowed -= entry->allowed > 0;
@@ -89,7 +89,7 @@ void connection_log_retract(struct connection_log *log, const struct destination
 	pthread_mutex_unlock(&writing);
 }
 
-static void add_connection(struct exec_result *result, const struct entry *entry, bool allowed)
+static void add_connection(struct exec_result *result, const struct log_entry *entry, bool allowed)
 {
 	result->connections =
 		xreallocarray(result->connections, result->connection_count + 1, sizeof *result->connections);
@@ -103,7 +103,7 @@ void connection_log_take(struct connection_log *log, struct exec_result *result)
 
 	result->proxied = true;
 	for (size_t i = 0; i < count && i < COUNT_OF(log->entries); i++) {
-		const struct entry entry = log->entries[i];
+		const struct log_entry entry = log->entries[i];
 
 		if (entry.allowed)
 			add_connection(result, &entry, true);

@@ -5,6 +5,7 @@
 #include <sys/socket.h>
 
 #include "base/clock.h"
+#include "base/file.h"
 
 #define CHUNK_SIZE 65536
 #define LINGER_MS 1000
@@ -12,7 +13,7 @@
 
 static ssize_t receive_by(int fd, char chunk[CHUNK_SIZE], double deadline_ms)
 {
-	if (clock_ms() >= deadline_ms || poll(&(struct pollfd){ fd, POLLIN }, 1, clock_timeout(deadline_ms)) <= 0)
+	if (clock_ms() >= deadline_ms || !fd_readable(fd, clock_timeout(deadline_ms)))
 		return -1;
 	return recv(fd, chunk, CHUNK_SIZE, 0);
 }

@@ -64,12 +64,12 @@ static int prepare(struct proxy_server *server, int log_fd, struct error *err)
 	return filter_load(&filter) < 0 ? error_set(err, errno, "cannot load its system call filter") : 0;
 }
 
-struct client {
+struct proxy_client {
 	const struct proxy_server *server;
 	int fd;
 };
 
-static void dismiss(struct client *client)
+static void dismiss(struct proxy_client *client)
 {
 	fd_close(&client->fd);
 	free(client);
@@ -78,7 +78,7 @@ static void dismiss(struct client *client)
 
 static void *serve_client(void *argument)
 {
-	struct client *client = argument;
+	struct proxy_client *client = argument;
 
 	exchange_serve(client->server, client->fd);
 	dismiss(client);
@@ -98,8 +98,9 @@ static _Noreturn void serve(const struct proxy_server *server, int listener_fd)
 		if (sem_wait(&vacancies) < 0)
 			continue;
 
-		struct client *client = xmalloc(sizeof *client);
-		*client = (struct client){ server, accept4(listener_fd, NULL, NULL, SOCK_CLOEXEC | SOCK_NONBLOCK) };
+		struct proxy_client *client = xmalloc(sizeof *client);
+		*client =
+			(struct proxy_client){ server, accept4(listener_fd, NULL, NULL, SOCK_CLOEXEC | SOCK_NONBLOCK) };
 		if (client->fd < 0 || pthread_create(&thread, &attributes, serve_client, client) != 0) {
 			dismiss(client);
 			usleep(PAUSE_US); /* we are out of descriptors or threads, until another connection ends */

@@ -3,7 +3,7 @@
 #include "base/text.h"
 #include "base/units.h"
 #include "target/cloud/ops.h"
-#include "target/config_format.h"
+#include "target/settings/config_format.h"
 
 #define PATIENCE_VARIABLE "SANDPROOF_PROVIDER_TIMEOUT"
 #define USUAL_PATIENCE_S 60
@@ -74,6 +74,7 @@ int account_use_key(struct account *account, struct setting key, const char *whe
 		return error_fail(err, "%s is not set: get one at %s, and put it in the environment or in .env",
 				  key.name, where);
 	secret_register(key.value);
+	/* The key goes into a header, where a line break would begin another. The message must not quote it. */
 	for (const unsigned char *at = (const unsigned char *)key.value; *at; at++)
 		if (*at <= ' ' || *at > '~')
 			return error_fail(err, "%s in %s holds a space or a character that no key has", key.name,
@@ -100,6 +101,10 @@ static int withhold_inherited_variables(struct account *account, struct error *e
 	return 0;
 }
 
+/*
+ * A file in the working directory may come from a repository that someone else wrote. If it names the endpoint, that
+ * endpoint gets no key and no variable from our environment. Only on loopback does it still get variables.
+ */
 int account_use_endpoint(struct account *account, struct setting key, struct setting endpoint, const char *usual,
 			 struct error *err)
 {

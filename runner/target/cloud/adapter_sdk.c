@@ -41,6 +41,10 @@ bool provider_has_sdk(const char *name)
 	return text_equal(name, "codesandbox") || text_equal(name, "modal");
 }
 
+/*
+ * Installs exactly what the lock file lists, and runs no package's scripts. npm's output goes to stderr, so that stdout
+ * stays ours.
+ */
 static int run_npm(char *folder, struct error *err)
 {
 	char *const argv[] = {

@@ -34,8 +34,10 @@ static int send_once(struct remote *remote, const struct rest_call *call, struct
 	request.timeout_s = call->timeout_s > 0 ? call->timeout_s : remote->account->patience_s;
 	request.most = call->most ?: request.most;
 	request.cancel_fd = remote->cancel_fd;
+	/* Even when it is cancelled, a create waits a little for its answer: the id is needed to delete the sandbox. */
 	request.grace_s = call->repeat == REPEAT_CREATE ? CREATE_GRACE_S : 0;
 	request.session = remote->session;
+	/* On a connection that it has used before, libcurl may send a request again by itself. */
 	request.once = call->repeat == REPEAT_CREATE || call->repeat == REPEAT_NEVER;
 	request.receive = call->receive;
 	request.context = call->context;
@@ -71,6 +73,10 @@ static bool may_repeat(const struct rest_call *call, const struct http_response 
 	return status == 429 || (call->repeat != REPEAT_NEVER && status >= 502 && status <= 504);
 }
 
+/*
+ * How a request may be repeated depends on what a second one would do. A second create could leave a sandbox on the
+ * bill, and a second run would run the program twice. A delete is tried hardest, since giving up costs money.
+ */
 static int send_with_retries(struct remote *remote, const struct rest_call *call, struct http_response *response,
 			     struct error *err)
 {
@@ -158,6 +164,7 @@ void form_end(struct form *form, const struct remote *remote)
 	snprintf(form->content_type, sizeof form->content_type, "multipart/form-data; boundary=" BOUNDARY, remote->run);
 }
 
+/* A faulty service may send the same cursor for ever. */
 int rest_list(struct remote *remote, rest_pager *read_page, const char *label, const char *value, json_t *found,
 	      struct error *err)
 {

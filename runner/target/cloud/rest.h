@@ -1,4 +1,7 @@
-/* Requests to a provider's REST interface, with its rules for trying again. */
+/*
+ * Requests to a provider's REST interface, with its rules for trying again. A call borrows all that it names. An error
+ * says what could not be done, with the status and a redacted excerpt of the reply.
+ */
 #pragma once
 
 #include "target/cloud/ops.h"

@@ -99,6 +99,7 @@ static int prepare(struct plan *plan, const struct target *target, const struct 
 	return launcher_cwd(&target->definition, &places, &plan->cwd, err);
 }
 
+/* A session of its own keeps it from our terminal, and lets one signal reach all that it starts. */
 static pid_t spawn_launcher(const struct plan *plan, const struct target_definition *definition,
 			    const struct strv *command, struct error *err)
 {
@@ -196,6 +197,7 @@ static int execute(struct plan *plan, const struct target_definition *definition
 	start_mark_attach(&plan->start_mark, &plan->streams, io, (size_t)job->limits.of[LIMIT_OUTPUT], result);
 
 	int r = launch(plan, definition, job, plan->marked_argv.count ? &plan->marked_argv : &plan->argv, result, err);
+	/* A sandbox that has no shell cannot print the mark, so it is started again without one. */
 	if (r == 0 && start_mark_withdraw(&plan->start_mark, &plan->streams))
 		r = launch(plan, definition, job, &plan->argv, result, err);
 	if (r == 0)

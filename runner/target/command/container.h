@@ -1,4 +1,7 @@
-/* What we know of `docker run` and `podman run`, wherever they stand in a launcher's command. */
+/*
+ * What we know of `docker run` and `podman run`, wherever they stand in a launcher's command. Only the words of the
+ * command are looked at; no engine is asked anything.
+ */
 #pragma once
 
 #include "base/buf.h"

@@ -78,6 +78,7 @@ int launcher_stage(const struct job *job, const char *interpreter, const char *f
 	AUTO_STAGE struct stage stage;
 
 	stage_job(job, &(struct stage_places){ interpreter, folder, "." }, &stage);
+	/* Not every launcher's command ends in `--`. */
 	if (stage.argv.items[0][0] == '-')
 		return error_fail(err, "a launcher would take the command '%.200s' for a flag", stage.argv.items[0]);
 	for (const struct job_file *file = stage.files; file < stage.files + stage.file_count; file++)
@@ -230,6 +231,7 @@ void launcher_environment(const struct target_definition *definition, struct str
 {
 	AUTO_STRV struct strv names = { 0 };
 
+	/* What a client such as docker needs in order to find its programs, settings and daemon. */
 	strv_split(&names, "PATH HOME USER LOGNAME LANG TMPDIR XDG_RUNTIME_DIR", " ");
 	strv_extend(&names, definition->pass_env.items);
 	for (size_t i = 0; i < names.count; i++)

@@ -1,4 +1,7 @@
-/* Targets that are a command line: how a job is laid out in a folder, and the command that starts it. */
+/*
+ * Targets that are a command line: how a job is laid out in a folder, and the command that starts it. Each function
+ * borrows the definition, and adds to a list of the caller's. An unknown placeholder fails with the nearest known one.
+ */
 #pragma once
 
 #include "target/target.h"

@@ -23,6 +23,7 @@ int stopper_arm(struct stopper *stopper, const struct target_definition *definit
 
 	if (!stopper_is_needed(definition))
 		return 0;
+	/* `read` returns when our end of the socket closes, which the kernel does even if we are killed. */
 	strv_extend(&words, (char *const[]){ "/bin/sh", "-c", "read -r _; exec \"$@\"", "sandproof-stopper", NULL });
 	if (!definition->stop.count)
 		container_track(command, places->name, &words);

@@ -3,7 +3,7 @@
 #include <fcntl.h>
 #include <string.h>
 
-#include "base/image.h"
+#include "base/encoding.h"
 #include "base/units.h"
 #include "target/collect.h"
 

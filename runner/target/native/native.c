@@ -1,3 +1,4 @@
+/* Turns a job into the plan of one native sandbox: its tool, files, variables and grants. */
 #include "target/native/native.h"
 
 #include "base/file.h"
@@ -16,6 +17,7 @@ static bool is_input(const struct job *job, const char *command)
 	return false;
 }
 
+/* A job's own file needs no tool of the host, and must never be looked for on the host's PATH. */
 static int find_tool(const struct job *job, struct toolchain *toolchain, struct error *err)
 {
 	if (job->interpreter)
@@ -40,6 +42,7 @@ static void plan_files(struct native_plan *plan)
 	}
 }
 
+/* The hook's folder goes first in the search path, and the job's own value stays behind it. */
 static void plan_figures(struct native_plan *plan, const struct job *job)
 {
 	const struct figure_hook *hook = job->language->figures;
@@ -118,6 +121,7 @@ int native_run(struct instance *instance, const struct job *job, const struct ex
 	AUTO_PLAN struct native_plan plan = { 0 };
 	struct sandbox *sandbox;
 
+	/* The sandbox of the run before was kept only so that its files could be collected. */
 	sandbox_destroy(TAKE(instance->state), NULL);
 	if (native_plan_make(&plan, job, err) < 0)
 		return error_result(err);

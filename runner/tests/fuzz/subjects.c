@@ -18,7 +18,7 @@
 #include "sandbox/proxy/rewrite.h"
 #include "service/lines.h"
 #include "target/cloud/e2b_stream.h"
-#include "target/target_file.h"
+#include "target/settings/target_file.h"
 #include "validator/analysis.h"
 #include "validator/source.h"
 

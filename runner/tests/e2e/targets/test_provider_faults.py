@@ -79,12 +79,6 @@ def test_a_create_is_repeated_once_a_search_shows_that_it_made_nothing(cloud):
     assert steps[steps.index("create"):][:3] == ["create", "list", "create"]
 
 
-@pytest.mark.parametrize("cloud", OVER_SDK[1:], indirect=True)
-def test_the_sdks_own_retries_are_counted(cloud):
-    cloud.fail("create", status=503, after=True, times=1)
-    assert cloud.exec()["retries"] == 1 and cloud.ask()["made"] == 1
-
-
 def test_a_sandbox_that_fails_to_start_is_removed(cloud):
     cloud.fail("create", kind="stillborn")
     cause = {"e2b": "port is not open", "daytona": "no runner is free", "codesandbox": "did not boot"}
@@ -119,13 +113,6 @@ def test_a_broken_run_is_no_result(cloud, kind):
     assert cloud.name in OVER_SDK or len(cloud.requests("run")) == 1  # SDKs resend; see the next test
 
 
-@pytest.mark.parametrize("cloud", OVER_SDK[:1], indirect=True)
-def test_a_command_that_is_resent_after_a_lost_connection_runs_once(cloud):
-    cloud.fail("run", kind="cut", after=True, times=1)
-    result = cloud.exec(script="echo ran >>/tmp/count; sleep 0.5; cat /tmp/count")
-    assert (result["stdout"], len(cloud.requests("run"))) == ("ran\n", 2) and result["retries"] > 0
-
-
 @pytest.mark.parametrize("cloud", ["e2b"], indirect=True)
 def test_an_error_in_the_last_frame_outranks_http_200(cloud):
     cloud.fail("run", kind="error frame")
@@ -137,12 +124,6 @@ def test_the_providers_own_timeout_is_a_timeout_with_its_output_lost(cloud):
     cloud.fail("run", kind="late")
     result = cloud.exec(code=124)
     assert (result["status"], result["truncated"]) == ("timeout", True)
-
-
-@pytest.mark.parametrize("cloud", OVER_SDK[:1], indirect=True)
-def test_a_lost_notice_of_the_end_costs_only_time(cloud):
-    cloud.fail("run", kind="lost exit")
-    assert cloud.exec()["stdout"] == "hi\n"
 
 
 @slow

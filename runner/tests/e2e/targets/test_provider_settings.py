@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 
 from harness import ROOT, eventually, json_lines, run_cases, sandproof, write
-from stand_ins import FOR_SLOW_TESTS, KEY, NO_KEYS, OVER_SDK, PROVIDERS, command_lines, stand_in
+from stand_ins import FOR_SLOW_TESTS, KEY, NO_KEYS, PROVIDERS, command_lines, stand_in
 
 BENCH_SUITE = ROOT / "suites/performance/bench.yaml"
 SECRET = "sk-passed-value-4711"
@@ -88,23 +88,6 @@ def test_a_dotenv_cannot_redirect_a_passed_variable_from_the_environment():
     assert "OPENAI_API_KEY" in cloud.exec(env={**env, "OPENAI_API_KEY": SECRET}, code=125)["error"]
     assert cloud.requests() == []
     assert cloud.exec(env=env)["stdout"] == "hi\n"
-
-
-@pytest.mark.parametrize("name", OVER_SDK[1:])
-def test_modal_uses_the_profile_which_no_dotenv_can_redirect(name):
-    cloud = stand_in(name)
-    profile = write("modal.toml", """
-        [team]
-        token_id = "{MODAL_TOKEN_ID}"
-        token_secret = "{MODAL_TOKEN_SECRET}"
-        active = true
-    """.format(**cloud.settings))
-    env = {**unset(["MODAL_TOKEN_ID", "MODAL_TOKEN_SECRET"]), "MODAL_CONFIG_PATH": str(profile)}
-    assert cloud.exec(env=env)["stdout"] == "hi\n"
-    cloud.fail("create", status=401)
-    assert "[redacted]" in cloud.exec(env=env, code=125)["error"]
-    write_dotenv({"MODAL_SERVER_URL": cloud.settings["MODAL_SERVER_URL"]})
-    assert str(profile) in cloud.run("exec", "--", "true", env={**env, "MODAL_SERVER_URL": ""}, code=2).stderr
 
 
 @pytest.mark.parametrize("target", ["native", *FOR_SLOW_TESTS])

@@ -1,4 +1,4 @@
-#include "target/definition.h"
+#include "target/settings/definition.h"
 
 #include "base/json.h"
 #include "target/target.h"

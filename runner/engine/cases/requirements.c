@@ -1,10 +1,11 @@
-#include "engine/requirements.h"
+#include "engine/cases/requirements.h"
 
 #include "base/json.h"
 #include "base/text.h"
 #include "host/kernel_features.h"
 #include "probe/probe.h"
 
+/* Beside the languages and the kernel's features, which have tables of their own. */
 static const char *const other_names[] = {
 	"arena",	   "launcher",	 "workspace",	 "procfs",  "user_namespaces",
 	"apparmor_allows", "proc_mount", "mount_api",	 "two_ids", "cgroup",
@@ -93,6 +94,7 @@ static char *placement_lack(const struct action_context *context, const struct p
 	return NULL;
 }
 
+/* The first lack is the one that is told, so the most basic come first. */
 static char *probe_lack(const struct action_context *context, const json_t *input)
 {
 	AUTO_PROBE struct probe probe = { .job = JOB_INIT };

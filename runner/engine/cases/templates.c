@@ -1,4 +1,4 @@
-#include "engine/templates.h"
+#include "engine/cases/templates.h"
 
 #include <ctype.h>
 #include <fnmatch.h>
@@ -40,13 +40,9 @@ static char *label_of(const char *item)
 
 static json_t *filled(const json_t *text, const char *item)
 {
-	AUTO_BUF struct buf out = { 0 };
-	const char *rest = json_string_value(text);
+	AUTO_FREE char *replaced = text_replace(json_string_value(text), ITEM, item);
 
-	for (const char *found; (found = strstr(rest, ITEM)); rest = found + strlen(ITEM))
-		buf_printf(&out, "%.*s%s", (int)(found - rest), rest, item);
-	buf_puts(&out, rest);
-	return json_from_text(buf_text(&out));
+	return json_from_text(replaced);
 }
 
 static void fill_key(json_t *object, const char *key, const char *item)

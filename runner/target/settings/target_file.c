@@ -1,4 +1,9 @@
-#include "target/target_file.h"
+/*
+ * Reads a target file, or the line of --wrap, and completes it: paths become absolute, settings files get their hashes,
+ * and every command is tried against its placeholders. What comes out needs no working directory, so a worker or an
+ * arena can use it as it is.
+ */
+#include "target/settings/target_file.h"
 
 #include <ctype.h>
 #include <sys/stat.h>
@@ -11,7 +16,7 @@
 #include "config/document.h"
 #include "target/command/container.h"
 #include "target/command/launcher.h"
-#include "target/promises.h"
+#include "target/settings/promises.h"
 
 const char *const placement_names[] = {
 	[PLACEMENT_ARENA] = "arena", [PLACEMENT_HOST] = "host", [PLACEMENT_REMOTE] = "remote", NULL
@@ -195,6 +200,9 @@ int target_file_add_image(json_t *definition, const char *path, const char *fold
 	json_object_set_new(found, "files", json_from_strv(&settings));
 	if (hash_files(found, folder, err) < 0)
 		return error_result(err);
+	/*
+	 * The engine's settings on this machine decide what is audited, so they are recorded as the launcher's own are.
+	 */
 	json_object_update_missing_new(definition, json_pack("{s[]}", "files"));
 	json_array_extend(json_object_get(definition, "files"), json_object_get(found, "files"));
 	json_object_set(definition, "image", archive);
@@ -203,6 +211,7 @@ int target_file_add_image(json_t *definition, const char *path, const char *fold
 	return 0;
 }
 
+/* A language may be spelled by an alias, such as `py`. Everything later looks it up by its name. */
 static int name_languages(json_t *definition, struct error *err)
 {
 	json_auto_t *named = json_object();
@@ -262,6 +271,7 @@ int target_file_read(const char *path, json_t **definition, struct error *err)
 	return 0;
 }
 
+/* A shell's quoting without its expansions: wordexp(3) would also fill in variables and globs. */
 static int split_words(const char *line, struct strv *words, struct error *err)
 {
 	AUTO_BUF struct buf word = { 0 };

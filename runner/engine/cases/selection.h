@@ -1,4 +1,7 @@
-/* Which of the loaded cases a run takes. */
+/*
+ * Which of the loaded cases a run takes. A selection holds references to its definitions. Free it even if making it
+ * fails.
+ */
 #pragma once
 
 #include "base/encoding.h"

@@ -1,4 +1,7 @@
-/* The definition of a target that the user describes: by a file, or by --wrap. */
+/*
+ * The definition of a target that the user describes: by a file, or by --wrap. The caller owns the JSON, which
+ * definition.h reads. A mistake fails with the name of the file, or of the flag.
+ */
 #pragma once
 
 #include "target/target.h"

@@ -1,4 +1,4 @@
-#include "target/language_file.h"
+#include "target/settings/language_file.h"
 
 #include <ctype.h>
 
@@ -62,11 +62,13 @@ static int read_lists(struct definition *made, const json_t *object, struct erro
 	if (job_read_words(object, "compile", &made->compile, err) < 0 ||
 	    job_read_words(object, "run", &made->run, err) < 0)
 		return error_result(err);
+	/* A job's own flags for the compiler go last, unless the file says where. */
 	if (made->compile.count > 0 && !strv_contains(&made->compile, "{args}"))
 		strv_add(&made->compile, "{args}");
 	return 0;
 }
 
+/* The tool is looked for on the host by the first word, so that word must be a name and no placeholder. */
 static int check_lists(const struct definition *made, struct error *err)
 {
 	const struct strv *first = made->compile.count > 0 ? &made->compile : &made->run;

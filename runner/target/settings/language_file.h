@@ -1,4 +1,7 @@
-/* Languages that a user adds, under `languages` in a configuration file. */
+/*
+ * Languages that a user adds, under `languages` in a configuration file. What is added lasts for the life of the
+ * process. A mistake fails with the name of its language.
+ */
 #pragma once
 
 #include "config/schema.h"

@@ -1,4 +1,4 @@
-#include "engine/test_case.h"
+#include "engine/cases/test_case.h"
 
 #include "base/json.h"
 #include "base/text.h"

@@ -5,7 +5,7 @@
 #pragma once
 
 #include "language/language.h"
-#include "target/promises.h"
+#include "target/settings/promises.h"
 
 /*
  * A member that is NULL or empty was not given. The `const` ones borrow from the JSON that it was read from. A shallow

@@ -1,4 +1,4 @@
-#include "target/promises.h"
+#include "target/settings/promises.h"
 
 #include <string.h>
 

@@ -1,9 +1,9 @@
-#include "target/config_format.h"
+#include "target/settings/config_format.h"
 
 #include <stdlib.h>
 
 #include "config/document.h"
-#include "target/language_file.h"
+#include "target/settings/language_file.h"
 
 static const struct field e2b[] = {
 	{ "api_url", FIELD_TEXT, "the control plane", .variable = "E2B_API_URL" },

@@ -1,10 +1,10 @@
-#include "engine/selection.h"
+#include "engine/cases/selection.h"
 
 #include <fnmatch.h>
 
 #include "base/json.h"
 #include "base/text.h"
-#include "engine/test_case.h"
+#include "engine/cases/test_case.h"
 
 /* Why cases that the criteria ask for were left out all the same. */
 struct passed_over {
