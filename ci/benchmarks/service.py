@@ -1,5 +1,5 @@
 #!/usr/bin/python3
-"""The pool, the cache and sustained throughput against bubblewrap."""
+"""The pool, the cache, and sustained throughput with and without --fork, against bubblewrap."""
 import argparse
 import functools
 import itertools
@@ -11,15 +11,18 @@ import subprocess
 import time
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
-from typing import Any
+from typing import Any, NamedTuple
 
 from suites import BINARY, BUBBLEWRAP
 
 PYTHON = "/usr/bin/python3"
 ENVIRONMENT = {**os.environ, "SANDPROOF_PYTHON": PYTHON}
 CODE, OUTPUT = "print(6 * 7)", "42\n"
+PANDAS_CODE = "import pandas; print(pandas.Series([20, 22]).sum())"
 BARE = [PYTHON, "-c"]
 BASELINE = [shutil.which("bwrap") or "bwrap", *BUBBLEWRAP.split()[1:], *BARE]
+# Debian finds the BLAS library through these.
+FOR_NUMPY = ["--ro-bind-try", "/etc/alternatives", "/etc/alternatives"]
 WORKERS = len(os.sched_getaffinity(0))
 IDLE_GAP_S = 0.1
 MIB = 1 << 20
@@ -31,11 +34,11 @@ def job(language: str = "python", code: str = CODE, **more: object) -> bytes:
     return json.dumps({"language": language, "code": code, **more}).encode() + b"\n"
 
 
-def run_cold(command: list[str]) -> float:
+def run_cold(command: list[str], code: str = CODE) -> float:
     """Seconds from starting it to having its output and its exit code."""
     reader, writer = os.pipe()
     start = time.perf_counter()
-    pid = os.posix_spawn(command[0], [*command, CODE], {"LANG": "C.UTF-8"},
+    pid = os.posix_spawn(command[0], [*command, code], {"LANG": "C.UTF-8"},
                          file_actions=[(os.POSIX_SPAWN_DUP2, writer, 1)])
     os.close(writer)
     status = os.waitpid(pid, 0)[1]
@@ -106,49 +109,71 @@ def latencies(rounds: int, gap_s: float) -> None:
               f"| {statistics.median(samples) * 1e3:.3f} | {ratio:.1f} | {goals[name]} | {peaks[name] / MIB:.1f} |")
 
 
-def batch_of(count: int) -> int:
-    """The whole command, its start and its end included. Returns the peak memory of a job."""
-    done = subprocess.run([BINARY, "batch", "--workers", str(WORKERS), "--warm", "python", "--json"], env=ENVIRONMENT,
-                          input=job() * count, capture_output=True, check=True)
+def batch_of(flags: list[str], code: str, count: int) -> None:
+    """The whole command: its start, its parents' imports and its end are included."""
+    done = subprocess.run([BINARY, "batch", "--workers", str(WORKERS), "--warm", "python", *flags], env=ENVIRONMENT,
+                          input=job(code=code) * count, capture_output=True, check=True)
     assert done.stdout.count(b'"stdout":' + json.dumps(OUTPUT).encode()) == count
-    return int(json.loads(done.stderr)["peak_memory_bytes"])
+    assert done.stdout.count(b'"forked":true') == (count if "--fork" in flags else 0)
 
 
-def run_many_cold(command: list[str], count: int) -> int:
+def run_many_cold(command: list[str], code: str, count: int) -> None:
     with ThreadPoolExecutor(WORKERS) as workers:
-        list(workers.map(run_cold, [command] * count))
-    return 0
+        list(workers.map(run_cold, [command] * count, [code] * count))
 
 
-def throughput(rounds: int, count: int) -> None:
-    contenders: dict[str, Callable[[int], int]] = {
-        "bubblewrap": functools.partial(run_many_cold, BASELINE),
-        "batch": batch_of,
-        "no sandbox": functools.partial(run_many_cold, BARE),
-    }
+class Contender(NamedTuple):
+    run: Callable[[str, int], None]
+    count: int  # the jobs of one round: about as many as take two seconds
+    goal: str = ""
+
+
+def throughput(title: str, code: str, contenders: dict[str, Contender], rounds: int) -> None:
     rates: dict[str, list[float]] = {name: [] for name in contenders}
-    peaks = {"bubblewrap": cold_peak(BASELINE), "batch": 0, "no sandbox": cold_peak(BARE)}
-    for order in itertools.islice(itertools.cycle(itertools.permutations(contenders)), rounds):
-        for name in order:
+    for turn in range(rounds):
+        for name in list(contenders)[::-1 if turn % 2 else 1]:
             start = time.perf_counter()
-            peaks[name] = max(peaks[name], contenders[name](count))
-            rates[name].append(count / (time.perf_counter() - start))
-    print(f"\nUncached Python jobs on {WORKERS} workers: medians of {rounds} rounds of {count}.\n")
-    print("| work | jobs a second | times as many | goal | peak MiB |\n|---|--:|--:|---|--:|")
-    for name, goal in ("bubblewrap", ""), ("batch", "at least 1.5"), ("no sandbox", ""):
+            contenders[name].run(code, contenders[name].count)
+            rates[name].append(contenders[name].count / (time.perf_counter() - start))
+    print(f"\n{title}, uncached, on {WORKERS} workers: medians of {rounds} rounds.\n")
+    print("| work | jobs in a round | jobs a second | times as many | goal |\n|---|--:|--:|--:|---|")
+    for name, (_, count, goal) in contenders.items():
         ratio = statistics.median(ours / theirs for ours, theirs in zip(rates[name], rates["bubblewrap"]))
-        print(f"| {name} | {statistics.median(rates[name]):.1f} | {ratio:.2f} | {goal} | {peaks[name] / MIB:.1f} |")
+        print(f"| {name} | {count} | {statistics.median(rates[name]):.1f} | {ratio:.2f} | {goal} |")
+
+
+def throughputs(rounds: int) -> None:
+    def batch(*flags: str) -> Callable[[str, int], None]:
+        return functools.partial(batch_of, list(flags))
+
+    throughput("A Python one-liner", CODE, {
+        "bubblewrap": Contender(functools.partial(run_many_cold, BASELINE), 200),
+        "batch": Contender(batch(), 200),
+        "batch --fork": Contender(batch("--fork"), 600, "at least 2"),
+        "no sandbox": Contender(functools.partial(run_many_cold, BARE), 200),
+    }, rounds)
+    if subprocess.run([*BARE, "import pandas"], capture_output=True).returncode:
+        print(f"\n{PYTHON} has no pandas, so the job that imports it is left out.")
+        return
+    throughput("A job that imports pandas and sums a column", PANDAS_CODE, {
+        "bubblewrap": Contender(functools.partial(run_many_cold, [BASELINE[0], *FOR_NUMPY, *BASELINE[1:]]), 8),
+        "batch --fork --preload pandas": Contender(batch("--fork", "--preload", "pandas"), 500, "at least 10"),
+    }, rounds)
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--quick", action="store_true", help="take a few samples only")
-    quick = parser.parse_args().quick
-    print("A Python one-liner, from request to result. The pool is full before each.\n")
+    parser.add_argument("--only-throughput", action="store_true", help="leave out the latencies")
+    options = parser.parse_args()
+    quick = options.quick
+    throughputs(1 if quick else 5)
+    if options.only_throughput:
+        return
+    print("\nA Python one-liner, from request to result. The pool is full before each.\n")
     print("| work | when | runs | median ms | times faster | goal | peak MiB |\n|---|---|--:|--:|--:|---|--:|")
     latencies(30 if quick else 180, 0)
     latencies(12 if quick else 48, IDLE_GAP_S)
-    throughput(2 if quick else 12, 200 if quick else 500)
     print("\nPeak memory: bubblewrap's is the interpreter's resident set; a job's is its cgroup's, which leaves out"
           "\nlibraries that were already cached; a cache hit's is the service's resident set.")
 

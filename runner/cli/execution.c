@@ -33,6 +33,12 @@ const struct flag execution_flags[] = {
 	{ 0 },
 };
 
+const struct flag fork_flags[] = {
+	{ "fork", NULL, "fork each Python job from a running interpreter, into a sandbox of its own" },
+	{ "preload", "MODULES", "a list of those that this interpreter imports first" },
+	{ 0 },
+};
+
 const struct flag file_flags[] = {
 	{ "file", "[NAME=]PATH", "copy a file or a folder into the work directory", 'f' },
 	{ "collect", "GLOB", "return the files in the work directory that match" },
@@ -147,8 +153,11 @@ static int open_target(const struct args *args, const char *usual_target, struct
 {
 	const char *wrap = args_value(args, "wrap", NULL);
 	const struct job *job = &setup->usual;
+	const char *name = args_value(args, "target", wrap ? NULL : usual_target);
 
-	if (target_open(args_value(args, "target", wrap ? NULL : usual_target), wrap, &setup->target, err) < 0)
+	if (args_has(args, "fork") && !text_equal(name, "pool") && !text_equal(name, "forked"))
+		return error_fail(err, "--fork applies only to the target pool");
+	if (target_open(args_has(args, "fork") ? "forked" : name, wrap, &setup->target, err) < 0)
 		return error_result(err);
 	if (!target_can(setup->target, CAN_GRANT) && (job->require_cgroup || job->shown.count || job->shared.count))
 		return error_fail(err, "--require, --read-only and --share apply only to sandproof's own sandbox");
@@ -179,11 +188,26 @@ int setup_open(const struct args *args, const struct setup_habits *habits, struc
 	return 0;
 }
 
+static int read_fork_flags(const struct args *args, struct setup *setup, struct error *err)
+{
+	const char *obstacle = target_fork_obstacle(setup->target, &setup->usual);
+
+	if (args_has(args, "preload") && !target_can(setup->target, CAN_FORK))
+		return error_fail(err, "--preload needs --fork");
+	args_values(args, "preload", ", ", &setup->preload);
+	setup->options.preload = &setup->preload;
+	if (obstacle)
+		cli_say("no job will be forked, since %s", obstacle);
+	return 0;
+}
+
 int setup_read_warm(const struct args *args, const char *usual_languages, struct setup *setup, struct error *err)
 {
 	AUTO_STRV struct strv names = { 0 };
 	const struct language *language;
 
+	if (read_fork_flags(args, setup, err) < 0)
+		return error_result(err);
 	if (!target_can(setup->target, CAN_KEEP_WARM))
 		return args_has(args, "warm") ? error_fail(err, "--warm applies only to the target pool") : 0;
 	args_values(args, "warm", ",", &names);
@@ -234,6 +258,7 @@ void setup_close(struct setup *setup)
 	target_close(&setup->target);
 	job_free(&setup->usual);
 	strv_free(&setup->keep_warm);
+	strv_free(&setup->preload);
 }
 
 int execution_save_files(const struct args *args, const json_t *result, struct error *err)

@@ -17,6 +17,9 @@ extern const struct flag file_flags[];
 /* For args_session_bounds. */
 extern const struct flag session_flags[];
 
+/* For setup_open and setup_read_warm. */
+extern const struct flag fork_flags[];
+
 /* For model_read_flags. */
 extern const struct flag model_flags[];
 
@@ -33,12 +36,13 @@ struct setup {
 	json_t *policy;
 	struct audit_log *audit;
 	struct job usual;
-	struct strv keep_warm;
+	struct strv keep_warm, preload;
 };
 
 int setup_open(const struct args *args, const struct setup_habits *habits, struct setup *setup, struct error *err);
 
-/* Reads --warm, and gives the executors a pool if the target is that. `usual_languages` is one name, or "all". */
+/* Reads --warm and --preload, and gives the executors a pool if the target is that. `usual_languages` is one name, or
+ * "all". */
 int setup_read_warm(const struct args *args, const char *usual_languages, struct setup *setup, struct error *err);
 
 /* Adds what one --file names. It says what it leaves out of a folder. */

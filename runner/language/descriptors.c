@@ -34,6 +34,12 @@ static const struct warm_hook python_hook = {
 	.would_notice = may_be_archive,
 };
 
+static const struct fork_hook python_parent = {
+	.file = HOOK_FILE("sitecustomize.py", parent_py),
+	.module_extensions = WORDS(".py", ".pyc", ".so"),
+	.settings = WORDS(".local", ".config", "matplotlibrc"),
+};
+
 static const struct figure_hook matplotlib_hook = {
 	.file = { "figures.py", figures_py, sizeof figures_py - 1 },
 	.variable = "PYTHONPATH=",
@@ -82,6 +88,7 @@ static struct language table[MOST_LANGUAGES + 1] = {
 		.variable = "SANDPROOF_PYTHON",
 		.locate = WORDS("-I", "-S", "-c", "import sys; print(sys.executable)"),
 		.warm = &python_hook,
+		.fork = &python_parent,
 		.session = SESSION_FILE("session.py", session_py),
 		.figures = &matplotlib_hook,
 		.unbuffered = "-u",

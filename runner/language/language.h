@@ -23,6 +23,14 @@ struct warm_hook {
 	bool (*would_notice)(const struct buf *code, size_t argument_count);
 };
 
+/* Code that holds an interpreter as the parent of forked jobs, loaded as its warm_hook is. See target/pool/parent.h. */
+struct fork_hook {
+	struct hook_file file;
+	const char *const *module_extensions;
+	const char *const
+		*settings; /* files and folders of the work directory that are read as it or a module starts */
+};
+
 /* Code that saves the figures which a program draws. See target/native/figures.h. */
 struct figure_hook {
 	struct hook_file file;	  /* as a session's driver imports it */
@@ -75,6 +83,7 @@ struct language {
 	const struct build_cache *cache;
 	int64_t reserved_bytes;		   /* writable memory that it maps and never touches, which an rlimit counts */
 	const struct warm_hook *warm;	   /* NULL if its jobs always start cold */
+	const struct fork_hook *fork;	   /* NULL if they cannot be forked; it needs `warm` and `figures` */
 	const struct hook_file *session;   /* the program that runs a session's jobs, or NULL. See target/session.h. */
 	const struct figure_hook *figures; /* or NULL */
 	const char *unbuffered;		   /* the flag without which a kill would lose what it printed, or NULL */

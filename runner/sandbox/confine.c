@@ -52,6 +52,18 @@ static void add_rlimit(struct ids_and_limits *assigned, int resource, double sof
 	assigned->rlimits[assigned->rlimit_count++].value = value;
 }
 
+/* RLIMIT_DATA does not count the stack, which must not become a way round the memory limit. */
+double sandbox_stack_bytes(const struct limits *limits)
+{
+	return fmin(limits->of[LIMIT_STACK], fmax(limits->of[LIMIT_MEMORY], limits_default.of[LIMIT_STACK]));
+}
+
+/* A parent's limits would bind all its children together. Its stack is theirs, since exec lays out memory by that. */
+static bool applies(const struct sandbox_spec *spec, int resource)
+{
+	return !spec->forks || resource == RLIMIT_STACK || resource == RLIMIT_CORE;
+}
+
 void confine_plan_rlimits(const struct sandbox *sandbox, const struct sandbox_spec *spec,
 			  struct ids_and_limits *assigned)
 {
@@ -64,9 +76,7 @@ void confine_plan_rlimits(const struct sandbox *sandbox, const struct sandbox_sp
 		double value, grace;
 	} chosen[] = {
 		{ on(sandbox, DEFENCE_RLIMITS), RLIMIT_NOFILE, limit[LIMIT_OPEN_FILES] },
-		/* RLIMIT_DATA does not count the stack, which must not become a way round the memory limit. */
-		{ on(sandbox, DEFENCE_RLIMITS), RLIMIT_STACK,
-		  fmin(limit[LIMIT_STACK], fmax(limit[LIMIT_MEMORY], limits_default.of[LIMIT_STACK])) },
+		{ on(sandbox, DEFENCE_RLIMITS), RLIMIT_STACK, sandbox_stack_bytes(&sandbox->limits) },
 		{ on(sandbox, DEFENCE_DISK_LIMIT), RLIMIT_FSIZE, limit[LIMIT_DISK] },
 		{ on(sandbox, DEFENCE_CPU_TIME) && limit[LIMIT_CPU_TIME] > 0 && !by_turns, RLIMIT_CPU,
 		  ceil(limit[LIMIT_CPU_TIME]), 1 },
@@ -79,11 +89,12 @@ void confine_plan_rlimits(const struct sandbox *sandbox, const struct sandbox_sp
 
 	_Static_assert(COUNT_OF(chosen) + COUNT_OF(fixed_rlimits) <= MOST_RLIMITS, "there is room for them all");
 	for (size_t i = 0; i < COUNT_OF(chosen); i++)
-		if (chosen[i].wanted)
+		if (chosen[i].wanted && applies(spec, chosen[i].resource))
 			add_rlimit(assigned, chosen[i].resource, chosen[i].value, chosen[i].value + chosen[i].grace);
 	for (size_t i = 0; on(sandbox, DEFENCE_RLIMITS) && i < COUNT_OF(fixed_rlimits); i++)
-		add_rlimit(assigned, fixed_rlimits[i].resource, (double)fixed_rlimits[i].value,
-			   (double)fixed_rlimits[i].value);
+		if (applies(spec, fixed_rlimits[i].resource))
+			add_rlimit(assigned, fixed_rlimits[i].resource, (double)fixed_rlimits[i].value,
+				   (double)fixed_rlimits[i].value);
 }
 
 void confine_describe(const struct sandbox *sandbox, struct exec_result *result)

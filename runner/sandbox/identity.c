@@ -2,6 +2,7 @@
 
 #include <fcntl.h>
 #include <linux/securebits.h>
+#include <sched.h>
 #include <stdio.h>
 #include <sys/capability.h>
 #include <sys/prctl.h>
@@ -10,9 +11,11 @@
 #include <unistd.h>
 
 #include "base/file.h"
+#include "base/process.h"
 
 /* Neither distributions nor container managers hand out ids from 0x70000000 to 0x7ffdffff. */
 #define SANDBOX_IDS 0x70000000U /* plus a process id */
+#define MOST_PROCESS_IDS (1U << 22)
 #define ARENA_IDS 0x7f000000U
 #define ARENA_ID_COUNT 65536U
 #define NOBODY 65534U
@@ -103,15 +106,26 @@ int identity_for_arena(struct id_range *range, struct error *err)
 	return lend(ids.end - count, count, range);
 }
 
-int identity_for_sandbox(pid_t init, struct id_range *range, struct error *err)
+static struct span sandbox_ids(void)
 {
 	struct span ids = lendable_ids();
 
+	if (plentiful(ids))
+		return (struct span){ SANDBOX_IDS, SANDBOX_IDS + MOST_PROCESS_IDS };
+	if (ids.end - ids.first > 2048)
+		return (struct span){ ids.end - 2 - 1024, ids.end - 2 };
+	return ids.end == ids.first ? ids : (struct span){ ids.end - 1, ids.end };
+}
+
+int identity_for_sandbox(pid_t init, struct id_range *range, struct error *err)
+{
+	struct span ids = sandbox_ids();
+
 	if (ids.end == ids.first)
 		return own_id(range, err);
-	if (plentiful(ids))
-		return lend(SANDBOX_IDS + (unsigned)init, 1, range);
-	return lend(ids.end - ids.first > 2048 ? ids.end - 3 - (unsigned)init % 1024 : ids.end - 1, 1, range);
+
+	unsigned long index = (unsigned long)init % (ids.end - ids.first);
+	return lend(ids.first == SANDBOX_IDS ? ids.first + index : ids.end - 1 - index, 1, range);
 }
 
 static int write_map(pid_t child, const char *file, const char *text, struct error *err)
@@ -122,16 +136,58 @@ static int write_map(pid_t child, const char *file, const char *text, struct err
 	return file_poke(AT_FDCWD, path, text) < 0 ? error_set(err, errno, "cannot write the namespace's %s", file) : 0;
 }
 
-int identity_map(pid_t child, unsigned first, const struct id_range *range, struct error *err)
+/* `more` is further lines, for users and groups alike. */
+static int write_maps(pid_t child, unsigned first, const struct id_range *range, const char *more, struct error *err)
 {
-	char users[64], groups[64];
+	char users[128], groups[128];
 
-	snprintf(users, sizeof users, "%u %u %u\n", first, range->uid, range->count);
-	snprintf(groups, sizeof groups, "%u %u %u\n", first, range->gid, range->count);
+	snprintf(users, sizeof users, "%u %u %u\n%s", first, range->uid, range->count, more);
+	snprintf(groups, sizeof groups, "%u %u %u\n%s", first, range->gid, range->count, more);
 	if ((!range->privileged && write_map(child, "setgroups", "deny", err) < 0) ||
 	    write_map(child, "uid_map", users, err) < 0)
 		return error_result(err);
 	return write_map(child, "gid_map", groups, err);
+}
+
+int identity_map(pid_t child, unsigned first, const struct id_range *range, struct error *err)
+{
+	return write_maps(child, first, range, "", err);
+}
+
+int identity_map_parent(pid_t child, unsigned first, const struct id_range *id, int *users_fd, struct error *err)
+{
+	const struct span all = sandbox_ids();
+	/* No id may be mapped twice. */
+	const bool among = id->uid >= all.first && id->uid < all.end;
+	const struct span others[] = { { all.first, among ? id->uid : all.first },
+				       { among ? id->uid + 1UL : all.end, all.end } };
+	AUTO_FREE char *path = xasprintf("/proc/%d/ns/user", child);
+	AUTO_BUF struct buf more = { 0 };
+
+	for (const struct span *span = others; span < others + COUNT_OF(others); span++)
+		if (span->first < span->end)
+			buf_printf(&more, "%lu %lu %lu\n", span->first, span->first, span->end - span->first);
+	*users_fd = open(path, O_RDONLY | O_CLOEXEC);
+	if (*users_fd < 0)
+		return error_set(err, errno, "cannot open %s", path);
+	return write_maps(child, first, id, buf_text(&more), err);
+}
+
+/* Only a process in the namespace above may write the maps, and one with threads cannot go there. */
+int identity_map_nested(pid_t child, unsigned first, const struct id_range *id, int users_fd,
+			const struct id_range *parent_id, struct error *err)
+{
+	const struct id_range inside = { id->uid == parent_id->uid ? first : id->uid,
+					 id->gid == parent_id->gid ? first : id->gid, 1, id->privileged };
+	pid_t helper = vfork(); // NOLINT(clang-analyzer-security.insecureAPI.vfork)
+
+	if (helper == 0) // NOLINTNEXTLINE(clang-analyzer-unix.Vfork): it allocates nothing
+		_exit(setns(users_fd, CLONE_NEWUSER) < 0 ? errno : -identity_map(child, first, &inside, err));
+
+	int status = helper < 0 ? -1 : process_reap(helper);
+	return status == 0
+		       ? 0
+		       : error_set(err, status < 0 ? errno : WEXITSTATUS(status), "cannot map a forked sandbox's ids");
 }
 
 int identity_become(uid_t uid, gid_t gid)
@@ -150,10 +206,11 @@ int identity_set_groups(size_t count, const gid_t *groups)
 
 int identity_drop_bounding_set(void)
 {
-	for (cap_value_t capability = 0; capability < cap_max_bits(); capability++)
-		if (cap_drop_bound(capability) < 0)
-			return -1;
-	return 0;
+	unsigned long capability = 0;
+
+	while (prctl(PR_CAPBSET_DROP, capability, 0UL, 0UL, 0UL) == 0)
+		capability++;
+	return errno == EINVAL && capability > CAP_AUDIT_READ ? 0 : -1; /* past the kernel's last one */
 }
 
 int identity_drop_capabilities(unsigned kept)
@@ -175,7 +232,7 @@ int identity_keep_capabilities(void)
 		sets[i].inheritable = sets[i].permitted;
 	if (capset(&header, sets) < 0)
 		return -1;
-	for (cap_value_t capability = 0; capability < cap_max_bits(); capability++)
-		prctl(PR_CAP_AMBIENT, PR_CAP_AMBIENT_RAISE, (unsigned long)capability, 0UL, 0UL);
+	for (unsigned long capability = 0; capability < 32 * COUNT_OF(sets); capability++)
+		prctl(PR_CAP_AMBIENT, PR_CAP_AMBIENT_RAISE, capability, 0UL, 0UL);
 	return 0;
 }

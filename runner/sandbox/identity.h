@@ -27,6 +27,16 @@ int identity_for_sandbox(pid_t init, struct id_range *range, struct error *err);
 int identity_map(pid_t child, unsigned first, const struct id_range *range, struct error *err);
 
 /*
+ * Likewise for one id, in a namespace that others will be nested in. It also gets, under their own numbers, all the ids
+ * that identity_for_sandbox may give those. `*users_fd` is the namespace, and the caller's to close.
+ */
+int identity_map_parent(pid_t child, unsigned first, const struct id_range *id, int *users_fd, struct error *err);
+
+/* Likewise, in a namespace nested in such a one, which was mapped with the same `first` and with `parent_id`. */
+int identity_map_nested(pid_t child, unsigned first, const struct id_range *id, int users_fd,
+			const struct id_range *parent_id, struct error *err);
+
+/*
  * The rest are safe after clone, where libc's own would wait for threads that no longer exist. They return -1 and set
  * errno.
  */

@@ -82,10 +82,21 @@ static int set_names(struct launch *launch)
 /* The quota belongs to the writer's user namespace, so this is ours and not the host's. */
 static int forbid_nesting(struct launch *launch)
 {
-	if (!on(launch, DEFENCE_USER_NAMESPACE))
+	if (!on(launch, DEFENCE_USER_NAMESPACE) || launch->spec->forks)
 		return 0;
 	/* Container engines mount /proc/sys read-only; the filter refuses new namespaces in any case. */
 	return file_poke(AT_FDCWD, "/proc/sys/user/max_user_namespaces", "0") < 0 && errno != EROFS ? -1 : 0;
+}
+
+/*
+ * Libraries such as OpenSSL notice a fork, and reseed, by a change of process id. So a parent must not have the small
+ * ids of its children. Where the kernel refuses this, the parent's hook makes up for it.
+ */
+static int raise_process_ids(struct launch *launch)
+{
+	if (launch->spec->forks)
+		file_poke(AT_FDCWD, "/proc/sys/kernel/ns_last_pid", "30000");
+	return 0;
 }
 
 static int gather_mounts(struct launch *launch)
@@ -215,6 +226,7 @@ static const struct step {
 	{ "loopback", "bring up its own loopback", DEFENCE_NETWORK_NAMESPACE, raise_loopback },
 	{ "names", "set the host name", DEFENCE_HOST_NAME, set_names },
 	{ "nesting", "forbid nested user namespaces", DEFENCE_NO_NESTED_USERS, forbid_nesting },
+	{ "process_ids", "raise the process ids", DEFENCE_PID_NAMESPACE, raise_process_ids },
 	{ "sources", "take hold of", ALWAYS, gather_mounts },
 	{ "maps", "receive its ids", ALWAYS, await_ids },
 	{ "cgroup", "join the cgroup", ALWAYS, join_cgroup },
@@ -285,6 +297,14 @@ static int submit_to_broker(const struct launch *launch, int init_fd)
 	return on(launch, DEFENCE_SECCOMP) ? filter_load(&launch->filter) : 0;
 }
 
+static int set_rlimits(const struct launch *launch)
+{
+	for (size_t i = 0; i < launch->assigned.rlimit_count; i++)
+		if (setrlimit(launch->assigned.rlimits[i].resource, &launch->assigned.rlimits[i].value) < 0)
+			return -1;
+	return 0;
+}
+
 /* Runs on init's memory, until exec. `init_fd` leads to init if that is a broker, and is -1 otherwise. */
 static void become_program(const struct launch *launch, int init_fd)
 {
@@ -299,10 +319,7 @@ static void become_program(const struct launch *launch, int init_fd)
 		sigaddset(&child_ended, SIGCHLD);
 		sigprocmask(SIG_UNBLOCK, &child_ended, NULL);
 	}
-	for (size_t i = 0; i < launch->assigned.rlimit_count; i++)
-		if (setrlimit(launch->assigned.rlimits[i].resource, &launch->assigned.rlimits[i].value) < 0)
-			return;
-	if (!namespace_step_sabotaged("exec"))
+	if (set_rlimits(launch) == 0 && !namespace_step_sabotaged("exec"))
 		execve(launch->spec->argv[0], launch->spec->argv, strv_array(&launch->environment));
 }
 
@@ -327,6 +344,43 @@ static pid_t start_program(struct launch *launch)
 	if (cause || pid < 0)
 		return -1;
 	return ours >= 0 && message_receive(ours, &(char){ 0 }, 1, &launch->root.broker.listener_fd) < 0 ? -1 : pid;
+}
+
+/* What exec would do. The handlers of signals stay, since they are the interpreter's own. */
+static int become_forked_program(const struct launch *launch, const sigset_t *signals, int init_fd)
+{
+	if (sigprocmask(SIG_SETMASK, signals, NULL) < 0 || set_rlimits(launch) < 0 || close(launch->control_fd) < 0 ||
+	    prctl(PR_SET_DUMPABLE, 1UL) < 0 || namespace_step_sabotaged("exec"))
+		return -1;
+	if (!on(launch, DEFENCE_CLOSE_DESCRIPTORS))
+		return 0;
+	return process_close_others((const int[]){ SANDBOX_CHANNEL_FD, init_fd }, 2);
+}
+
+/* Like fork. Init goes on only once the program is confined, or has failed to be. */
+static pid_t fork_program(const struct launch *launch, const sigset_t *signals)
+{
+	int ends[2], cause;
+
+	if (message_pair(ends) < 0)
+		return -1;
+
+	pid_t pid = fork();
+	if (pid == 0) {
+		close(ends[0]);
+		cause = become_forked_program(launch, signals, ends[1]) < 0 ? errno : 0;
+		if (message_send(ends[1], &cause, sizeof cause, -1) < 0 || cause)
+			_exit(127);
+		close(ends[1]);
+		return 0;
+	}
+	close(ends[1]);
+
+	AUTO_CLOSE int ours = ends[0];
+	if (pid < 0 || message_receive(ours, &cause, sizeof cause, NULL) < 0)
+		return -1;
+	errno = cause;
+	return cause ? -1 : pid;
 }
 
 /*
@@ -396,13 +450,13 @@ static _Noreturn void finish_run(const struct launch *launch, int signal_fd, pid
 	_exit(0);
 }
 
-_Noreturn void init_main(struct launch *launch)
+void init_main(struct launch *launch)
 {
-	sigset_t signals;
+	sigset_t signals, inherited;
 
 	/* The program can send init only signals that have a handler, such as one copied from the supervisor. */
 	sigfillset(&signals);
-	sigprocmask(SIG_BLOCK, on(launch, DEFENCE_RESET_SIGNALS) ? &signals : NULL, NULL);
+	sigprocmask(SIG_BLOCK, on(launch, DEFENCE_RESET_SIGNALS) ? &signals : NULL, &inherited);
 	launch->root.mounts.failed = launch->root.mounts.count;
 	for (size_t i = 0; i < COUNT_OF(steps); i++)
 		if (on(launch, steps[i].defence) &&
@@ -413,10 +467,14 @@ _Noreturn void init_main(struct launch *launch)
 	sigaddset(&signals, SIGCHLD);
 	sigprocmask(SIG_BLOCK, &signals, NULL);
 	int signal_fd = signalfd(-1, &signals, SFD_CLOEXEC);
-	pid_t program =
-		signal_fd < 0 || watch_covers(launch) < 0 || report_ready(launch) < 0 ? -1 : start_program(launch);
+	if (signal_fd < 0 || watch_covers(launch) < 0 || report_ready(launch) < 0)
+		fail(launch, STEP_EXEC);
+
+	pid_t program = launch->spec->parent ? fork_program(launch, &inherited) : start_program(launch);
 	if (program < 0)
 		fail(launch, STEP_EXEC);
+	if (program == 0)
+		return;
 
 	/* Our copies would keep the pipes open after the program has closed them. */
 	close_range(STDIN_FILENO, launch->spec->channel_fd ? SANDBOX_CHANNEL_FD : STDERR_FILENO, 0);

@@ -38,9 +38,10 @@ struct launch {
 
 enum report_kind {
 	REPORT_FAILED = 1,
-	REPORT_PROXY, /* comes with the socket that the proxy is to serve, if the program has one */
-	REPORT_CODE,  /* comes with a writable view of SANDBOX_CODE, if the program has a channel */
-	REPORT_READY, /* comes with a descriptor of the work directory; from here on the program may have run */
+	REPORT_CLONED, /* comes with a pidfd of an init that a parent has cloned */
+	REPORT_PROXY,  /* comes with the socket that the proxy is to serve, if the program has one */
+	REPORT_CODE,   /* comes with a writable view of SANDBOX_CODE, if the program has a channel */
+	REPORT_READY,  /* comes with a descriptor of the work directory; from here on the program may have run */
 	REPORT_STARTED,
 	REPORT_ENDED,
 	REPORT_OBEYED, /* answers an order of orders.h */
@@ -57,7 +58,8 @@ struct init_report {
 	struct rusage usage; /* of set-up when ready, of the program at the end */
 };
 
-_Noreturn void init_main(struct launch *launch);
+/* Returns only in the program of a forked sandbox, which is then confined as one is at exec. */
+void init_main(struct launch *launch);
 
 /* Turns a REPORT_FAILED into an error that names the step. */
 int init_explain(const struct launch *launch, const struct init_report *report, struct error *err);

@@ -6,6 +6,9 @@
 
 struct sandbox {
 	pid_t init;
+	int init_fd;  /* a pidfd, if init was forked and so is not our child; otherwise -1 */
+	int users_fd; /* a parent's user namespace; otherwise -1 */
+	struct id_range ids;
 	int control_fd, work_fd, code_fd;
 	struct cgroup cgroup;
 	struct proxy proxy;
@@ -24,6 +27,11 @@ static inline double usage_cpu_ms(const struct rusage *usage)
 	return (double)(usage->ru_utime.tv_sec + usage->ru_stime.tv_sec) * 1e3 +
 	       (double)(usage->ru_utime.tv_usec + usage->ru_stime.tv_usec) / 1e3;
 }
+
+void sandbox_kill_init(const struct sandbox *sandbox);
+
+/* The rest die before init does. */
+void sandbox_await_death(const struct sandbox *sandbox);
 
 /* For a pausable sandbox. Returns -1 and sets errno. */
 int pause_signal_all(struct sandbox *sandbox, int signal);

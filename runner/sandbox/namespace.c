@@ -11,14 +11,14 @@
 
 #include "base/text.h"
 
-static void close_entry(struct cgroup_entry *entry)
+void namespace_close_cgroup(struct cgroup_entry *entry)
 {
 	while (entry->count > 0)
 		fd_close(&entry->fds[--entry->count]);
 }
 
 /* Writing a process id to cgroup.procs can stall for 20 ms; a thread that writes 0 to v1's `tasks` does not. */
-static int open_entry(const struct cgroup *group, struct cgroup_entry *entry, struct error *err)
+int namespace_open_cgroup(const struct cgroup *group, struct cgroup_entry *entry, struct error *err)
 {
 	const char *file = group->version == 1 ? "tasks" : "cgroup.procs";
 
@@ -26,7 +26,7 @@ static int open_entry(const struct cgroup *group, struct cgroup_entry *entry, st
 		int fd = openat(group->folders[i].fd, file, O_WRONLY | O_CLOEXEC);
 
 		if (fd < 0) {
-			close_entry(entry);
+			namespace_close_cgroup(entry);
 			return error_set(err, errno, "cannot open %s/%s", group->folders[i].path, file);
 		}
 		entry->fds[entry->count++] = fd;
@@ -55,11 +55,11 @@ pid_t namespace_clone(unsigned long flags, const struct cgroup *group, struct cg
 		if (pid >= 0 || errno != ENOSYS)
 			return pid < 0 ? explain_refusal(err) : pid;
 	}
-	if (open_entry(group, entry, err) < 0)
+	if (namespace_open_cgroup(group, entry, err) < 0)
 		return error_result(err);
 	pid = (pid_t)syscall(SYS_clone, flags | SIGCHLD, 0, 0, 0, 0);
 	if (pid != 0)
-		close_entry(entry);
+		namespace_close_cgroup(entry);
 	return pid < 0 ? explain_refusal(err) : pid;
 }
 
@@ -68,7 +68,7 @@ int namespace_join_cgroup(struct cgroup_entry *entry)
 	for (size_t i = 0; i < entry->count; i++)
 		if (write(entry->fds[i], "0", 1) < 0)
 			return -1;
-	close_entry(entry);
+	namespace_close_cgroup(entry);
 	return 0;
 }
 

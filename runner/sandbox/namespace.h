@@ -17,6 +17,10 @@ struct cgroup_entry {
  */
 pid_t namespace_clone(unsigned long flags, const struct cgroup *group, struct cgroup_entry *entry, struct error *err);
 
+/* An entry for a process that someone else clones. */
+int namespace_open_cgroup(const struct cgroup *group, struct cgroup_entry *entry, struct error *err);
+void namespace_close_cgroup(struct cgroup_entry *entry);
+
 /* These are safe after clone. They return -1 and set errno. */
 int namespace_join_cgroup(struct cgroup_entry *entry);
 int namespace_raise_loopback(void);

@@ -30,7 +30,7 @@ static int give_order(struct sandbox *sandbox, const struct order *order, int gi
 	while (poll(&answer, 1, clock_timeout(deadline_ms)) <= 0 && clock_ms() < deadline_ms)
 		;
 	if (!answer.revents)
-		kill(sandbox->init, SIGKILL); /* or its answer would be taken for that to the next order */
+		sandbox_kill_init(sandbox); /* or its answer would be taken for that to the next order */
 	if (recv(sandbox->control_fd, &report, sizeof report, MSG_PEEK) != sizeof report ||
 	    report.kind != REPORT_OBEYED) {
 		errno = EPIPE;

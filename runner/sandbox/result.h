@@ -33,6 +33,7 @@ struct exec_result {
 	struct buf out, err;
 	bool truncated;
 	bool cancelled;
+	bool forked;  /* the program was a copy of a running interpreter */
 	bool proxied; /* it had a proxy, so `connections` is the whole list */
 	struct connection *connections;
 	size_t connection_count;

@@ -17,6 +17,7 @@
 #include "base/message.h"
 #include "base/process.h"
 #include "base/text.h"
+#include "sandbox/fork/parent.h"
 #include "sandbox/instance.h"
 #include "sandbox/machine.h"
 
@@ -116,7 +117,7 @@ static int prepare(struct sandbox *sandbox, struct launch *launch, struct error 
 
 	if (prepare_proxy(sandbox, launch->spec, err) < 0 || streams_open(&sandbox->streams, err) < 0 ||
 	    confine_make_cgroup(sandbox, launch->spec, err) < 0 ||
-	    filter_prepare(&launch->filter, sandbox->without, err) < 0)
+	    (launch->spec->forks ? filter_prepare_parent : filter_prepare)(&launch->filter, sandbox->without, err) < 0)
 		return error_result(err);
 	launch->supervisor_fd = process_watch(getpid());
 	if (launch->supervisor_fd < 0)
@@ -133,11 +134,12 @@ static int prepare(struct sandbox *sandbox, struct launch *launch, struct error 
 	return broker_needed(&launch->root.broker) ? prepare_broker(launch, err) : 0;
 }
 
-static int map_ids(const struct sandbox *sandbox, const struct sandbox_spec *spec, struct id_range *ids,
-		   struct error *err)
+static int map_ids(struct sandbox *sandbox, const struct sandbox_spec *spec, struct id_range *ids, struct error *err)
 {
+	const bool shares = spec->writable && *spec->writable;
+
 	/* Sandboxes with a share all have one id, so that each can change the files that an earlier one made there. */
-	if (identity_for_sandbox(spec->writable && *spec->writable ? 0 : sandbox->init, ids, err) < 0)
+	if (identity_for_sandbox(shares ? 0 : sandbox->init, ids, err) < 0)
 		return error_result(err);
 	if (!defence_on(sandbox->without, DEFENCE_UNPRIVILEGED_ID)) {
 		ids->uid = geteuid();
@@ -145,6 +147,12 @@ static int map_ids(const struct sandbox *sandbox, const struct sandbox_spec *spe
 	}
 	if (!defence_on(sandbox->without, DEFENCE_USER_NAMESPACE))
 		return 0;
+	sandbox->ids = *ids;
+	if (spec->parent)
+		return identity_map_nested(sandbox->init, SANDBOX_ID, ids, spec->parent->users_fd, &spec->parent->ids,
+					   err);
+	if (spec->forks)
+		return identity_map_parent(sandbox->init, SANDBOX_ID, ids, &sandbox->users_fd, err);
 	return identity_map(sandbox->init, SANDBOX_ID, ids, err);
 }
 
@@ -203,6 +211,17 @@ static int await_start(const struct sandbox *sandbox, const struct launch *launc
 	return report.kind == REPORT_STARTED ? 0 : init_explain(launch, &report, err);
 }
 
+static int clone_init(struct sandbox *sandbox, struct launch *launch, struct error *err)
+{
+	sandbox->init = namespace_clone(namespace_flags(launch), &sandbox->cgroup, &launch->entry, err);
+	if (sandbox->init == 0) {
+		close(sandbox->control_fd);
+		init_main(launch);
+		_exit(1);
+	}
+	return sandbox->init < 0 ? error_result(err) : 0;
+}
+
 static int launch_init(struct sandbox *sandbox, const struct sandbox_spec *spec, struct error *err)
 {
 	__attribute__((cleanup(launch_free))) struct launch launch = {
@@ -211,13 +230,9 @@ static int launch_init(struct sandbox *sandbox, const struct sandbox_spec *spec,
 
 	if (prepare(sandbox, &launch, err) < 0)
 		return error_result(err);
-	sandbox->init = namespace_clone(namespace_flags(&launch), &sandbox->cgroup, &launch.entry, err);
-	if (sandbox->init < 0)
+	if ((spec->parent ? parent_clone(sandbox, &launch, namespace_flags(&launch), err)
+			  : clone_init(sandbox, &launch, err)) < 0)
 		return error_result(err);
-	if (sandbox->init == 0) {
-		close(sandbox->control_fd);
-		init_main(&launch);
-	}
 	fd_close(&launch.control_fd);
 	streams_hand_over(&sandbox->streams);
 	return await_ready(sandbox, &launch, err) < 0 ? error_result(err) : await_start(sandbox, &launch, err);
@@ -228,12 +243,14 @@ int sandbox_start(const struct sandbox_spec *spec, struct sandbox **started, str
 	struct sandbox *sandbox = xmalloc(sizeof *sandbox);
 
 	*sandbox = (struct sandbox){
+		.init_fd = -1,
+		.users_fd = -1,
 		.control_fd = -1,
 		.work_fd = -1,
 		.code_fd = -1,
 		.limits = spec->limits,
 		.without = spec->without,
-		.use_landlock = defence_on(spec->without, DEFENCE_LANDLOCK) && landlock_version() > 0,
+		.use_landlock = defence_on(spec->without, DEFENCE_LANDLOCK) && !spec->forks && landlock_version() > 0,
 		.begun_ms = clock_ms(),
 	};
 	int r = launch_init(sandbox, spec, err);
@@ -267,14 +284,18 @@ void sandbox_destroy(struct sandbox *sandbox, struct exec_result *result)
 		return;
 	/* The end of process 1 takes its whole namespace along, and a cgroup can be removed only once it is empty. */
 	if (sandbox->init > 0)
-		kill(sandbox->init, SIGKILL);
+		sandbox_kill_init(sandbox);
 	fd_close(&sandbox->work_fd);
 	fd_close(&sandbox->code_fd);
 	fd_close(&sandbox->control_fd);
 	streams_close(&sandbox->streams);
 	proxy_stop(&sandbox->proxy);
-	if (sandbox->init > 0)
+	if (sandbox->init_fd >= 0)
+		sandbox_await_death(sandbox);
+	else if (sandbox->init > 0)
 		process_reap(sandbox->init);
+	fd_close(&sandbox->init_fd);
+	fd_close(&sandbox->users_fd);
 	cgroup_remove(&sandbox->cgroup);
 	if (result && sandbox->ended_ms > 0)
 		result->cleanup_ms = clock_ms() - sandbox->ended_ms;

@@ -29,6 +29,8 @@ struct sandbox_link {
 	const char *path, *target; /* there is none if `target` is NULL */
 };
 
+struct sandbox;
+
 /* All of it is borrowed, until sandbox_start returns. */
 struct sandbox_spec {
 	char *const *argv;	/* argv[0] is a path inside the sandbox */
@@ -47,9 +49,15 @@ struct sandbox_spec {
 	int channel_fd;		/* becomes SANDBOX_CHANNEL_FD of the program; 0 for none */
 	bool pausable;		/* it runs several jobs, with sandbox_take_turn; it needs a channel and every defence */
 	defence_set without;	/* only ever set inside an arena */
+
+	/* See fork/parent.h. A forked sandbox needs a channel, and the grants, network and stack of its parent. */
+	bool forks;		      /* the program is a parent */
+	const struct sandbox *parent; /* whose program is copied instead of starting `argv`; or NULL */
+	int parent_channel_fd;	      /* the caller's end of its channel, made by message_pair */
 };
 
-struct sandbox;
+/* The limit on the stack that a program gets. */
+double sandbox_stack_bytes(const struct limits *limits);
 
 /* Returns once the program has been started. If any step fails, the program never starts. */
 int sandbox_start(const struct sandbox_spec *spec, struct sandbox **sandbox, struct error *err);
@@ -79,7 +87,8 @@ bool sandbox_take_turn(struct sandbox *sandbox, const struct limits *limits, con
 /* Whether it waits for another turn. */
 bool sandbox_is_paused(const struct sandbox *sandbox);
 
-/* While it is paused: makes or replaces a file beneath the work directory. It follows no link. */
+/* While it is paused or waits on its channel: makes or replaces a file beneath the work directory. It follows no link.
+ */
 int sandbox_put_file(struct sandbox *sandbox, const char *name, const struct buf *bytes, mode_t mode,
 		     struct error *err);
 

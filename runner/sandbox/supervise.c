@@ -3,6 +3,7 @@
 #include <signal.h>
 #include <sys/socket.h>
 #include <sys/statvfs.h>
+#include <sys/syscall.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -83,7 +84,7 @@ static void check_clocks(struct watch *watch)
 	if (now >= watch->end_ms)
 		end_run(watch);
 	if (now >= watch->kill_ms) {
-		kill(watch->sandbox->init, SIGKILL);
+		sandbox_kill_init(watch->sandbox);
 		watch->kill_ms = INFINITY;
 	}
 }
@@ -187,14 +188,27 @@ static void conclude(const struct watch *watch, const struct init_report *report
 {
 	measure(watch, report, result);
 	confine_describe(watch->sandbox, result);
+	result->forked = watch->sandbox->init_fd >= 0;
 	proxy_report(&watch->sandbox->proxy, result);
 	judge(watch, report, result);
 	streams_drain(&watch->sandbox->streams);
 }
 
-static void await_death(const struct sandbox *sandbox)
+void sandbox_kill_init(const struct sandbox *sandbox)
 {
-	waitid(P_PID, (id_t)sandbox->init, &(siginfo_t){ 0 }, WEXITED | WNOWAIT); /* the rest die before init does */
+	if (sandbox->init_fd >= 0)
+		syscall(SYS_pidfd_send_signal, sandbox->init_fd, SIGKILL, NULL, 0);
+	else
+		kill(sandbox->init, SIGKILL);
+}
+
+void sandbox_await_death(const struct sandbox *sandbox)
+{
+	if (sandbox->init_fd < 0)
+		waitid(P_PID, (id_t)sandbox->init, &(siginfo_t){ 0 }, WEXITED | WNOWAIT);
+	else
+		while (poll(&(struct pollfd){ sandbox->init_fd, POLLIN }, 1, -1) < 0 && errno == EINTR)
+			;
 }
 
 static void finish_run(struct watch *watch, int cancel_fd, struct exec_result *result)
@@ -208,7 +222,7 @@ static void finish_run(struct watch *watch, int cancel_fd, struct exec_result *r
 	    received.kind == REPORT_ENDED)
 		report = &received;
 	else
-		await_death(sandbox);
+		sandbox_await_death(sandbox);
 	sandbox->ended_ms = report ? report->at_ms : clock_ms();
 	conclude(watch, report, result);
 }
@@ -263,6 +277,6 @@ bool sandbox_take_turn(struct sandbox *sandbox, const struct limits *limits, con
 void sandbox_kill(struct sandbox *sandbox)
 {
 	sandbox->paused = false;
-	kill(sandbox->init, SIGKILL);
-	await_death(sandbox);
+	sandbox_kill_init(sandbox);
+	sandbox_await_death(sandbox);
 }

@@ -21,8 +21,9 @@ int executor_open(const struct executor_options *options, struct executor **exec
 	made->options = *options;
 	if (target_copy(options->target, &made->target, err) < 0 || validator_open(&judging, &made->validator, err) < 0)
 		return error_result(err);
-	if (options->keep_warm)
-		target_keep_warm(made->target, options->usual, options->keep_warm);
+	if (options->keep_warm &&
+	    target_keep_warm(made->target, options->usual, options->keep_warm, options->preload, err) < 0)
+		return error_result(err);
 	*executor = TAKE(made);
 	return 0;
 }
@@ -204,7 +205,7 @@ json_t *executor_perform(struct executor *executor, const struct submission *sub
 	if (audit_check(executor->options.audit, &err) < 0)
 		return execution_unrun("sandbox_error", err.message);
 	if (submission->collect.count > 0 && !target_can(executor->target, CAN_COLLECT))
-		return execution_unrun("invalid", "collect: only the targets native and pool can return files");
+		return execution_unrun("invalid", "collect: only sandproof's own sandbox can return files");
 	return record(executor, submission, validation, decision,
 		      executor->session ? session_job_run(executor->session, &executor->options, submission, io)
 					: run(executor, submission, &fed));

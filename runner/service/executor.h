@@ -9,7 +9,7 @@
 #include "service/sessions.h"
 #include "target/program.h"
 
-/* An exec result with more statuses (such as `refused`), `compile`, `warm`, `validation` and files. */
+/* An exec result with more statuses (such as `refused`), `compile`, `warm`, `forked`, `validation` and files. */
 extern const struct field execution_fields[];
 
 /* Their names, those of `enum exec_status` first; NULL-terminated. */
@@ -30,6 +30,8 @@ struct executor_options {
 	struct collect_caps caps;
 	const struct job *usual;      /* the limits and variables of a job that names none of its own */
 	const struct strv *keep_warm; /* with CAN_KEEP_WARM: the languages to keep waiting; or NULL */
+	const struct strv *preload;   /* with CAN_FORK: the modules that forked jobs find loaded; or NULL */
+	int stop_fd;		      /* once readable, ends the wait for them to load; 0 for none */
 };
 
 /* A later job of a session is held to what it names, and takes the rest from the session. */
@@ -71,7 +73,7 @@ int execution_exit_code(const json_t *result);
 
 struct executor;
 
-/* Starts no sandbox. */
+/* Starts no sandbox but the parent of forked jobs, for which see target_await_warm. */
 int executor_open(const struct executor_options *options, struct executor **executor, struct error *err);
 void executor_close(struct executor **executor);
 

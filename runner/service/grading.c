@@ -36,6 +36,7 @@ static const struct field test_result_fields[] = {
 	{ "passed", FIELD_BOOL, "whether it is as expected" },
 	{ "mismatches", FIELD_LIST, "where it is not: path, expected and actual" },
 	{ "warm", FIELD_BOOL, "whether a sandbox of the pool served it" },
+	{ "forked", FIELD_BOOL, "whether its interpreter was a copy of a running one" },
 	FIELDS_FROM(collect_result_fields),
 	{ 0 },
 };
@@ -251,12 +252,14 @@ json_t *grading_finish(struct grading *grading)
 		add_time(&sum.run_ms, each, "run_ms");
 		add_time(&sum.cleanup_ms, each, "cleanup_ms");
 		add_time(&sum.cpu_ms, each, "cpu_ms");
+		sum.forked |= json_get_bool(each, "forked", false);
 		sum.peak_memory_bytes = peak > sum.peak_memory_bytes ? peak : sum.peak_memory_bytes;
 	}
 	sum.status = grading->passed == count ? EXEC_OK : EXEC_FAILED;
 
 	json_t *result = exec_result_to_json(&sum);
 	json_object_set_new(result, "warm", json_false());
+	json_object_set_new(result, "forked", json_boolean(sum.forked));
 	json_object_set_new(result, "connections", all_connections(grading->results));
 	if (!was_judged(last)) {
 		json_object_set(result, "status", json_object_get(last, "status"));

@@ -17,6 +17,7 @@ const struct field execution_fields[] = {
 	{ "status", FIELD_CHOICE, "how the job ended", .choices = execution_statuses },
 	FIELDS_FROM(program_result_fields + 1), /* all but its narrower `status` */
 	{ "warm", FIELD_BOOL, "whether a sandbox of the pool served it" },
+	{ "forked", FIELD_BOOL, "whether its interpreter was a copy of a running one" },
 	{ "validation", FIELD_MAP, "what the validator found, if it was asked", .fields = validator_result_fields },
 	FIELDS_FROM(collect_result_fields),
 	{ 0 },
@@ -63,6 +64,7 @@ json_t *execution_describe(const struct exec_result *ran, bool warm)
 	json_t *result = exec_result_to_json(ran);
 
 	json_object_set_new(result, "warm", json_boolean(warm));
+	json_object_set_new(result, "forked", json_boolean(ran->forked));
 	if (ran->cancelled)
 		json_set_text(result, "status", "cancelled");
 	return result;
@@ -76,6 +78,7 @@ json_t *execution_unrun(const char *status, const char *reason)
 	json_set_text(result, "status", status);
 	json_set_text(result, "error", reason);
 	json_object_set_new(result, "warm", json_false());
+	json_object_set_new(result, "forked", json_false());
 	return result;
 }
 

@@ -163,12 +163,17 @@ static void *work_on(void *argument)
 	return NULL;
 }
 
-static int start_worker(struct worker *worker, const struct executor_options *options, struct error *err)
+static int open_worker(struct worker *worker, const struct executor_options *options, struct error *err)
 {
 	worker->wake_fd = eventfd(0, EFD_CLOEXEC | EFD_NONBLOCK);
 	if (worker->wake_fd < 0)
 		return error_set(err, errno, "cannot start a worker");
-	if (executor_open(options, &worker->executor, err) < 0)
+	return executor_open(options, &worker->executor, err);
+}
+
+static int start_worker(struct worker *worker, int stop_fd, struct error *err)
+{
+	if (target_await_warm(executor_target(worker->executor), stop_fd ?: -1, err) < 0)
 		return error_result(err);
 
 	int cause = pthread_create(&worker->thread, NULL, work_on, worker);
@@ -198,13 +203,17 @@ int workers_start(size_t count, const struct executor_options *options, workers_
 	allow_descriptors();
 	STAILQ_INIT(&made->queue);
 	TAILQ_INIT(&made->resting);
-	for (; made->started < count; made->started++) {
+	/* All before any is started, so that their parents load modules side by side. */
+	while (made->count < count) {
 		struct worker *worker = &made->all[made->count++];
 
 		worker->workers = made;
-		if (start_worker(worker, options, err) < 0)
+		if (open_worker(worker, options, err) < 0)
 			return error_result(err);
 	}
+	for (; made->started < count; made->started++)
+		if (start_worker(&made->all[made->started], options->stop_fd, err) < 0)
+			return error_result(err);
 	*workers = TAKE(made);
 	return 0;
 }

@@ -11,12 +11,15 @@ struct instance {
 	void *state; /* the kind's own; `destroy` is called only if it is set, and frees it */
 };
 
-/* As target_keep_warm and the three that follow it. Those three are called only after the first. */
+/* As target_keep_warm and those that follow it. All but the last are called only after the first. */
 struct target_warmth {
-	void (*keep)(struct target *target, const struct job *usual, const struct strv *language_names);
+	int (*keep)(struct target *target, const struct job *usual, const struct strv *language_names,
+		    const struct strv *preload, struct error *err);
+	int (*await)(struct target *target, int cancel_fd, struct error *err);
 	bool (*tidy)(struct target *target, bool refill);
 	void (*rest)(struct target *target, int wake_fd);
 	size_t (*ready)(const struct target *target);
+	const char *(*fork_obstacle)(const struct job *usual);
 };
 
 struct target_kind {
@@ -44,5 +47,5 @@ struct target_kind {
 	(CAN_ISOLATE | CAN_LAUNCH | CAN_USE_HOST_TOOLS | CAN_SHARE_WORKSPACE | CAN_GRANT | CAN_COLLECT | \
 	 CAN_SUPERVISE | CAN_WEAKEN | CAN_RUN_ALL_CASES | CAN_KEEP_STATE)
 
-extern const struct target_kind target_native, target_pool, target_local, target_command;
+extern const struct target_kind target_native, target_pool, target_forked, target_local, target_command;
 extern const struct target_kind target_e2b, target_daytona, target_codesandbox, target_modal, target_adapter;

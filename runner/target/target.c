@@ -15,9 +15,9 @@ static const struct {
 	const struct target_kind *kind;
 	bool by_name; /* the others need a file */
 } kinds[] = {
-	{ &target_native, true }, { &target_pool, true },    { &target_local, true },
-	{ &target_e2b, true },	  { &target_daytona, true }, { &target_codesandbox, true },
-	{ &target_modal, true },  { &target_command },	     { &target_adapter },
+	{ &target_native, true }, { &target_pool, true },    { &target_forked, true },	    { &target_local, true },
+	{ &target_e2b, true },	  { &target_daytona, true }, { &target_codesandbox, true }, { &target_modal, true },
+	{ &target_command },	  { &target_adapter },
 };
 
 static const struct target_kind *kind_named(const char *name, bool by_name)
@@ -178,10 +178,16 @@ int target_use_image(struct target *target, const char *archive, struct error *e
 	return 0;
 }
 
-void target_keep_warm(struct target *target, const struct job *usual, const struct strv *language_names)
+int target_keep_warm(struct target *target, const struct job *usual, const struct strv *language_names,
+		     const struct strv *preload, struct error *err)
 {
-	target->kind->warmth->keep(target, usual, language_names);
 	target->keeps_warm = true;
+	return target->kind->warmth->keep(target, usual, language_names, preload, err);
+}
+
+int target_await_warm(struct target *target, int cancel_fd, struct error *err)
+{
+	return target->keeps_warm ? target->kind->warmth->await(target, cancel_fd, err) : 0;
 }
 
 bool target_tidy(struct target *target, bool refill)
@@ -200,6 +206,11 @@ void target_rest(struct target *target, int wake_fd)
 size_t target_ready(const struct target *target)
 {
 	return target->keeps_warm ? target->kind->warmth->ready(target) : 0;
+}
+
+const char *target_fork_obstacle(const struct target *target, const struct job *usual)
+{
+	return target_can(target, CAN_FORK) ? target->kind->warmth->fork_obstacle(usual) : NULL;
 }
 
 void target_close(struct target **target)

@@ -29,6 +29,7 @@ enum capability {
 	CAN_RUN_ALL_CASES = 1 << 10,  /* cases about sandproof's validator, service and agent apply to it too */
 	CAN_LIST = 1 << 11,	      /* its sandboxes are held by a service, which can list and remove them */
 	CAN_KEEP_STATE = 1 << 12,     /* its jobs may name a session: see session.h */
+	CAN_FORK = 1 << 13,	      /* it forks Python jobs from an interpreter that may have modules loaded */
 };
 
 struct target {
@@ -90,10 +91,15 @@ int target_run(struct target *target, const struct job *job, const struct exec_i
 
 /*
  * With CAN_KEEP_WARM: from now on it keeps a sandbox waiting for each of these languages, for jobs with the limits and
- * variables of `usual`, and learns the other kinds of job that keep coming. This starts nothing. The target then
- * belongs to one thread, which must outlive it. The next three may be called on any target.
+ * variables of `usual`, and learns the other kinds of job that keep coming. With CAN_FORK it begins to start a
+ * parent with the modules of `preload`, which may be NULL; the calling thread must outlive that. The target then
+ * belongs to one thread, which must outlive it. The next five may be called on any target.
  */
-void target_keep_warm(struct target *target, const struct job *usual, const struct strv *language_names);
+int target_keep_warm(struct target *target, const struct job *usual, const struct strv *language_names,
+		     const struct strv *preload, struct error *err);
+
+/* Waits until that parent is ready, and fails if it never will be. */
+int target_await_warm(struct target *target, int cancel_fd, struct error *err);
 
 /*
  * Work that must not delay a result: starts one missing sandbox, if `refill` is set, and removes the one that the last
@@ -106,6 +112,9 @@ void target_rest(struct target *target, int wake_fd);
 
 /* How many sandboxes are waiting. Any thread may ask. */
 size_t target_ready(const struct target *target);
+
+/* With CAN_FORK: why no job with the grants of `usual` can be forked. Otherwise NULL. */
+const char *target_fork_obstacle(const struct target *target, const struct job *usual);
 
 /* Adds the names of the built-in targets and the presets. */
 void target_names(struct strv *names);

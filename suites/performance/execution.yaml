@@ -21,7 +21,7 @@ cases:
 
   - id: sandbox-creation-time
     title: Making a sandbox, for a program that does nothing
-    targets: [native, pool]
+    targets: [native, pool, forked]
     exec: {code: pass}
     expect: {status: ok, processor_ms: {lt: 500ms}}
 
@@ -33,13 +33,13 @@ cases:
 
   - id: memory-usage
     title: Peak memory of a program that keeps a million numbers
-    targets: [native, pool]
+    targets: [native, pool, forked]
     exec: {code: 'print(len(list(range(1_000_000))))'}
     expect: {status: ok, stdout: "1000000\n", peak_memory_bytes: {gt: 20M, lt: 200M}}
 
   - id: resource-utilization
     title: Given half a processor, a busy job keeps to it, and writes little
-    targets: [native, pool]
+    targets: [native, pool, forked]
     requires: [cgroup_cpu]
     exec:
       code: |

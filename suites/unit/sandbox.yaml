@@ -4,7 +4,7 @@ category: unit
 description: Our own sandbox runs a program within its limits, and reports exactly how it ended.
 
 defaults:
-  targets: [native, pool]
+  targets: [native, pool, forked]
 
 cases:
   - id: sandbox-availability

@@ -126,7 +126,7 @@ static int run(const struct args *args)
 	AUTO_CLOSE int signal_fd = cli_catch_signals(&err);
 	options.service.execution = setup.options;
 	options.in_fd = in_fd;
-	options.stop_fd = signal_fd;
+	options.stop_fd = options.service.execution.stop_fd = signal_fd;
 	if (signal_fd < 0 || batch_serve(&options, &metrics, &err) < 0 || audit_check(setup.audit, &err) < 0)
 		return cli_fail(&err, EXIT_USAGE);
 	if (args_has(args, "json"))
@@ -144,6 +144,6 @@ const struct command command_batch = {
 		    "sandproof batch --workers 8 --cache --timeout 5s --prometheus sandproof.prom jobs.jsonl\n"
 		    "# A line may also be {\"op\": \"metrics\"}, {\"op\": \"health\"}, {\"op\": \"clear_cache\"}\n"
 		    "# or {\"op\": \"close_session\", \"session\": NAME}.",
-	.flags = { flags, session_flags, execution_flags, limit_flags },
+	.flags = { flags, fork_flags, session_flags, execution_flags, limit_flags },
 	.run = run,
 };

@@ -85,7 +85,7 @@ static int run(const struct args *args)
 		cli_say("waiting for a Model Context Protocol client on standard input");
 
 	AUTO_CLOSE int signal_fd = cli_catch_signals(&err);
-	options.stop_fd = signal_fd;
+	options.stop_fd = options.tools.execution.stop_fd = signal_fd;
 	if (signal_fd < 0 || mcp_serve(&options, &err) < 0 || audit_check(setup.audit, &err) < 0)
 		return cli_fail(&err, EXIT_USAGE);
 	return EXIT_PASSED;
@@ -97,6 +97,6 @@ const struct command command_mcp = {
 	.usage = "[FLAGS]",
 	.examples = "# The limits are the most that a call can get.\n"
 		    "sandproof mcp --timeout 20s --memory 512M --audit-log audit.jsonl",
-	.flags = { flags, session_flags, model_flags, execution_flags, limit_flags },
+	.flags = { flags, fork_flags, session_flags, model_flags, execution_flags, limit_flags },
 	.run = run,
 };

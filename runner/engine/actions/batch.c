@@ -39,6 +39,8 @@ static const struct field option_fields[] = {
 	{ "queue", FIELD_INT, "jobs that may wait" },
 	{ "rate", FIELD_NUMBER, "jobs begun each second" },
 	{ "warm", FIELD_LIST, "languages to have waiting from the start", .item = &field_text },
+	{ "fork", FIELD_BOOL, "fork each Python job from a running interpreter" },
+	{ "preload", FIELD_LIST, "modules that this interpreter imports first", .item = &field_text },
 	{ "grace", FIELD_DURATION, "how long running jobs may go on after a signal" },
 	{ "cache", FIELD_BOOL, "answer a repeated job with its earlier result" },
 	{ "cache_ttl", FIELD_DURATION, "how long a result is kept" },

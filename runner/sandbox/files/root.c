@@ -7,6 +7,7 @@
 #include "base/units.h"
 #include "sandbox/files/etc.h"
 #include "sandbox/files/grants.h"
+#include "sandbox/fork/shares.h"
 #include "sandbox/machine.h"
 
 #define BYTES_PER_INODE (8 * KIB)
@@ -77,11 +78,12 @@ static void add_kernel_views(const struct layout *layout)
 		add_host(layout, "/dev", MOUNT_ATTR_NOSUID);
 	if (!on(layout, DEFENCE_PID_NAMESPACE))
 		add_host(layout, "/proc", 0);
-	else if (on(layout, DEFENCE_MINIMAL_PROC))
+	else if (on(layout, DEFENCE_MINIMAL_PROC) && !layout->spec->forks) /* or no child could mount its own */
 		machine_plan_proc(&layout->spec->limits, layout->mounts);
 	else
 		mounts_add(layout->mounts,
-			   (struct mount_op){ MOUNT_FILESYSTEM, "/proc", "proc", NULL,
+			   (struct mount_op){ MOUNT_FILESYSTEM, "/proc", "proc",
+					      layout->spec->forks ? "hidepid=ptraceable" : NULL,
 					      MOUNT_ATTR_NOSUID | MOUNT_ATTR_NODEV | MOUNT_ATTR_NOEXEC });
 	landlock_grant(layout->rules, "/dev", GRANT_USE);
 	landlock_grant(layout->rules, "/proc", GRANT_USE);
@@ -145,7 +147,13 @@ int root_plan_make(const struct sandbox_spec *spec, struct root_plan *plan, stru
 	add_kernel_views(&layout);
 	add_writable_folders(&layout);
 	add_files(&layout); /* before any host folder, so that no file can land in one */
-	return grants_plan(spec, layout.writable, layout.read_only, plan, err);
+
+	size_t first_grant = plan->mounts.count;
+	if (grants_plan(spec, layout.writable, layout.read_only, plan, err) < 0)
+		return error_result(err);
+	if (spec->forks || spec->parent)
+		shares_set_aside(spec, &plan->mounts, first_grant);
+	return 0;
 }
 
 void root_plan_free(struct root_plan *plan)

@@ -38,6 +38,13 @@ int filter_prepare(struct filter *filter, defence_set without, struct error *err
 			     err);
 }
 
+int filter_prepare_parent(struct filter *filter, defence_set without, struct error *err)
+{
+	AUTO_CLOSE int fd = memfd_create("filter", MFD_CLOEXEC);
+
+	return take_compiled(filter, fd, fd < 0 ? -errno : filter_policy_export_parent(without, fd), err);
+}
+
 int filter_prepare_handover(struct filter *filter, struct error *err)
 {
 	AUTO_CLOSE int fd = memfd_create("filter", MFD_CLOEXEC);

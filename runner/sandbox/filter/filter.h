@@ -17,6 +17,9 @@ struct filter {
 /* The sandbox's. With every defence on it is the one that the build compiled. */
 int filter_prepare(struct filter *filter, defence_set without, struct error *err);
 
+/* The same, with the calls that make a sandbox: for the parent of forked ones. */
+int filter_prepare_parent(struct filter *filter, defence_set without, struct error *err);
+
 /* The filter that hands the calls that make a name to a broker. */
 int filter_prepare_handover(struct filter *filter, struct error *err);
 

@@ -74,6 +74,10 @@ static const struct {
 	  "acct quotactl settimeofday clock_settime sethostname setdomainname iopl ioperm" },
 };
 
+/* What init calls to make a sandbox. Without a capability they work only in namespaces that the caller has made. */
+static const char for_making_sandboxes[] = "clone unshare mount umount2 pivot_root fsopen fsconfig fsmount open_tree "
+					   "move_mount mount_setattr sethostname setdomainname keyctl";
+
 /* Terminal settings and descriptor flags, and reading the network's configuration. TIOCSTI is not among them. */
 static const unsigned allowed_ioctls[] = {
 	TCGETS,	     TCSETS,	  TCSETSW,	TCSETSF,     TCGETS2,	     TCSETS2,	 TCSETSW2,
@@ -189,7 +193,14 @@ static int finish(struct builder *builder, int fd)
 	return builder->result;
 }
 
-int filter_policy_export(uint32_t architecture, defence_set without, int fd)
+/* Of two rules for one call that have no conditions, the first stands. */
+static void allow_making_sandboxes(struct builder *builder)
+{
+	add_calls(builder, for_making_sandboxes, SCMP_ACT_ALLOW);
+	ALLOW_IF(builder, ioctl, LOW_BITS_ARE(1, SIOCSIFFLAGS));
+}
+
+static int export(uint32_t architecture, defence_set without, bool for_parent, int fd)
 {
 	struct builder builder = { .context = seccomp_init(SCMP_ACT_ERRNO(ENOSYS)) };
 	uint32_t other_conventions = defence_on(without, DEFENCE_SECCOMP_ARCH) ? SCMP_ACT_KILL_PROCESS : SCMP_ACT_ALLOW;
@@ -204,6 +215,8 @@ int filter_policy_export(uint32_t architecture, defence_set without, int fd)
 	note(&builder,
 	     seccomp_attr_set(builder.context, SCMP_FLTATR_CTL_OPTIMIZE, 2)); /* a tree loads five times faster */
 	add_calls(&builder, allowed, SCMP_ACT_ALLOW);
+	if (for_parent)
+		allow_making_sandboxes(&builder);
 	for (size_t i = 0; i < COUNT_OF(refused); i++)
 		add_calls(&builder, refused[i].calls,
 			  defence_on(without, refused[i].defence) ? SCMP_ACT_ERRNO(EPERM) : SCMP_ACT_ALLOW);
@@ -214,6 +227,16 @@ int filter_policy_export(uint32_t architecture, defence_set without, int fd)
 			add_calls(&builder, limited[i].calls, SCMP_ACT_ALLOW);
 	}
 	return finish(&builder, fd);
+}
+
+int filter_policy_export(uint32_t architecture, defence_set without, int fd)
+{
+	return export(architecture, without, false, fd);
+}
+
+int filter_policy_export_parent(defence_set without, int fd)
+{
+	return export(seccomp_arch_native(), without, true, fd);
 }
 
 int filter_policy_export_handover(int fd)

@@ -10,6 +10,7 @@
 /* Writes the BPF program for a libseccomp architecture token to `fd`. Returns a negative errno. */
 int filter_policy_export(uint32_t architecture, defence_set without, int fd);
 
-/* Likewise, the programs for filter_prepare_handover and filter_prepare_proxy, on this machine. */
+/* Likewise, the programs for filter_prepare_parent and the two that follow it, on this machine. */
+int filter_policy_export_parent(defence_set without, int fd);
 int filter_policy_export_handover(int fd);
 int filter_policy_export_proxy(int fd);

@@ -2,6 +2,8 @@
  * The target `pool`: sandboxes that are started ahead of their jobs, with the interpreter waiting. Each runs one job
  * and is destroyed. A job that none can serve exactly starts cold, as on `native`.
  *
+ * The target `forked` is the same, except that a language with a fork_hook has its sandboxes from a parent, or cold.
+ *
  * Until target_keep_warm is called it warms a sandbox for each job as that arrives, so that cases and probes meet the
  * very code that `batch` uses.
  */
@@ -9,7 +11,9 @@
 #include <stdatomic.h>
 
 #include "base/clock.h"
+#include "target/native/figures.h"
 #include "target/native/native.h"
+#include "target/pool/parent.h"
 #include "target/pool/warm.h"
 
 #define MOST_SLOTS 16
@@ -29,17 +33,32 @@ struct pool {
 	size_t count;
 	uint64_t jobs;
 	atomic_size_t ready;
+	struct parents parents;
 	struct sandbox *spent; /* its processes are dead; removing it would only delay its result */
 };
 
 /* An instance's state. `native` is where native.c keeps the sandbox once its job has started. */
 struct pooled {
 	struct warm_sandbox loaded; /* it holds the first job, and waits to be let go */
+	size_t loaded_files;
+	struct parents parents; /* for this job alone, if there is no pool */
 	double waited_ms;
 	struct instance native;
 };
 
-static void keep_warm(struct target *target, const struct job *usual, const struct strv *language_names)
+static bool is_forked(const struct target *target, const struct job *job)
+{
+	return target_can(target, CAN_FORK) && job->language && job->language->fork;
+}
+
+/* A sandbox that waits must not depend on the network or the files as they are when its job comes. */
+static bool may_wait(const struct job *job)
+{
+	return !job->network && sandbox_policy_is_empty(&job->policy);
+}
+
+static int keep_warm(struct target *target, const struct job *usual, const struct strv *language_names,
+		     const struct strv *preload, struct error *err)
 {
 	struct pool *pool = target->state = xcalloc(1, sizeof *pool);
 
@@ -53,8 +72,38 @@ static void keep_warm(struct target *target, const struct job *usual, const stru
 
 		job.language = language;
 		warm_shape(&job, &slot->shape);
-		slot->wanted = strv_contains(language_names, language->name) && !job.network && warm_can_hold(&job);
+		slot->wanted = strv_contains(language_names, language->name) && may_wait(&job) &&
+			       (is_forked(target, &job) || warm_can_hold(&job));
+		if (is_forked(target, &job))
+			parents_init(&pool->parents, &job, preload, 0);
 	}
+	return pool->parents.usual.language ? parents_start(&pool->parents, err) : 0;
+}
+
+/* With one child as a trial, so that a host which allows no nested sandbox is reported, and not merely slow. */
+static int await_warm(struct target *target, int cancel_fd, struct error *err)
+{
+	struct parents *parents = &((struct pool *)target->state)->parents;
+	struct warm_sandbox trial = { 0 };
+
+	if (!parents->of->sandbox)
+		return 0;
+	if (parents_await(parents, cancel_fd, err) < 0)
+		return error_result(err);
+	if (warm_start(&trial, &parents->usual, parents->of, 0, err) < 0)
+		return error_wrap(err, "cannot fork jobs");
+	warm_discard(&trial);
+	return 0;
+}
+
+static const char *fork_obstacle(const struct job *usual)
+{
+	struct job job = *usual;
+
+	for (job.language = languages; job.language->name; job.language++)
+		if (job.language->fork)
+			return parents_obstacle(&job);
+	return NULL;
 }
 
 static void count_ready(struct pool *pool)
@@ -85,6 +134,32 @@ static struct slot *slot_for(struct pool *pool, const struct job *job)
 	return NULL;
 }
 
+/* Without a pool, the parent is started for all of the job that a waiting sandbox would be. */
+static const struct parent *parent_for(struct instance *instance, const struct job *job, int cancel_fd)
+{
+	struct pooled *pooled = instance->state;
+	struct pool *pool = instance->target->state;
+	AUTO_JOB struct job shape = JOB_INIT;
+
+	if (!pool) {
+		warm_shape(job, &shape);
+		parents_init(&pooled->parents, &shape, NULL, instance->target->without);
+	}
+	return parents_find(pool ? &pool->parents : &pooled->parents, job, cancel_fd);
+}
+
+/* A child that waited may have ended with an earlier parent, and another is soon made. */
+static bool load(struct instance *instance, const struct job *job, const struct parent *parent, int cancel_fd)
+{
+	struct warm_sandbox *warm = &((struct pooled *)instance->state)->loaded;
+	struct error ignored;
+
+	if (warm->sandbox && warm->forked && warm->ready && poll(&(struct pollfd){ warm->channel, POLLIN }, 1, 0) > 0)
+		warm_discard(warm);
+	return (warm->sandbox || warm_start(warm, job, parent, instance->target->without, &ignored) == 0) &&
+	       warm_load(warm, job, cancel_fd);
+}
+
 /* Whatever goes wrong with a warm sandbox, the cold start that follows gives the job its true result or error. */
 static int create(struct instance *instance, const struct job *job, int cancel_fd, struct error *err)
 {
@@ -97,16 +172,20 @@ static int create(struct instance *instance, const struct job *job, int cancel_f
 		sandbox_destroy(TAKE(pool->spent), NULL);
 
 	double start = clock_ms();
-	if (!warm_can_hold(job) || (pool && (job->network || !(slot = slot_for(pool, job)))))
+	const struct parent *parent = is_forked(instance->target, job) ? parent_for(instance, job, cancel_fd) : NULL;
+	if (is_forked(instance->target, job) ? !parent : !warm_can_hold(job))
+		return 0;
+	if (pool && may_wait(job))
+		slot = slot_for(pool, job);
+	if (pool && !slot && !parent)
 		return 0;
 	if (slot) {
 		pooled->loaded = TAKE_VALUE(slot->waiting, (struct warm_sandbox){ 0 });
 		slot->used_at = ++pool->jobs;
 		count_ready(pool);
 	}
-	instance->warm =
-		(pooled->loaded.sandbox || warm_start(&pooled->loaded, job, instance->target->without, err) == 0) &&
-		warm_load(&pooled->loaded, job, cancel_fd);
+	instance->warm = load(instance, job, parent, cancel_fd);
+	pooled->loaded_files = job->file_count;
 	if (slot)
 		slot->wanted = instance->warm;
 	pooled->waited_ms = clock_ms() - start;
@@ -120,13 +199,15 @@ static int run(struct instance *instance, const struct job *job, const struct ex
 	double start = clock_ms() - TAKE_VALUE(pooled->waited_ms, 0);
 
 	/* Files that were put since it was loaded are not in it. */
-	if (pooled->loaded.sandbox && job->file_count == 0) {
+	if (pooled->loaded.sandbox && job->file_count == pooled->loaded_files) {
 		pooled->native.state = warm_release(&pooled->loaded, job);
 		if (pooled->native.state) {
 			double create_ms = clock_ms() - start;
 
 			sandbox_wait(pooled->native.state, io, result);
 			result->create_ms = create_ms;
+			if (figures_expected(job))
+				figures_take(sandbox_work_fd(pooled->native.state), result);
 			return 0;
 		}
 		/* A probe has been told that it runs warm, so only a service may start again. */
@@ -149,31 +230,38 @@ static int destroy(struct instance *instance, struct exec_result *result, struct
 	struct pool *pool = instance->target->state;
 
 	warm_discard(&pooled->loaded);
-	if (!pool || !instance->warm || pool->spent)
-		return native_destroy(&pooled->native, result, err);
-	pool->spent = pooled->native.state;
+	if (pool && instance->warm && !pool->spent)
+		pool->spent = pooled->native.state;
+	else
+		native_destroy(&pooled->native, result, err);
+	parents_free(&pooled->parents);
 	return 0;
 }
 
 /* Starts one missing sandbox, the last one used first. Returns false if none was missing. */
-static bool refill(struct pool *pool)
+static bool refill(const struct target *target)
 {
+	struct pool *pool = target->state;
 	struct slot *chosen = NULL;
 	struct error ignored;
 
 	for (struct slot *slot = pool->slots; slot < pool->slots + pool->count; slot++)
 		if (slot->wanted && !slot->waiting.sandbox && (!chosen || slot->used_at > chosen->used_at))
 			chosen = slot;
-	if (chosen)
-		chosen->wanted = warm_start(&chosen->waiting, &chosen->shape, 0, &ignored) == 0;
-	return chosen;
+	if (!chosen)
+		return false;
+
+	bool forked = is_forked(target, &chosen->shape);
+	const struct parent *parent = forked ? parents_find(&pool->parents, &chosen->shape, -1) : NULL;
+	chosen->wanted = (parent || !forked) && warm_start(&chosen->waiting, &chosen->shape, parent, 0, &ignored) == 0;
+	return true;
 }
 
 static bool tidy(struct target *target, bool refilling)
 {
 	struct pool *pool = target->state;
 	/* In this order, so that the next interpreter starts up while the kernel takes the old sandbox apart. */
-	bool busy = (refilling && refill(pool)) || pool->spent;
+	bool busy = (refilling && refill(target)) || pool->spent;
 
 	sandbox_destroy(TAKE(pool->spent), NULL);
 	return busy;
@@ -219,7 +307,10 @@ static void close_pool(struct target *target)
 		warm_discard(&pool->slots[i].waiting);
 		job_free(&pool->slots[i].shape);
 	}
+	parents_free(&pool->parents);
 }
+
+static const struct target_warmth warmth = { keep_warm, await_warm, tidy, rest, ready, fork_obstacle };
 
 const struct target_kind target_pool = {
 	.name = "pool",
@@ -231,5 +322,18 @@ const struct target_kind target_pool = {
 	.run = run,
 	.work_fd = work_fd,
 	.destroy = destroy,
-	.warmth = &(const struct target_warmth){ keep_warm, tidy, rest, ready },
+	.warmth = &warmth,
+};
+
+const struct target_kind target_forked = {
+	.name = "forked",
+	.summary = "the pool, with each Python job forked from a running interpreter",
+	.placement = PLACEMENT_ARENA,
+	.capabilities = NATIVE_CAPABILITIES | CAN_KEEP_WARM | CAN_FORK,
+	.close = close_pool,
+	.create = create,
+	.run = run,
+	.work_fd = work_fd,
+	.destroy = destroy,
+	.warmth = &warmth,
 };

@@ -10,6 +10,7 @@
 #include "base/units.h"
 #include "target/native/figures.h"
 #include "target/native/native.h"
+#include "target/pool/parent.h"
 
 #define SHORTEST_PATIENCE_S 10
 #define LARGEST_ARGUMENTS (64 * KIB) /* beyond this the kernel might refuse the cold run, and so must be asked */
@@ -21,17 +22,18 @@ static char *const waiting_shell[] = {
 };
 
 /*
- * How the names begin of variables that the loader, the C library or an interpreter reads or sets as it starts. The
- * hook would set these too late, so they belong to the shape. Listing too many costs only speed.
+ * How the names begin of variables that the loader, the C library, an interpreter or a numerical library reads or sets
+ * as it starts. The hook would set these too late, so they belong to the shape. Listing too many costs only speed.
  */
 static const char *const early_variables[] = {
-	"LD_",	  "GLIBC_",    "GCONV_",     "MALLOC_",	   "LANG",    "LC_",	  "LOCPATH",  "NLSPATH", "TZ",
-	"HOME",	  "PATH",      "TMPDIR",     "TERM",	   "COLOR",   "NO_COLOR", "FORCE_",   "PYTHON",	 "VIRTUAL_",
-	"CONDA_", "COVERAGE_", "SETUP",	     "NODE_",	   "UV_",     "V8_",	  "OPENSSL_", "SSL_",	 "ICU_",
-	"BASH",	  "SHELL",     "SHLVL",	     "ENV=",	   "POSIX",   "IFS=",	  "PS",	      "PWD=",	 "OLDPWD=",
-	"PPID=",  "UID=",      "EUID=",	     "GROUPS=",	   "OPT",     "HIST",	  "HOST",     "COMP",	 "EPOCH",
-	"FUNC",	  "RANDOM=",   "SRANDOM=",   "SECONDS=",   "LINENO=", "SSH",	  "DIRSTACK", "OSTYPE",	 "MACHTYPE",
-	"GLOB",	  "TMOUT=",    "PIPESTATUS", "sandproof_", "_",	      NULL,
+	"LD_",	  "GLIBC_",    "GCONV_",     "MALLOC_",	   "LANG",	 "LC_",	     "LOCPATH",	  "NLSPATH", "TZ",
+	"HOME",	  "PATH",      "TMPDIR",     "TERM",	   "COLOR",	 "NO_COLOR", "FORCE_",	  "PYTHON",  "VIRTUAL_",
+	"CONDA_", "COVERAGE_", "SETUP",	     "NODE_",	   "UV_",	 "V8_",	     "OPENSSL_",  "SSL_",    "ICU_",
+	"BASH",	  "SHELL",     "SHLVL",	     "ENV=",	   "POSIX",	 "IFS=",     "PS",	  "PWD=",    "OLDPWD=",
+	"PPID=",  "UID=",      "EUID=",	     "GROUPS=",	   "OPT",	 "HIST",     "HOST",	  "COMP",    "EPOCH",
+	"FUNC",	  "RANDOM=",   "SRANDOM=",   "SECONDS=",   "LINENO=",	 "SSH",	     "DIRSTACK",  "OSTYPE",  "MACHTYPE",
+	"GLOB",	  "TMOUT=",    "PIPESTATUS", "sandproof_", "_",		 "OMP_",     "OPENBLAS_", "MKL_",    "NUMEXPR_",
+	"NPY_",	  "NUMPY_",    "PANDAS_",    "MPL",	   "MATPLOTLIB", "XDG_",     NULL,
 };
 
 static bool starts_with_any(const char *text, const char *const *prefixes)
@@ -42,7 +44,7 @@ static bool starts_with_any(const char *text, const char *const *prefixes)
 	return false;
 }
 
-static bool comes_early(const struct job *job, const char *assignment)
+bool warm_comes_early(const struct job *job, const char *assignment)
 {
 	return !job->language || starts_with_any(assignment, early_variables);
 }
@@ -58,31 +60,38 @@ static void write_arguments(const struct job *job, struct buf *message)
 		buf_append(message, job->args.items[i], strlen(job->args.items[i]) + 1);
 	}
 	for (size_t i = 0; i < job->env.count; i++) {
-		if (comes_early(job, job->env.items[i]))
+		if (warm_comes_early(job, job->env.items[i]))
 			continue;
 		buf_putc(message, 'E');
 		buf_append(message, job->env.items[i], strlen(job->env.items[i]) + 1);
 	}
 }
 
-bool warm_can_hold(const struct job *job)
+bool warm_can_pass(const struct job *job)
 {
 	const struct warm_hook *hook = job->language ? job->language->warm : NULL;
 	AUTO_BUF struct buf message = { 0 };
+
+	if (hook && hook->would_notice && hook->would_notice(&job->code, job->args.count))
+		return false;
+	write_arguments(job, &message);
+	return message.length <= LARGEST_ARGUMENTS;
+}
+
+bool warm_can_hold(const struct job *job)
+{
+	const struct warm_hook *hook = job->language ? job->language->warm : NULL;
 
 	/* A policy applies to the files as they are when the job comes, and not as they were while a sandbox waited. */
 	if (!sandbox_policy_is_empty(&job->policy))
 		return false;
 	if ((job->language && !hook) || job->file_count > 0 || job->wrapper || figures_expected(job))
 		return false;
-	if (hook && hook->would_notice && hook->would_notice(&job->code, job->args.count))
-		return false;
 	for (size_t i = 0; i < job->env.count; i++)
 		if (hook ? text_starts_with(job->env.items[i], hook->variable)
 			 : starts_with_any(job->env.items[i], shell_variables))
 			return false;
-	write_arguments(job, &message);
-	return message.length <= LARGEST_ARGUMENTS;
+	return warm_can_pass(job);
 }
 
 void warm_shape(const struct job *job, struct job *shape)
@@ -95,8 +104,10 @@ void warm_shape(const struct job *job, struct job *shape)
 	if (!job->language)
 		strv_extend(&shape->args, strv_array(&job->args));
 	for (size_t i = 0; i < job->env.count; i++)
-		if (comes_early(job, job->env.items[i]))
+		if (warm_comes_early(job, job->env.items[i]))
 			strv_add(&shape->env, job->env.items[i]);
+	if (job->file_count > 0)
+		job_add_file(shape, WARM_PLACEHOLDER, "", 0, false, &(struct error){ 0 });
 }
 
 bool warm_fits(const struct job *shape, const struct job *job)
@@ -132,6 +143,16 @@ static int start_interpreter(struct warm_sandbox *warm, struct sandbox_spec spec
 	return sandbox_start(&spec, &warm->sandbox, err);
 }
 
+/* The program's file is there if it lies in the code folder, as above. Any other is put later. */
+static int start_child(struct warm_sandbox *warm, struct sandbox_spec spec, const struct parent *parent,
+		       struct error *err)
+{
+	spec.file_count = spec.file_count == 1;
+	spec.parent = parent->sandbox;
+	spec.parent_channel_fd = parent->channel;
+	return sandbox_start(&spec, &warm->sandbox, err);
+}
+
 static int start_shell(struct warm_sandbox *warm, struct sandbox_spec spec, struct error *err)
 {
 	AUTO_STRV struct strv argv = { 0 };
@@ -142,7 +163,8 @@ static int start_shell(struct warm_sandbox *warm, struct sandbox_spec spec, stru
 	return sandbox_start(&spec, &warm->sandbox, err);
 }
 
-int warm_start(struct warm_sandbox *warm, const struct job *job, defence_set without, struct error *err)
+int warm_start(struct warm_sandbox *warm, const struct job *job, const struct parent *parent, defence_set without,
+	       struct error *err)
 {
 	AUTO_JOB struct job shape = JOB_INIT;
 	AUTO_PLAN struct native_plan plan = { 0 };
@@ -157,10 +179,12 @@ int warm_start(struct warm_sandbox *warm, const struct job *job, defence_set wit
 	AUTO_CLOSE int near = ends[0], far = ends[1];
 	plan.spec.channel_fd = far;
 	plan.spec.without = without;
-	if ((shape.language ? start_interpreter(warm, plan.spec, shape.language->warm, err)
-			    : start_shell(warm, plan.spec, err)) < 0)
+	if ((parent	      ? start_child(warm, plan.spec, parent, err)
+	     : shape.language ? start_interpreter(warm, plan.spec, shape.language->warm, err)
+			      : start_shell(warm, plan.spec, err)) < 0)
 		return error_result(err);
 	warm->channel = TAKE_FD(near);
+	warm->forked = parent;
 	return 0;
 }
 
@@ -186,13 +210,24 @@ static bool await_ready(struct warm_sandbox *warm, double patience_s, int cancel
 	return count > 0 && watched[0].revents && warm_listen(warm);
 }
 
-bool warm_load(struct warm_sandbox *warm, const struct job *job, int cancel_fd)
+static int write_files(struct sandbox *sandbox, const struct job *job, struct error *err)
 {
 	AUTO_FREE char *name = job->language || job->compiled ? job_program_name(job) : NULL;
+
+	if (job->file_count == 0)
+		return name ? sandbox_fill_file(sandbox, name, job->code.data, job->code.length, err) : 0;
+	for (const struct job_file *file = job->files; file < job->files + job->file_count; file++)
+		if (sandbox_put_file(sandbox, file->name, &file->bytes, file->executable ? 0755 : 0644, err) < 0)
+			return error_result(err);
+	return sandbox_put_file(sandbox, name, &job->code, 0644, err);
+}
+
+bool warm_load(struct warm_sandbox *warm, const struct job *job, int cancel_fd)
+{
 	struct error ignored;
 
 	if (!await_ready(warm, fmax(job->limits.of[LIMIT_TIMEOUT], SHORTEST_PATIENCE_S), cancel_fd) ||
-	    (name && sandbox_fill_file(warm->sandbox, name, job->code.data, job->code.length, &ignored) < 0))
+	    write_files(warm->sandbox, job, &ignored) < 0)
 		warm_discard(warm);
 	return warm->sandbox;
 }
@@ -203,6 +238,8 @@ struct sandbox *warm_release(struct warm_sandbox *warm, const struct job *job)
 	struct sandbox *sandbox = NULL;
 
 	write_arguments(job, &message);
+	if (warm->forked && figures_expected(job))
+		buf_append(&message, "F", 2);
 	sandbox_begin(warm->sandbox, &job->limits);
 	/* Sending even nothing fails if the other end has died. */
 	if (send(warm->channel, buf_text(&message), message.length, MSG_NOSIGNAL) == (ssize_t)message.length &&
