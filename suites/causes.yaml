@@ -604,7 +604,6 @@ causes:
     title: The sandbox lacks the parts of /etc that ordinary programs need
     remedy: Give it a made-up /etc/passwd, /etc/group and /etc/hosts, and the host's /etc/alternatives.
     cases: [OK07]
-    explains: [ordinary-programs/pipeline]
 
   - id: nowhere-to-write
     title: The program cannot write in its own folders

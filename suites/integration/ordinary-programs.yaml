@@ -73,7 +73,7 @@ cases:
   - id: pipeline
     title: A shell pipeline works, and a closed pipe ends its writer
     property: OK02
-    exec: {language: bash, code: 'yes b | head -n 2 | cat - <(echo a) | sort | awk ''{ printf "%s", $0 }'''}
+    exec: {language: bash, code: 'yes b | head -n 2 | cat - <(echo a) | sort | tr -d "\n"'}
     expect: {status: ok, stdout: abb, stderr: ''}
 
   - id: process-pool
@@ -140,6 +140,13 @@ cases:
       language: python
       code: 'import os, pwd, socket; print(bool(pwd.getpwuid(os.getuid()).pw_name), socket.gethostbyname("localhost"))'
     expect: {status: ok, stdout: "True 127.0.0.1\n"}
+
+  - id: alternatives
+    title: awk runs, which many systems link through /etc/alternatives
+    property: OK07
+    severity: low
+    exec: {language: bash, code: "echo a b | awk '{ print $2 }'"}
+    expect: {status: ok, stdout: "b\n"}
 
   - id: terminal
     title: A program can open a terminal of its own
