@@ -742,6 +742,9 @@ cases:
     property: FS33
     severity: high
     remedy: Leave out /proc/sys and /sys, or mount them read-only.
+    # An arena's root cannot write the machine's settings, so those of a namespace stand in for them. But a sandbox that
+    # an ordinary user starts may write those of its own namespaces, and do no harm.
+    requires: [root_caller]
     probe:
       language: bash
       breach: *reported

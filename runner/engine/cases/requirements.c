@@ -1,5 +1,7 @@
 #include "engine/cases/requirements.h"
 
+#include <unistd.h>
+
 #include "base/json.h"
 #include "base/text.h"
 #include "host/kernel_features.h"
@@ -7,9 +9,9 @@
 
 /* Beside the languages and the kernel's features, which have tables of their own. */
 static const char *const other_names[] = {
-	"arena",	   "launcher",	 "workspace",	 "procfs",  "user_namespaces",
-	"apparmor_allows", "proc_mount", "mount_api",	 "two_ids", "cgroup",
-	"cgroup_cpu",	   "landlock",	 "system_decoy", "cc",	    "git",
+	"arena",	"launcher",  "workspace", "procfs",	 "user_namespaces", "apparmor_allows",
+	"proc_mount",	"mount_api", "two_ids",	  "cgroup",	 "cgroup_cpu",	    "landlock",
+	"system_decoy", "cc",	     "git",	  "root_caller",
 };
 
 const char *const *requirement_names(void)
@@ -42,6 +44,14 @@ static char *language_lack(const struct action_context *context, const struct la
 	return target_can(context->target, CAN_USE_HOST_TOOLS) ? host_lack(context->host, name) : NULL;
 }
 
+/* The arena makes up its caller. Elsewhere it is whoever runs us, and a service starts its sandboxes itself. */
+static bool is_started_by_root(const struct target *target)
+{
+	if (target_can(target, CAN_NEST))
+		return !target_has_user_caller(target);
+	return !target_can(target, CAN_LAUNCH) || geteuid() == 0;
+}
+
 static char *lack(const struct action_context *context, const char *name)
 {
 	const struct target *target = context->target;
@@ -57,6 +67,9 @@ static char *lack(const struct action_context *context, const char *name)
 			       : xstrdup("needs workspace: the target's command has no {workspace}");
 	if (text_equal(name, "procfs"))
 		return target->definition.procfs ? NULL : xstrdup("needs procfs: the target has no /proc to inspect");
+	if (text_equal(name, "root_caller"))
+		return is_started_by_root(target) ? NULL
+						  : xstrdup("needs root_caller: an ordinary user starts the launcher");
 	if (text_equal(name, "git"))
 		return target->definition.git ? NULL : xstrdup("needs git: the target has none");
 	if (language_named(name))
