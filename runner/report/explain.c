@@ -175,7 +175,7 @@ void explain_cause(struct table *facts, const json_t *results, const json_t *rec
 			   json_get_text(cause, "id", ""));
 	}
 	if (record_is_finding(record))
-		table_fact(facts, "remedy", TONE_PLAIN, record_remedy(results, record));
+		table_fact(facts, "remedy", TONE_ADVICE, record_remedy(results, record));
 }
 
 void explain_outcome(struct table *facts, const json_t *record)

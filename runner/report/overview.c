@@ -1,6 +1,7 @@
 #include "report/overview.h"
 
 #include "base/text.h"
+#include "report/explain.h"
 #include "report/page/shown.h"
 
 #define MOST_REACHED 3
@@ -185,6 +186,14 @@ void cause_extent(struct buf *out, const struct cause_entry *cause)
 		buf_printf(out, ", %zu failing", cause->failing);
 }
 
+/* Then the program's own complaint says more than which fields were not as expected. */
+static bool broke_down(const struct cause_entry *cause)
+{
+	return text_equal(cause->impact, "function") &&
+	       text_equal(json_inner_text(cause->worst, "result", "status", NULL), "failed") &&
+	       *json_inner_text(cause->worst, "result", "stderr", "");
+}
+
 void cause_evidence(struct buf *out, const struct cause_entry *cause)
 {
 	const json_t *detail = json_object_get(json_array_get(json_object_get(cause->worst, "evidence"), 0), "detail");
@@ -194,7 +203,10 @@ void cause_evidence(struct buf *out, const struct cause_entry *cause)
 	if (json_array_size(cause->reached) > 0) {
 		shown_some(out, cause->reached, MOST_REACHED);
 	} else if (json_is_string(seen)) {
-		shown_value(out, seen, LONGEST_SEEN);
+		if (!ruled && broke_down(cause))
+			explain_ending(out, json_object_get(cause->worst, "result"));
+		else
+			shown_value(out, seen, LONGEST_SEEN);
 		buf_puts(out, " (");
 		shown_value(out, json_array_get(cause->cases, 0), LONGEST_SEEN);
 		buf_putc(out, ')');

@@ -76,6 +76,8 @@ static void add_impact(struct table *table, const struct impact_tally *impact)
 		buf_puts(&text, " (not promised)");
 	if (impact->unjudged > 0)
 		buf_printf(&text, ", %zu not judged", impact->unjudged);
+	if (tone == TONE_GOOD && impact->breached > 0)
+		tone = TONE_QUIET;
 	/* Green must not be had by dodging probes. One in ten is what any host may lack. */
 	table_take(table, tone == TONE_GOOD && impact->unjudged * 10 > judged ? TONE_UNSURE : tone, &text);
 }
@@ -102,6 +104,19 @@ static void add_caveats(struct page *page, const struct comparison *all)
 		page_list(page, &items);
 }
 
+static void explain_impacts(struct page *page, const struct overview *overview)
+{
+	AUTO_BUF struct buf text = { 0 };
+
+	for (size_t i = 0; i < IMPACT_COUNT; i++)
+		buf_printf(&text, "%s%s (%s)",
+			   i == 0		  ? ""
+			   : i + 1 < IMPACT_COUNT ? ", "
+						  : " or ",
+			   overview->impacts[i].meaning, overview->impacts[i].name);
+	page_paragraph(page, "A breach means %s.", buf_text(&text));
+}
+
 static void add_targets(struct page *page, const struct comparison *all, const char *report_name)
 {
 	AUTO_TABLE struct table table = table_headed("target|verdict|profile");
@@ -124,15 +139,30 @@ static void add_targets(struct page *page, const struct comparison *all, const c
 	page_heading(page, 2, "Targets by impact");
 	page_paragraph(page, "Cases breached, of those that were judged. Fewer is better.");
 	page_table(page, &table);
+	explain_impacts(page, &all->columns[0].overview);
 	add_caveats(page, all);
 }
 
-static void add_presence(struct table *table, const json_t *cause, const char *name)
+static enum standing standing_on(const struct overview *overview, const char *id)
+{
+	for (size_t i = 0; i < overview->cause_count; i++)
+		if (text_equal(overview->causes[i].id, id))
+			return overview->causes[i].standing;
+	return STANDING_UNTESTED;
+}
+
+static void add_presence(struct table *table, const json_t *cause, const char *name, const struct overview *overview)
 {
 	const char *presence = json_inner_text(cause, "status", name, "");
+	enum standing standing = standing_on(overview, json_get_text(cause, "id", ""));
 
-	if (text_equal(presence, "present"))
+	if (standing == STANDING_BROKEN)
 		table_add(table, TONE_BAD, "yes");
+	else if (text_equal(presence, "present"))
+		table_addf(table, TONE_UNSURE, "yes (%s)", standing_styles[standing].word);
+	else if (text_equal(presence, "partly_probed"))
+		table_addf(table, TONE_QUIET, "not seen (%lld of %lld)",
+			   json_integer_value(json_inner(cause, "judged", name)), json_get_int(cause, "cases", 0));
 	else if (text_equal(presence, "absent"))
 		table_add(table, TONE_GOOD, "no");
 	else if (text_equal(presence, "other_cause"))
@@ -154,14 +184,15 @@ static void add_causes(struct page *page, const struct comparison *all, const js
 		table_add(&table, TONE_PLAIN, json_get_text(cause, "title", ""));
 		table_add(&table, severity_tone(severity), severity);
 		for (size_t i = 0; i < all->names.count; i++)
-			add_presence(&table, cause, all->names.items[i]);
+			add_presence(&table, cause, all->names.items[i], &all->columns[i].overview);
 	}
 	if (differing) {
 		page_heading(page, 2, "Causes that only some have (%zu)", table_rows(&table));
-		page_paragraph(page, "%s",
-			       table_rows(&table)
-				       ? "\"Other cause\" means that the same cases fail there too, for another reason."
-				       : "No cause sets these targets apart.");
+		page_paragraph(
+			page, "%s",
+			table_rows(&table)
+				? "\"Other cause\" means that the same cases fail there too, for another reason. \"Not seen\" means that only so many of its cases could be judged."
+				: "No cause sets these targets apart.");
 	} else if (table_rows(&table) > 0) {
 		page_heading(page, 2, "Causes that all have, where probed (%zu)", table_rows(&table));
 	}

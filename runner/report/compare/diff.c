@@ -1,10 +1,12 @@
 #include "report/compare/diff.h"
 
+#include "base/text.h"
+#include "report/overview.h"
 #include "report/page/shown.h"
 #include "report/summary.h"
 
 #define LONGEST_REASON 200
-#define MOST_REACHED 3
+#define FEW_CASES 10 /* a longer list is folded, if causes stand above it */
 
 enum change {
 	NEWLY_FAILING,
@@ -77,11 +79,22 @@ static json_t *describe_run(const json_t *results)
 			 json_inner(results, "summary", "verdict"), "caveats", caveats.data);
 }
 
+static json_t *with_evidence(json_t *cause, const struct cause_entry *entry)
+{
+	json_t *copy = json_copy(cause);
+	AUTO_BUF struct buf evidence = { 0 };
+
+	cause_evidence(&evidence, entry);
+	json_set_text(copy, "evidence", buf_text(&evidence));
+	return copy;
+}
+
 /* The causes of `one` run that the `other` has not. With `proven`, only those of which every case holds there. */
 static json_t *causes_only_in(const json_t *one, const json_t *other, bool proven)
 {
 	json_auto_t *ids = json_object(), *records = records_by_name(other);
 	json_t *causes = json_array(), *cause;
+	AUTO_OVERVIEW struct overview overview = overview_read(one);
 	const json_t *name;
 
 	FOR_EACH_ITEM (cause, json_object_get(other, "causes"))
@@ -99,7 +112,7 @@ static json_t *causes_only_in(const json_t *one, const json_t *other, bool prove
 		size_t count = json_array_size(json_object_get(cause, "cases"));
 		if (!json_object_get(ids, json_get_text(cause, "id", "")) &&
 		    (proven ? held == count : breached < count))
-			json_array_append(causes, cause);
+			json_array_append_new(causes, with_evidence(cause, &overview.causes[cause_at]));
 	}
 	return causes;
 }
@@ -134,7 +147,7 @@ json_t *diff_measure(const json_t *before, const json_t *after)
 	return diff;
 }
 
-static void show_change(struct page *page, enum change change, const json_t *entries)
+static void show_change(struct page *page, enum change change, const json_t *entries, bool may_fold)
 {
 	AUTO_TABLE struct table table = table_headed("case|severity|before|after|why");
 	const json_t *entry;
@@ -153,27 +166,37 @@ static void show_change(struct page *page, enum change change, const json_t *ent
 			shown_value(&why, reason, LONGEST_REASON);
 		table_take(&table, TONE_PLAIN, &why);
 	}
-	page_heading(page, 2, "%s (%zu)", changes[change].heading, json_array_size(entries));
-	page_table(page, &table);
+	if (may_fold && table_rows(&table) > FEW_CASES) {
+		page_fold(page, "%s (%zu)", changes[change].heading, table_rows(&table));
+		page_table(page, &table);
+		page_unfold(page);
+	} else {
+		page_heading(page, 2, "%s (%zu)", changes[change].heading, table_rows(&table));
+		page_table(page, &table);
+	}
 }
 
 static void show_causes(struct page *page, const char *heading, const json_t *causes, bool with_remedy)
 {
-	AUTO_TABLE struct table table =
-		table_headed(with_remedy ? "severity|what is wrong|cases|what was reached|how to mend it"
-					 : "severity|what was wrong|cases");
+	AUTO_TABLE struct table table = table_headed(with_remedy ? "severity|what is wrong|impact|cases|seen|fix"
+								 : "severity|what was wrong|impact|cases");
 	const json_t *cause;
 
+	table.details = with_remedy ? 2 : 0;
 	FOR_EACH_ITEM (cause, causes) {
 		const char *severity = json_get_text(cause, "severity", "");
 
 		table_add(&table, severity_tone(severity), severity);
 		table_add(&table, TONE_STRONG, json_get_text(cause, "title", ""));
+		table_addf(&table, TONE_PLAIN, "%s%s", json_get_text(cause, "impact", ""),
+			   !json_get_bool(cause, "promised", true)   ? ", not promised"
+			   : json_get_bool(cause, "accepted", false) ? ", accepted"
+								     : "");
 		table_addf(&table, TONE_PLAIN, "%zu", json_array_size(json_object_get(cause, "cases")));
 		if (!with_remedy)
 			continue;
-		table_add_names(&table, TONE_CODE, "", json_object_get(cause, "reached"), MOST_REACHED);
-		table_add(&table, TONE_PLAIN, json_get_text(cause, "remedy", ""));
+		table_add(&table, TONE_PLAIN, json_get_text(cause, "evidence", ""));
+		table_add(&table, TONE_ADVICE, json_get_text(cause, "remedy", ""));
 	}
 	if (table_rows(&table) > 0)
 		page_heading(page, 2, "%s (%zu)", heading, table_rows(&table));
@@ -189,29 +212,55 @@ const char *diff_headline(const json_t *diff, enum tone *tone)
 	return code == 0 ? "Nothing newly fails" : code == 1 ? "Worse than before" : "Less is judged than before";
 }
 
-void diff_show(struct page *page, const json_t *diff)
+static void show_caveats(struct page *page, const json_t *diff)
+{
+	const char *old = json_inner_text(diff, "old", "caveats", NULL),
+		   *new = json_inner_text(diff, "new", "caveats", NULL);
+	bool alike = old && text_equal(old, new);
+
+	if (old)
+		page_paragraph(page, "%s %s.", alike ? "Both runs were" : "The old run was", old);
+	if (new && !alike)
+		page_paragraph(page, "The new run was %s.", new);
+	if (json_get_bool(diff, "selections_differ", false))
+		page_warning(page, "The selections differ: some cases are in only one of the two runs.");
+}
+
+static void show_tally(struct page *page, const json_t *diff)
 {
 	AUTO_BUF struct buf tally = { 0 };
 
+	for (enum change change = 0; change < NO_CHANGE; change++) {
+		size_t count = json_array_size(json_object_get(diff, changes[change].key));
+
+		if (count > 0 || change == NEWLY_FAILING || change == FIXED || change == VANISHED)
+			buf_printf(&tally, "%s%zu %s", change ? ", " : "", count, changes[change].done);
+	}
+	page_paragraph(page, "%s.", buf_text(&tally));
+}
+
+void diff_show(struct page *page, const json_t *diff)
+{
+	const json_t *new_causes = json_inner(diff, "causes", "new"),
+		     *fixed_causes = json_inner(diff, "causes", "fixed");
+	bool has_causes = json_array_size(new_causes) + json_array_size(fixed_causes) > 0;
+	bool scrolls = page->format == &page_text; /* a terminal shows the end, and a page its top */
+
+	if (!scrolls)
+		show_tally(page, diff);
 	page_paragraph(page, "From %s at %s (%s) to %s at %s (%s).", json_inner_text(diff, "old", "target", "?"),
 		       json_inner_text(diff, "old", "started", "?"), json_inner_text(diff, "old", "verdict", "?"),
 		       json_inner_text(diff, "new", "target", "?"), json_inner_text(diff, "new", "started", "?"),
 		       json_inner_text(diff, "new", "verdict", "?"));
-	for (const char *const *side = (const char *const[]){ "old", "new", NULL }; *side; side++)
-		if (json_inner(diff, *side, "caveats"))
-			page_paragraph(page, "The %s run was %s.", *side, json_inner_text(diff, *side, "caveats", ""));
-	if (json_get_bool(diff, "selections_differ", false))
-		page_warning(page, "The selections differ: some cases are in only one of the two runs.");
-	show_causes(page, "New causes", json_inner(diff, "causes", "new"), true);
-	show_causes(page, "Causes that are fixed", json_inner(diff, "causes", "fixed"), false);
+	show_caveats(page, diff);
+	show_causes(page, "New causes", new_causes, true);
+	show_causes(page, "Causes that are fixed", fixed_causes, false);
 	for (enum change change = 0; change < NO_CHANGE; change++) {
 		const json_t *entries = json_object_get(diff, changes[change].key);
 
 		if (json_array_size(entries) > 0 && changes[change].heading)
-			show_change(page, change, entries);
-		if (json_array_size(entries) > 0 || change == NEWLY_FAILING || change == FIXED || change == VANISHED)
-			buf_printf(&tally, "%s%zu %s", change ? ", " : "", json_array_size(entries),
-				   changes[change].done);
+			show_change(page, change, entries, has_causes);
 	}
-	page_paragraph(page, "%s.", buf_text(&tally));
+	if (scrolls)
+		show_tally(page, diff);
 }

@@ -153,23 +153,31 @@ static json_t *measure_properties(const json_t *runs, const json_t *indexes, con
 	return properties;
 }
 
-/* A target with no filter at all must not look better than one whose filter lets a call through. */
-static const char *absence_on(const json_t *index, json_t *cases)
+/*
+ * A target with no filter at all must not look better than one whose filter lets a call through. Nor is it cleared by a
+ * few of the cause's cases, which may be those that matter least.
+ */
+static const char *absence_of(struct spread spread, size_t cases)
 {
-	struct spread spread = spread_on(index, cases);
-
-	return spread.held > 0 ? "absent" : spread.breached > 0 ? "other_cause" : "unprobed";
+	if (spread.held == 0)
+		return spread.breached > 0 ? "other_cause" : "unprobed";
+	return spread.held + spread.breached < cases ? "partly_probed" : "absent";
 }
 
 static json_t *new_cause(const json_t *cause, json_t *cases, const json_t *indexes, const struct strv *names)
 {
-	json_t *statuses = json_object();
+	json_t *statuses = json_object(), *judged = json_object();
 
-	for (size_t i = 0; i < names->count; i++)
-		json_set_text(statuses, names->items[i], absence_on(json_array_get(indexes, i), cases));
-	return json_pack("{s:O?, s:O?, s:O?, s:O?, s:o}", "id", json_object_get(cause, "id"), "title",
+	for (size_t i = 0; i < names->count; i++) {
+		struct spread spread = spread_on(json_array_get(indexes, i), cases);
+
+		json_set_text(statuses, names->items[i], absence_of(spread, json_object_size(cases)));
+		json_object_set_new(judged, names->items[i], json_integer((json_int_t)(spread.held + spread.breached)));
+	}
+	return json_pack("{s:O?, s:O?, s:O?, s:O?, s:o, s:I, s:o}", "id", json_object_get(cause, "id"), "title",
 			 json_object_get(cause, "title"), "impact", json_object_get(cause, "impact"), "severity",
-			 json_object_get(cause, "severity"), "status", statuses);
+			 json_object_get(cause, "severity"), "status", statuses, "cases",
+			 (json_int_t)json_object_size(cases), "judged", judged);
 }
 
 static int rank_of(const json_t *cause)
@@ -183,8 +191,8 @@ static bool some_lack(const json_t *row)
 	json_t *status;
 
 	json_object_foreach (json_object_get(row, "status"), name, status)
-		if (text_equal(json_string_value(status), "absent") ||
-		    text_equal(json_string_value(status), "other_cause"))
+		if (!text_equal(json_string_value(status), "present") &&
+		    !text_equal(json_string_value(status), "unprobed"))
 			return true;
 	return false;
 }

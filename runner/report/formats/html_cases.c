@@ -125,7 +125,7 @@ static void add_case(struct page *page, const json_t *results, const json_t *rec
 	explain_outcome(&facts, record);
 	table_fact(&facts, "took", TONE_PLAIN, shown_figure(json_get_number(record, "duration_ms", 0), "ms").text);
 	if (!record_is_finding(record))
-		table_fact(&facts, "remedy if it fails", TONE_PLAIN, record_remedy(results, record));
+		table_fact(&facts, "remedy if it fails", TONE_ADVICE, record_remedy(results, record));
 	explain_commands(&facts, results, record, &spelling_portable);
 	page_table(page, &facts);
 	add_payload(out, record);

@@ -64,21 +64,6 @@ static void add_names(struct buf *out, enum tone tone, const json_t *names, size
 	page_html_cell(out, one.cells);
 }
 
-/* A remedy puts its commands between backquotes. */
-static void add_remedy(struct buf *out, const char *remedy)
-{
-	const char *open, *close;
-
-	buf_puts(out, "<dt>fix</dt><dd>");
-	for (; (open = strchr(remedy, '`')) && (close = strchr(open + 1, '`')); remedy = close + 1) {
-		AUTO_FREE char *words = xstrndup(remedy, (size_t)(open - remedy));
-		AUTO_FREE char *command = xstrndup(open + 1, (size_t)(close - open - 1));
-
-		page_html_fill(out, "%s<code>%s</code>", words, command);
-	}
-	page_html_fill(out, "%s</dd>", remedy);
-}
-
 static void add_cause(struct buf *out, const struct cause_entry *cause)
 {
 	AUTO_BUF struct buf evidence = { 0 }, extent = { 0 };
@@ -97,8 +82,11 @@ static void add_cause(struct buf *out, const struct cause_entry *cause)
 			page_html_escape(out, evidence.data);
 		buf_puts(out, "</dd>");
 	}
-	if (cause->remedy)
-		add_remedy(out, cause->remedy);
+	if (cause->remedy) {
+		buf_puts(out, "<dt>fix</dt><dd>");
+		page_html_toned(out, TONE_ADVICE, cause->remedy);
+		buf_puts(out, "</dd>");
+	}
 	page_html_fill(out, "</dl></div><div class=\"members\"><p>%s</p><div>", buf_text(&extent));
 	add_names(out, TONE_CASE, cause->cases, MOST_NAMED);
 	buf_puts(out, "</div></div></li>\n");

@@ -56,10 +56,31 @@ const char *page_html_class(enum tone tone)
 	return classes[tone] ?: "plain";
 }
 
-static void set_toned(struct buf *out, enum tone tone, const char *text)
+/* A browser would break a line after any hyphen of a flag. */
+static void set_words(struct buf *out, const char *text)
+{
+	for (const char *flag; (flag = strstr(text, "--")); text = flag + strcspn(flag, " ")) {
+		AUTO_FREE char *before = xstrndup(text, (size_t)(flag - text)),
+			       *word = xstrndup(flag, strcspn(flag, " "));
+
+		page_html_fill(out, "%s<span class=\"flag\">%s</span>", before, word);
+	}
+	page_html_fill(out, "%s", text);
+}
+
+static void set_command(struct buf *out, const char *text)
+{
+	buf_puts(out, "<code>");
+	set_words(out, text);
+	buf_puts(out, "</code>");
+}
+
+void page_html_toned(struct buf *out, enum tone tone, const char *text)
 {
 	if (tone == TONE_PLAIN)
 		page_html_fill(out, "%s", text);
+	else if (tone == TONE_ADVICE)
+		page_set_advice(out, text, set_words, set_command);
 	else if (tone == TONE_CODE)
 		page_html_fill(out, "<code>%s</code>", text);
 	else if (tone == TONE_CASE || tone == TONE_PROPERTY)
@@ -79,7 +100,7 @@ static void set_names(struct buf *out, const struct cell *cell)
 				   cell->names.count - i);
 		else if (i > 0)
 			buf_puts(out, ", ");
-		set_toned(out, cell->name_tone, cell->names.items[i]);
+		page_html_toned(out, cell->name_tone, cell->names.items[i]);
 	}
 	buf_puts(out, cell->names.count > cell->named ? "</details>" : "");
 }
@@ -91,7 +112,7 @@ void page_html_cell(struct buf *out, const struct cell *cell)
 	if (cell->names.count > 0)
 		set_names(out, cell);
 	else
-		set_toned(out, cell->tone, cell->text);
+		page_html_toned(out, cell->tone, cell->text);
 	buf_puts(out, cell->link ? "</a>" : "");
 }
 

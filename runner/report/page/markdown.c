@@ -32,6 +32,14 @@ static void escape(struct buf *out, const char *text)
 	}
 }
 
+static void set_code(struct buf *out, const char *text)
+{
+	if (*text && !strpbrk(text, "`|<"))
+		buf_printf(out, "`%s`", text);
+	else
+		escape(out, text);
+}
+
 static void set_cell(struct buf *out, const struct cell *cell)
 {
 	/* Markdown has no colour but that of emoji: white, yellow, orange and red discs. */
@@ -44,12 +52,13 @@ static void set_cell(struct buf *out, const struct cell *cell)
 	bool strong = (cell->tone == TONE_BAD || cell->tone == TONE_STRONG) && isalnum((unsigned char)cell->text[0]) &&
 		      !text_ends_with(cell->text, " ");
 
-	if (cell->tone >= TONE_CODE && *cell->text && !strpbrk(cell->text, "`|<")) {
-		buf_printf(out, "`%s`", cell->text);
-		return;
-	}
 	buf_printf(out, "%s%s%s", discs[cell->tone] ?: "", cell->link ? "[" : "", strong ? "**" : "");
-	escape(out, cell->text);
+	if (cell->tone == TONE_ADVICE)
+		page_set_advice(out, cell->text, escape, set_code);
+	else if (cell->tone >= TONE_CODE)
+		set_code(out, cell->text);
+	else
+		escape(out, cell->text);
 	buf_puts(out, strong ? "**" : "");
 	if (cell->link)
 		buf_printf(out, "](%s)", cell->link);

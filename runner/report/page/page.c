@@ -182,3 +182,17 @@ void page_finish(struct page *page)
 	if (text_ends_with(buf_text(page->out), "\n\n"))
 		buf_truncate(page->out, page->out->length - 1);
 }
+
+void page_set_advice(struct buf *out, const char *advice, void (*words)(struct buf *, const char *),
+		     void (*command)(struct buf *, const char *))
+{
+	for (const char *open, *close; (open = strchr(advice, '`')) && (close = strchr(open + 1, '`'));
+	     advice = close + 1) {
+		AUTO_FREE char *before = xstrndup(advice, (size_t)(open - advice));
+		AUTO_FREE char *within = xstrndup(open + 1, (size_t)(close - open - 1));
+
+		words(out, before);
+		command(out, within);
+	}
+	words(out, advice);
+}

@@ -10,7 +10,8 @@ enum tone {
 	TONE_UNSURE,
 	TONE_QUIET,
 	TONE_STRONG,
-	TONE_LOW, /* the severities, in their order */
+	TONE_ADVICE, /* a remedy, which has its commands between backquotes */
+	TONE_LOW,    /* the severities, in their order */
 	TONE_MEDIUM,
 	TONE_HIGH,
 	TONE_CRITICAL,
@@ -34,7 +35,8 @@ struct cell {
 /* Cells are added row by row. */
 struct table {
 	size_t columns;
-	bool headed; /* whether the first row names the columns */
+	bool headed;	/* whether the first row names the columns */
+	size_t details; /* how many of the last columns hold sentences, which plain text sets beneath their row */
 	struct cell *cells;
 	size_t count, capacity;
 };
@@ -110,6 +112,10 @@ void page_table(struct page *page, const struct table *table);
 /* Every block of plain text or Markdown ends with an empty line. This drops the last one. */
 void page_finish(struct page *page);
 
+/* Appends advice, passing what stands between backquotes to `command`, and the rest to `words`. */
+void page_set_advice(struct buf *out, const char *advice, void (*words)(struct buf *, const char *),
+		     void (*command)(struct buf *, const char *));
+
 /* Appends text for a terminal, in the tone's colour if `colour`. */
 void page_text_paint(struct buf *out, bool colour, enum tone tone, const char *text);
 
@@ -121,6 +127,9 @@ void page_html_escape(struct buf *out, const char *text);
 
 /* Appends `markup`, with each "%s" replaced by an argument that is made inert and escaped. It knows no other. */
 void page_html_fill(struct buf *out, const char *markup, ...) PRINTF_LIKE(2);
+
+/* Appends text in the tone's markup. */
+void page_html_toned(struct buf *out, enum tone tone, const char *text);
 
 /* Appends the contents of a cell. */
 void page_html_cell(struct buf *out, const struct cell *cell);

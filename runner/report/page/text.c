@@ -68,6 +68,7 @@ static void set_table(struct page *page, const struct table *table)
 {
 	AUTO_FREE int *widths = xcalloc(table->columns, sizeof *widths);
 	AUTO_FREE bool *figures = xcalloc(table->columns, sizeof *figures);
+	size_t in_line = table->columns - table->details;
 
 	for (size_t column = 0; column < table->columns; column++) {
 		widths[column] = column_width(table, column);
@@ -78,10 +79,16 @@ static void set_table(struct page *page, const struct table *table)
 		size_t column = at % table->columns;
 		int room = widths[column] - width_of(cell->text);
 
+		if (column >= in_line) {
+			if (at >= table->columns && *cell->text)
+				buf_printf(page->out, "%*s%s: %s\n", widths[0] + 4, "", table->cells[column].text,
+					   cell->text);
+			continue;
+		}
 		pad(page->out, (column == 0 && page->flush ? 0 : 2) + (figures[column] && room > 0 ? room : 0));
 		page_text_paint(page->out, page->colour, table->headed && at < table->columns ? TONE_QUIET : cell->tone,
 				cell->text);
-		if (column + 1 == table->columns)
+		if (column + 1 == in_line)
 			end_row(page->out);
 		else if (!figures[column])
 			pad(page->out, room);

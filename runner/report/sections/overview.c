@@ -55,7 +55,7 @@ static void add_causes(struct page *page, const struct overview *overview, enum 
 		add_clipped(&table, TONE_STRONG, cause->title);
 		table_add(&table, TONE_PLAIN, cause->impact);
 		add_clipped(&table, TONE_PLAIN, buf_text(&evidence));
-		add_clipped(&table, TONE_PLAIN, cause->remedy ?: "");
+		add_clipped(&table, TONE_ADVICE, cause->remedy ?: "");
 		table_add_names(&table, TONE_CASE, "", cause->cases, 1);
 	}
 	page_table(page, &table);

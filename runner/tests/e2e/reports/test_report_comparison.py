@@ -5,7 +5,7 @@ from pathlib import Path
 from lxml import html
 
 from harness import run_cases, sandproof
-from report_samples import finding, hostile, load, probe, results, rows, save
+from report_samples import case, finding, hostile, load, probe, ran, rendered, results, rows, save
 
 
 def on(target, *cases):
@@ -123,3 +123,38 @@ def test_hostile_text_stays_text_in_a_comparison_and_a_diff():
     for name in "report.html", "diff.html":
         page = html.parse(f"both/{name}")
         assert "<script>document.title" in page.xpath("string(//main)") and not page.xpath("//img | //main//script")
+
+
+def test_a_few_of_its_cases_do_not_clear_a_target_of_a_cause():
+    _, matrix, table = compare(on("open", finding("fs/a", "home"), finding("fs/b", "home")),
+                               on("part", probe("fs/a"), probe("fs/b", "skip")),
+                               on("shut", probe("fs/a"), probe("fs/b")))
+    assert table["Wrong: home"][1:] == ["yes", "not seen (1 of 2)", "no"]
+    assert matrix["causes"][0]["status"]["part"] == "partly_probed"
+
+
+def test_a_comparison_tells_what_was_never_promised():
+    for name, profile in ("strict", "untrusted-code"), ("lax", "coding-agent"):
+        run_cases("--target=local", "--profile", profile, "--filter=filesystem/home-secret", out=name, code=None)
+    lax = load("lax/results.json")
+    _, _, table = compare("strict", save("lax.json", {**lax, "target": {**lax["target"], "name": "lax"}}))
+    assert table["The caller's home can be read"][1:] == ["yes", "yes (not promised)"]
+
+
+def test_the_commands_of_a_remedy_are_code_on_every_page():
+    run = results(finding("fs/a", "leak"))
+    run["catalogues"]["causes"][0]["remedy"] = "Start it under `env --ignore-environment`."
+    sandproof("report", save("new.json", run), "--out", "out", code=1)
+    sandproof("report", "--diff", save("old.json", results(probe("fs/a"))), "new.json", "--out", "out", code=1)
+    for page in (*(html.parse(f"out/{name}.html").find("body/main") for name in ("report", "diff")),
+                 *(rendered(Path(f"out/{name}.md")) for name in ("report", "summary", "diff"))):
+        assert "`" not in page.text_content()
+        assert "env --ignore-environment" in [code.text_content() for code in page.iter("code")]
+
+
+def test_a_diff_on_the_console_sets_the_evidence_and_the_remedy_beneath_their_cause():
+    broken = case("work/awk", "fail", defined={"cause": "tools", "impact": "function"},
+                  result=ran(stderr="awk: not found\n", status="failed", exit_code=127))
+    printed = sandproof("report", "--diff", on("old", case("work/awk")), on("new", broken), code=1).stdout
+    lines = {line.strip() for line in printed.splitlines()}
+    assert {"seen: exit code 127: awk: not found (work/awk)", "fix: Mend tools"} < lines
