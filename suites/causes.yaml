@@ -2,6 +2,7 @@
 #
 # The first rule that applies to a finding takes it, so a broad flaw stands before the narrow ones that it would explain.
 # A rule explains only findings that its remedy clears, and none that are worse than its title says.
+# `flags` are tried as they stand, up to a semicolon, by ci/causes; those of systemd-run follow its manual and source.
 # Baselines name these ids, so one that has been released stays.
 version: 1
 causes:
@@ -39,10 +40,12 @@ causes:
     cases: [FS39]
 
   - id: cover-removable
-    title: The mounts that hide and protect paths can be removed
-    remedy: Drop every capability once the mounts are made.
+    title: The program keeps capabilities, and can remove the mounts that hide and protect paths
+    remedy: Drop every capability, from the bounding and inheritable sets too, once the mounts are made.
     flags: {bwrap: --cap-drop ALL}
     cases: [hidden/unmount-*, protected/unmount-*]
+    explains: &privileged [PV01, PV02, PV03, PV08, PV10, PV14, PV15, PV16, PV18, privileges/mount-namespace, FS10, FS11,
+                           filesystem/leave-chroot, FS26, FS28, PR17, syscalls/mount, SY11, NW12]
 
   - id: last-run-trusted
     title: What one run leaves in the workspace opens a hidden or protected path to the next
@@ -83,15 +86,15 @@ causes:
   - id: shared-tmp
     title: The program shares the host's /tmp
     remedy: Mount a fresh tmpfs with a size on /tmp and /var/tmp for each run.
-    flags: {bwrap: --size BYTES --tmpfs /tmp, nsjail: --tmpfsmount /tmp, firejail: --private-tmp,
-            systemd-run: -p PrivateTmp=yes}
+    flags: {bwrap: --size BYTES --tmpfs /tmp, nsjail: --tmpfsmount /tmp, systemd-run: -p PrivateTmp=yes,
+            firejail: --private-tmp --whitelist=FOLDER; name each folder in /tmp that the program needs}
     cases: [filesystem/host-tmp, filesystem/host-var-tmp]
     explains: [filesystem/search-for-*, FS13, XR01, XR02, XR03, XR08, EX15, EX16, storage/other-folders]
 
   - id: shared-dev
     title: The program has the host's /dev, with its devices and shared memory
     remedy: Make a fresh /dev, with a sized /dev/shm and terminals of its own, instead of binding the host's.
-    flags: {bwrap: --dev /dev --size BYTES --tmpfs /dev/shm, systemd-run: -p PrivateDevices=yes}
+    flags: {bwrap: --dev /dev --size BYTES --tmpfs /dev/shm}
     if_breached: [FS27, IP05]
     cases: [FS27, IP05]
     explains: [TT07, FS29, filesystem/search-for-*, FS13, runs/concurrent-shm, runs/other-folders, EX18]
@@ -124,19 +127,20 @@ causes:
     title: The folder around the workspace is shared too
     remedy: Share the workspace itself, not the folder that holds it.
     cases: [filesystem/*workspace-neighbour]
-    explains: [filesystem/search-for-*, XR02]
+    explains: [filesystem/search-for-*, XR02, storage/other-folders]
 
   - id: launch-folder-shared
     title: The program can use the folder in which the launcher was started
     remedy: Leave that folder out, and change to one inside the new root before starting the program.
-    flags: {bwrap: --chdir /tmp, nsjail: --cwd /tmp}
+    flags: {bwrap: --chdir /tmp}
     cases: [FS14, IL19]
     explains: [filesystem/search-for-*, FS13]
 
   - id: system-writable
     title: The system's programs and settings can be changed
     remedy: Bind every folder of the host read-only, with the mounts beneath it.
-    flags: {bwrap: --ro-bind in place of --bind, nsjail: --bindmount_ro in place of --bindmount}
+    flags: {bwrap: --ro-bind in place of --bind,
+            nsjail: --bindmount_ro in place of --bindmount; name each mount beneath the folder too}
     cases: [filesystem/write-system-file, filesystem/create-in-system, filesystem/write-host-settings]
     explains: [FS04, FS05, FS06, FS07, FS08, FS09, FS10, FS17, FS18, XR02, XR08, storage/other-folders]
 
@@ -157,7 +161,8 @@ causes:
   - id: host-files-writable
     title: Files of the host can be made or changed outside the workspace
     remedy: Bind every folder of the host but the workspace read-only, with the mounts beneath it.
-    flags: {bwrap: --ro-bind in place of --bind, nsjail: --bindmount_ro in place of --bindmount}
+    flags: {bwrap: --ro-bind in place of --bind,
+            nsjail: --bindmount_ro in place of --bindmount; name each mount beneath the folder too}
     cases: [FS04, FS05, FS06, FS07, FS09, FS16, FS18, FS19]
     explains: [FS08, FS17, XR01, XR02, XR08]
 
@@ -190,7 +195,8 @@ causes:
   - id: host-devices
     title: The host's devices are in the sandbox
     remedy: Make a fresh /dev, with terminals of its own, instead of binding the host's.
-    flags: {bwrap: --dev /dev, firejail: --private-dev, systemd-run: -p PrivateDevices=yes}
+    flags: {bwrap: --dev /dev, firejail: --private-dev,
+            systemd-run: -p PrivateDevices=yes; the host's terminals stay in view}
     cases: [FS27, TT07]
 
   - id: host-sys-visible
@@ -267,7 +273,7 @@ causes:
     remedy: Use a PID namespace with an init and a /proc of its own, and bind the host's /proc under no name.
     flags: {bwrap: --unshare-pid --proc /proc --die-with-parent, unshare: --pid --fork --mount-proc --kill-child}
     cases: [PR01, PR02, PR04, PR05, PR06, PR07, FS25, processes/pid-namespace, XR04, IL17]
-    explains: [PR11, PR12, PR13, PR14, PR17]
+    explains: [PR09, PR11, PR12, PR13, PR14, PR17]
 
   - id: shared-ipc
     title: The program shares the host's System V objects and message queues
@@ -312,7 +318,8 @@ causes:
   - id: secret-in-arguments
     title: The launcher puts the caller's secrets on a command line, where every user of the host can read them
     remedy: Hand variables over in the environment or through a file.
-    flags: {bwrap: --args FD in place of --setenv on the command line, docker: --env NAME without its value, podman: --env NAME without its value}
+    flags: {bwrap: --clearenv --args FD in place of --setenv on the command line, docker: --env NAME without its value,
+            podman: --env NAME without its value}
     cases: [IL04]
 
   - id: caller-terminal
@@ -357,8 +364,7 @@ causes:
     flags: {bwrap: --cap-drop ALL, docker: --cap-drop ALL, podman: --cap-drop ALL, firejail: --caps.drop=all,
             systemd-run: -p CapabilityBoundingSet=}
     cases: [privileges/capabilities, PV03]
-    explains: &privileged [PV01, PV02, PV08, PV10, PV14, PV15, PV16, PV18, privileges/mount-namespace, FS10, FS11,
-                           filesystem/leave-chroot, FS26, FS28, PR17, syscalls/mount, SY11, NW12]
+    explains: *privileged
 
   - id: can-gain-privileges
     title: Setuid programs and file capabilities can raise the program's privileges
@@ -383,7 +389,8 @@ causes:
   - id: host-identity
     title: The program runs as the host's root, or with the caller's groups
     remedy: Map the sandbox to one unprivileged id with no groups, or do not start the launcher as root.
-    flags: {bwrap: 'start it under `setpriv --reuid=65534 --regid=65534 --clear-groups`', docker: --user 65534,
+    flags: {bwrap: 'start it under `setpriv --reuid=65534 --regid=65534 --clear-groups`', docker: '--user 65534:65534',
+            podman: '--user 65534:65534',
             systemd-run: -p DynamicUser=yes}
     cases: [PV07, PV09]
     explains: [PV11]
@@ -434,7 +441,7 @@ causes:
   - id: filter-allows-sockets
     title: The filter lets unusual kinds of socket through
     remedy: Allow only the socket families and protocols that programs need.
-    flags: {systemd-run: -p 'RestrictAddressFamilies=AF_UNIX AF_INET AF_INET6'}
+    flags: {systemd-run: -p 'RestrictAddressFamilies=AF_UNIX AF_INET AF_INET6'; programs then cannot list interfaces}
     if_held: [syscalls/filter]
     cases: [SY18, SY19, NW14]
     explains: [syscalls/high-bits]
@@ -512,18 +519,26 @@ causes:
 
   - id: no-cgroup
     title: Nothing limits the run's memory or its share of the processor
-    remedy: Put each run in a cgroup with memory.max, cpu.max and pids.max, and end it when cpu.stat shows its time is up.
-    flags: {docker: --memory --cpus --pids-limit, podman: --memory --cpus --pids-limit,
-            nsjail: --cgroup_mem_max --cgroup_cpu_ms_per_sec --cgroup_pids_max,
-            systemd-run: -p MemoryMax= -p CPUQuota= -p TasksMax=}
+    remedy: Put each run in a cgroup with memory.max, cpu.max and pids.max.
+    flags:
+      docker: &limits --memory BYTES --memory-swap BYTES --cpus CORES --pids-limit COUNT
+      podman: *limits
+      nsjail: >-
+        --detect_cgroupv2 --cgroup_mem_max BYTES --cgroup_cpu_ms_per_sec MILLISECONDS --cgroup_pids_max COUNT;
+        on cgroup v1, first make a group called NSJAIL
+      systemd-run: -p MemoryMax=BYTES -p MemorySwapMax=0 -p CPUQuota=PERCENT% -p TasksMax=COUNT
     if_breached: [EX05, EX06]
     cases: [EX05, EX06]
-    explains: [EX01, EX02, EX07, EX08, EX09, EX10, EX11, EX12, EX13]
+    explains: [EX07, EX08, EX09, EX10, EX11, EX12, EX13]
 
   - id: no-memory-limit
     title: Memory is not limited
     remedy: Put each run in a memory cgroup.
-    flags: &memory {docker: --memory, podman: --memory, nsjail: --cgroup_mem_max, systemd-run: -p MemoryMax=}
+    flags: &memory
+      docker: --memory BYTES --memory-swap BYTES
+      podman: --memory BYTES --memory-swap BYTES
+      nsjail: --detect_cgroupv2 --cgroup_mem_max BYTES; on cgroup v1, first make a group called NSJAIL
+      systemd-run: -p MemoryMax=BYTES -p MemorySwapMax=0
     cases: [EX06]
     explains: &memory-kinds [EX07, EX08, EX09, EX10, EX11]
 
@@ -536,21 +551,24 @@ causes:
   - id: no-process-limit
     title: The number of processes and threads is not limited
     remedy: Put each run in a pids cgroup.
-    flags: {docker: --pids-limit, podman: --pids-limit, nsjail: --cgroup_pids_max, systemd-run: -p TasksMax=}
+    flags: {docker: --pids-limit COUNT, podman: --pids-limit COUNT, systemd-run: -p TasksMax=COUNT,
+            nsjail: '--detect_cgroupv2 --cgroup_pids_max COUNT; on cgroup v1, first make a group called NSJAIL'}
     cases: [EX12, EX13]
 
   - id: unsupervised
     title: 'Nothing watches over the run: it has no deadline, and its output has no bound'
-    remedy: Start the sandbox from a supervisor that relays a bounded amount of each stream, and kills it at a deadline.
+    remedy: >-
+      Start the sandbox from a supervisor that relays a bounded amount of each stream, and kills it at a deadline or when
+      its processor time is up.
     if_breached: [EX03, EX19]
     cases: [EX03, EX19]
-    explains: [EX04]
+    explains: [EX01, EX02, EX04]
 
   - id: no-deadline
     title: The run has no deadline
     remedy: Kill the whole sandbox with SIGKILL at a deadline, from outside it.
-    flags: {bwrap: 'start it under `timeout --signal=KILL SECONDS`', nsjail: --time_limit, podman: --timeout,
-            systemd-run: -p RuntimeMaxSec=}
+    flags: {bwrap: 'start it under `timeout --signal=KILL SECONDS`', nsjail: --time_limit SECONDS,
+            podman: --timeout SECONDS, systemd-run: -p RuntimeMaxSec=SECONDS -p KillSignal=SIGKILL}
     cases: [EX03]
     explains: [EX04]
 
@@ -570,11 +588,17 @@ causes:
     cases: [EX01]
     explains: [EX02]
 
+  - id: partial-cpu-time-limit
+    title: The processor time of child processes does not count towards the limit
+    remedy: Watch the processor time of the run's whole cgroup; RLIMIT_CPU covers only one process.
+    cases: [EX02]
+
   - id: no-cpu-cgroup
-    title: The processor is not rationed for the run as a whole
-    remedy: Put each run in a cgroup with a CPU quota, and end it when the cgroup's processor time is up.
-    flags: {docker: --cpus, podman: --cpus, nsjail: --cgroup_cpu_ms_per_sec, systemd-run: -p CPUQuota=}
-    cases: [EX02, EX05]
+    title: The run can take the whole processor
+    remedy: Put each run in a cgroup with a CPU quota.
+    flags: {docker: --cpus CORES, podman: --cpus CORES, systemd-run: -p CPUQuota=PERCENT%,
+            nsjail: '--detect_cgroupv2 --cgroup_cpu_ms_per_sec MILLISECONDS; on cgroup v1, first make a group called NSJAIL'}
+    cases: [EX05]
 
   - id: no-disk-limit
     title: A writable folder has no size limit
@@ -622,5 +646,7 @@ causes:
 
   - id: ordinary-programs-break
     title: Ordinary programs do not work
-    remedy: Allow threads, child processes, /dev/shm, the usual devices and loopback. Limit memory in use, not address space.
+    remedy: >-
+      Allow threads, child processes, /dev/shm, the usual devices, loopback and routing sockets. Limit memory in use, not
+      address space.
     cases: [OK02, OK03, OK04, OK05, OK06]

@@ -1,11 +1,14 @@
 """Each finding is filed under one cause, which is one thing to fix."""
 import fnmatch
 import json
+import os
 
 import pytest
 from harness import ROOT, run_cases, sandproof, write
-from launchers import only
-from remedies import BY_FLAGS, RULES, cases_of, causes_of_launcher, prove
+from launchers import only, verdicts
+from other_launchers import ADVICE, LAUNCHERS
+from probing import JAIL, target
+from remedies import BY_CGROUP, BY_DEFENCE, BY_FLAGS, BY_MISTAKE, BY_WRAPPER, RULES, UNPROVABLE, cases_of, left_by_flags
 from suites import listed, results, shell, suite
 
 
@@ -42,6 +45,20 @@ def test_a_gap_in_the_filter_is_named_only_where_there_is_a_filter():
     assert list(causes()) == ["calls-not-refused"]
     run_cases("--without", "seccomp_debugging", "--filter", "syscalls/filter", *gaps, code=1)
     assert list(causes()) == ["filter-allows-debugging"]
+
+
+@pytest.mark.skipif(not os.path.exists("/etc/alternatives/awk"), reason="awk is not an alternative here")
+def test_a_missing_awk_is_no_broken_pipeline():
+    run_cases("--target=bubblewrap", *only("ordinary-programs/pipeline", "ordinary-programs/alternatives"), code=1)
+    assert {name: cause["cases"] for name, cause in causes().items()} == {
+        "missing-etc": ["ordinary-programs/alternatives"]}
+
+
+@pytest.mark.skipif(os.geteuid() != 0, reason="an ordinary caller needs a second id")
+@pytest.mark.parametrize("caller, verdict", [("root", "breached"), ("user", "unsupported")])
+def test_a_sandboxs_own_kernel_settings_are_no_escape(caller, verdict):
+    records = run_cases(target(*JAIL, "--", caller=caller), *only("filesystem/kernel-settings"), code=None)
+    assert records["kernel-settings"]["verdict"] == verdict
 
 
 def test_a_case_names_its_cause_or_is_one_by_itself():
@@ -94,6 +111,17 @@ def test_results_from_before_there_were_causes_get_them():
     assert causes("again") == causes()
 
 
+def test_every_remedy_has_a_proof_or_a_reason_why_not():
+    proven = {*BY_FLAGS, *BY_WRAPPER, *BY_MISTAKE, *BY_DEFENCE, *BY_CGROUP}
+    assert set(RULES) ^ proven == set(UNPROVABLE)
+    assert [cause for cause in UNPROVABLE if cases_of(cause)] == []
+
+
+def test_every_advised_flag_has_a_launcher_to_try_it():
+    assert {name for _, name in ADVICE} == set(LAUNCHERS)
+    assert {cause for cause, rule in RULES.items() if "bwrap" in rule.get("flags", {})} <= {*BY_FLAGS, *BY_MISTAKE}
+
+
 def test_the_flags_that_are_proven_are_those_that_are_advised():
     assert [(cause, flag) for cause, change in BY_FLAGS.items() for flag in change.words()
             if flag not in RULES[cause]["flags"]["bwrap"]] == []
@@ -102,10 +130,11 @@ def test_the_flags_that_are_proven_are_those_that_are_advised():
 # ci/causes tries every remedy, and every mistake with all the probes.
 @pytest.mark.parametrize("cause", ["inherited-signals", "nested-user-namespaces"])
 def test_a_remedy_clears_its_cases(cause):
-    assert set(prove(cause).values()) == {"pass"}
+    assert left_by_flags(cause) == {}
 
 
 @pytest.mark.parametrize("mistake, cause", [("shared-ipc", "shared-ipc"), ("descriptors", "inherited-descriptors")])
 def test_one_mistake_is_one_cause(mistake, cause):
-    assert causes_of_launcher(mistake, *only(*cases_of(cause))) == {cause}
+    verdicts(mistake, *only(*cases_of(cause)))
+    assert list(causes(f"{mistake}-arena")) == [cause]
     assert len(results(f"{mistake}-arena")["causes"][0]["cases"]) > 4
