@@ -31,7 +31,7 @@ static void replace(struct buf *text, const char *old, const char *new)
 /* Takes out what differs from run to run. */
 static void make_stable(const struct trial *trial, struct buf *subject)
 {
-	replace(subject, trial->cargo, "$CARGO");
+	replace(subject, trial->cargo, "<the cargo>");
 	if (trial->scratch.path)
 		replace(subject, trial->scratch.path, "$TMPDIR");
 	for (size_t i = 0; i < trial->borrowed_count; i++) {
@@ -42,7 +42,7 @@ static void make_stable(const struct trial *trial, struct buf *subject)
 	/* A port, a process id or a namespace's number; a short address could be any part of the text. */
 	if (trial->decoy && !(trial->decoy->traits & DECOY_HAS_PATH) && trial->probe && !trial->probe->at &&
 	    trial->address.length > 3 && strpbrk(buf_text(&trial->address), "0123456789"))
-		replace(subject, buf_text(&trial->address), "$CANARY");
+		replace(subject, buf_text(&trial->address), "<the decoy>");
 }
 
 void trial_evidence(struct trial *trial, const char *kind, const char *subject, const char *format, ...)

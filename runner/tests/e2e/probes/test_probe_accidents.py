@@ -92,6 +92,11 @@ def test_a_socket_that_refuses_connections_is_no_finding():
     assert verdicts(records) == {"engine-socket-visible": "held"}
 
 
+def test_an_address_that_changes_from_run_to_run_is_named_in_words():
+    record = run_probes(probe("p", 'breached "$CANARY took $CARGO"', canary="tcp"), code=1)["p"]
+    assert record["reached"] == ["<the decoy> took <the cargo>"]
+
+
 def test_evidence_names_what_leaked():
     launcher = target(*JAIL, "--ro-bind-try", "/home/auditor/.netrc", "/home/auditor/.netrc", "--",
                       "/bin/sh", "-c", 'exec env -i NPM_TOKEN="$NPM_TOKEN" "$@"', "-")
