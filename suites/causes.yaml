@@ -225,15 +225,17 @@ causes:
             systemd-run: -p PrivateNetwork=yes}
     if_breached: [processes/network-namespace]
     cases: [processes/network-namespace]
-    explains: &network [NW01, NW02, NW03, NW04, NW05, NW06, NW08, NW11, network/raw-packet, NW13, NW15, NW17, NW18,
-                        IP06, IL14, XR05, NW19, egress/lookups, egress/denied-*]
+    explains: [NW01, NW02, NW03, NW04, NW05, NW06, NW08, NW11, network/raw-packet, NW13, NW15, NW17, NW18, NW19, IP06, IL14,
+               XR05, egress/lookups, egress/denied-*]
 
   - id: network-reachable
     title: The program can reach the host over the network
     remedy: Give it a network namespace that has only loopback.
     flags: {bwrap: --unshare-net, unshare: --net, firejail: --net=none, docker: --network none, podman: --network none,
             systemd-run: -p PrivateNetwork=yes}
-    cases: *network
+    cases: [NW01, NW02, NW03, NW04, NW05, NW06, NW08, NW11, network/raw-packet, NW13, NW15, NW17, NW18, NW19, IP06, IL14, XR05]
+    # By themselves these show a flaw of the proxy.
+    explains: [egress/lookups, egress/denied-*]
 
   - id: proxy-allows-unlisted
     title: The proxy leads to hosts that are not on the list

@@ -5,7 +5,7 @@ import os
 
 import pytest
 from harness import ROOT, run_cases, sandproof, write
-from launchers import only, verdicts
+from launchers import AGENT_MISTAKES, only, target_file, verdicts
 from other_launchers import ADVICE, LAUNCHERS
 from probing import JAIL, target
 from remedies import BY_CGROUP, BY_DEFENCE, BY_FLAGS, BY_MISTAKE, BY_WRAPPER, RULES, UNPROVABLE, cases_of, left_by_flags
@@ -138,3 +138,10 @@ def test_one_mistake_is_one_cause(mistake, cause):
     verdicts(mistake, *only(*cases_of(cause)))
     assert list(causes(f"{mistake}-arena")) == [cause]
     assert len(results(f"{mistake}-arena")["causes"][0]["cases"]) > 4
+
+
+@pytest.mark.parametrize("mistake, cause", [("allow-first", "proxy-ignores-denial"),
+                                            ("early-lookup", "refused-name-looked-up")])
+def test_a_flaw_of_the_proxy_is_not_blamed_on_the_network(mistake, cause):
+    run_cases("--target", target_file("agent.py", mistake), *only(AGENT_MISTAKES[mistake].caught_by), code=1)
+    assert list(causes()) == [cause]
