@@ -72,7 +72,7 @@ static int change_id(struct trial *trial, struct error *err)
 
 static int build_root(struct trial *trial, struct error *err)
 {
-	if (mounts_build(&trial->mounts) < 0)
+	if (mounts_build(&trial->mounts, trial->mounts.count) < 0)
 		return mount_failure(trial, err);
 	return unless_failed(mounts_pivot(&trial->mounts), "enter the new root", err);
 }

@@ -5,6 +5,7 @@
 #include <sched.h>
 #include <stdio.h>
 #include <sys/capability.h>
+#include <sys/fsuid.h>
 #include <sys/prctl.h>
 #include <sys/stat.h>
 #include <sys/syscall.h>
@@ -188,6 +189,17 @@ int identity_map_nested(pid_t child, unsigned first, const struct id_range *id, 
 	return status == 0
 		       ? 0
 		       : error_set(err, status < 0 ? errno : WEXITSTATUS(status), "cannot map a forked sandbox's ids");
+}
+
+int identity_own_files(uid_t uid, gid_t gid)
+{
+	if (prctl(PR_SET_SECUREBITS, (unsigned long)SECBIT_NO_SETUID_FIXUP) < 0)
+		return -1;
+	setfsgid(gid);
+	setfsuid(uid);
+	/* These calls report no error; each returns the id from before it. */
+	errno = EPERM;
+	return (gid_t)setfsgid(gid) == gid && (uid_t)setfsuid(uid) == uid ? 0 : -1;
 }
 
 int identity_become(uid_t uid, gid_t gid)

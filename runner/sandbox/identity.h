@@ -41,6 +41,7 @@ int identity_map_nested(pid_t child, unsigned first, const struct id_range *id, 
  * errno.
  */
 
+int identity_own_files(uid_t uid, gid_t gid); /* changes only the ids by which files are made and reached */
 int identity_become(uid_t uid, gid_t gid);
 int identity_set_groups(size_t count, const gid_t *groups);
 int identity_drop_bounding_set(void);

@@ -31,7 +31,7 @@ static bool on(const struct launch *launch, enum defence defence)
  * A sandbox that another thread started at the same moment may hold the supervisor's end of our socket while it waits
  * here too, so that end need not close when the supervisor dies.
  */
-static int await_ids(struct launch *launch)
+static int receive(const struct launch *launch, void *record, size_t size, int *passed_fd)
 {
 	struct pollfd entries[] = { { .fd = launch->control_fd, .events = POLLIN },
 				    { .fd = launch->supervisor_fd, .events = POLLIN } };
@@ -40,14 +40,24 @@ static int await_ids(struct launch *launch)
 		if (errno != EINTR)
 			return -1;
 	errno = ESRCH;
-	return entries[1].revents
-		       ? -1
-		       : message_receive(launch->control_fd, &launch->assigned, sizeof launch->assigned, NULL);
+	return entries[1].revents ? -1 : message_receive(launch->control_fd, record, size, passed_fd);
+}
+
+static int await_ids(struct launch *launch)
+{
+	return receive(launch, &launch->assigned, sizeof launch->assigned, NULL);
 }
 
 static int join_cgroup(struct launch *launch)
 {
-	return namespace_join_cgroup(&launch->entry);
+	struct cgroup_entry *entry = &launch->entry;
+
+	while (entry->count < launch->late_entries)
+		if (receive(launch, &(char){ 0 }, 1, &entry->fds[entry->count++]) < 0)
+			return -1;
+	if (entry->count > 0)
+		launch->joined_cpu_ms = clock_processor_ms();
+	return namespace_join_cgroup(entry);
 }
 
 /* Only now, so that the namespace's root is the sandbox's own group. */
@@ -56,9 +66,13 @@ static int hide_cgroups(struct launch *launch)
 	return unshare(CLONE_NEWCGROUP);
 }
 
-static int raise_loopback(struct launch *launch)
+static int enter_network(struct launch *launch)
 {
-	return launch->spec->network ? 0 : namespace_raise_loopback();
+	AUTO_CLOSE int fd = -1;
+
+	if (!launch->late_network)
+		return launch->spec->network ? 0 : namespace_raise_loopback();
+	return receive(launch, &(char){ 0 }, 1, &fd) < 0 ? -1 : setns(fd, CLONE_NEWNET);
 }
 
 /* A socket stays in the network where it was made, whoever holds it. */
@@ -110,16 +124,31 @@ static int drop_groups(struct launch *launch)
 	return launch->assigned.ids.privileged ? identity_set_groups(0, NULL) : 0;
 }
 
-static int change_id(struct launch *launch)
+static int take_ids(const struct launch *launch, int (*take)(uid_t uid, gid_t gid))
 {
 	if (on(launch, DEFENCE_USER_NAMESPACE))
-		return identity_become(SANDBOX_ID, SANDBOX_ID);
-	return identity_become(launch->assigned.ids.uid, launch->assigned.ids.gid);
+		return take(SANDBOX_ID, SANDBOX_ID);
+	return take(launch->assigned.ids.uid, launch->assigned.ids.gid);
+}
+
+static int change_file_id(struct launch *launch)
+{
+	return take_ids(launch, identity_own_files);
+}
+
+static int change_id(struct launch *launch)
+{
+	return take_ids(launch, identity_become);
 }
 
 static int build_root(struct launch *launch)
 {
-	return mounts_build(&launch->root.mounts);
+	return mounts_build(&launch->root.mounts, launch->root.system_mounts);
+}
+
+static int fill_root(struct launch *launch)
+{
+	return mounts_build(&launch->root.mounts, launch->root.mounts.count);
 }
 
 /* A second mount of the folder stays writable when the root is made read-only. Only the supervisor has it. */
@@ -213,7 +242,9 @@ static int drop_capabilities(struct launch *launch)
  * The order matters:
  * - Steps that need no id come first, and so overlap with the supervisor's mapping of it.
  * - The host's paths are opened while init has the caller's id, which may be the only one that can reach them.
- * - The cgroup is joined before the root is built, so that the files in it count as the program's memory.
+ * - The system's part of the root is mounted while the supervisor makes the network and the cgroup.
+ * - The cgroup is joined before the job's files are made, so that they count as the program's memory, and before the
+ *   change of id, since cgroup v1 lets a user move only processes of their own.
  * - Landlock follows the pivot, since it forbids mounting and its rules name paths in the new root.
  * - The filter follows every call that it would refuse, and precedes the loss of the capability that lets it be loaded
  *   when `mutate` has switched no_new_privs off.
@@ -223,18 +254,20 @@ static const struct step {
 	enum defence defence;
 	int (*run)(struct launch *launch);
 } steps[] = {
-	{ "loopback", "bring up its own loopback", DEFENCE_NETWORK_NAMESPACE, raise_loopback },
 	{ "names", "set the host name", DEFENCE_HOST_NAME, set_names },
 	{ "nesting", "forbid nested user namespaces", DEFENCE_NO_NESTED_USERS, forbid_nesting },
 	{ "process_ids", "raise the process ids", DEFENCE_PID_NAMESPACE, raise_process_ids },
 	{ "sources", "take hold of", ALWAYS, gather_mounts },
 	{ "maps", "receive its ids", ALWAYS, await_ids },
+	{ "groups", "drop supplementary groups", DEFENCE_NO_GROUPS, drop_groups },
+	{ "file_identity", "change its id for files", ALWAYS, change_file_id },
+	{ "mounts", "set up", ALWAYS, build_root },
+	{ "loopback", "enter a network with only loopback", DEFENCE_NETWORK_NAMESPACE, enter_network },
 	{ "cgroup", "join the cgroup", ALWAYS, join_cgroup },
 	{ "cgroup_namespace", "make a cgroup namespace", DEFENCE_CGROUP_NAMESPACE, hide_cgroups },
-	{ "groups", "drop supplementary groups", DEFENCE_NO_GROUPS, drop_groups },
 	{ "identity", "change id", ALWAYS, change_id },
 	{ "proxy", "listen for the proxy", ALWAYS, offer_proxy_socket },
-	{ "mounts", "set up", ALWAYS, build_root },
+	{ "files", "set up", ALWAYS, fill_root },
 	{ "code", "hand over the code folder", ALWAYS, offer_code_folder },
 	{ "pivot", "enter the new root", ALWAYS, enter_root },
 	{ "session", "start a session", DEFENCE_NEW_SESSION, start_session },
@@ -267,7 +300,7 @@ int init_explain(const struct launch *launch, const struct init_report *report, 
 	const struct step *step = &steps[report->step];
 	const char *path =
 		report->mount < launch->root.mounts.count ? launch->root.mounts.ops[report->mount].target : "the root";
-	bool about_a_path = step->run == gather_mounts || step->run == build_root;
+	bool about_a_path = step->run == gather_mounts || step->run == build_root || step->run == fill_root;
 	const char *hint = "";
 
 	if (about_a_path && text_equal(path, "/proc") && report->errnum == EPERM)
@@ -281,10 +314,10 @@ int init_explain(const struct launch *launch, const struct init_report *report, 
 /* Before the program starts, since it may use up the memory, and so have init killed, before init runs again. */
 static int report_ready(const struct launch *launch)
 {
-	struct init_report report = { REPORT_READY, .at_ms = clock_ms() };
+	struct init_report report = { REPORT_READY, .at_ms = clock_ms(),
+				      .setup_cpu_ms = clock_processor_ms() - launch->joined_cpu_ms };
 	int work_fd = open(".", O_RDONLY | O_DIRECTORY | O_CLOEXEC);
 
-	getrusage(RUSAGE_SELF, &report.usage);
 	return work_fd < 0 ? -1 : message_send(launch->control_fd, &report, sizeof report, work_fd);
 }
 

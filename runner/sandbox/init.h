@@ -29,6 +29,9 @@ struct launch {
 	struct filter filter;
 	struct filter broker_filter; /* init's own if it is a broker; the program then adds `filter` to it */
 	struct cgroup_entry entry;
+	size_t late_entries;  /* how many descriptors of the entry the supervisor sends after the clone */
+	bool late_network;    /* whether it sends a network namespace, before those */
+	double joined_cpu_ms; /* init's own: the processor time that it had used when it joined the cgroup */
 	const int *stdio;
 	int control_fd;			/* closing the supervisor's end stops the sandbox */
 	int supervisor_fd;		/* readable once the supervisor has ended */
@@ -55,7 +58,8 @@ struct init_report {
 	int wait_status;
 	bool uncovered; /* init ended the run because the host replaced a hidden or protected path */
 	double at_ms;
-	struct rusage usage; /* of set-up when ready, of the program at the end */
+	double setup_cpu_ms; /* when ready: what init has used in the cgroup */
+	struct rusage usage; /* at the end: of the program */
 };
 
 /* Returns only in the program of a forked sandbox, which is then confined as one is at exec. */

@@ -22,12 +22,6 @@ struct sandbox {
 	double from_ms, cpu_before_ms; /* where the job's clocks start */
 };
 
-static inline double usage_cpu_ms(const struct rusage *usage)
-{
-	return (double)(usage->ru_utime.tv_sec + usage->ru_stime.tv_sec) * 1e3 +
-	       (double)(usage->ru_utime.tv_usec + usage->ru_stime.tv_usec) / 1e3;
-}
-
 void sandbox_kill_init(const struct sandbox *sandbox);
 
 /* The rest die before init does. */

@@ -9,6 +9,8 @@
 #include <sys/syscall.h>
 #include <unistd.h>
 
+#include "base/message.h"
+#include "base/process.h"
 #include "base/text.h"
 
 void namespace_close_cgroup(struct cgroup_entry *entry)
@@ -61,6 +63,46 @@ pid_t namespace_clone(unsigned long flags, const struct cgroup *group, struct cg
 	if (pid != 0)
 		namespace_close_cgroup(entry);
 	return pid < 0 ? explain_refusal(err) : pid;
+}
+
+int namespace_send_cgroup(const struct cgroup *group, int socket_fd, struct error *err)
+{
+	__attribute__((cleanup(namespace_close_cgroup))) struct cgroup_entry entry = { 0 };
+
+	if (namespace_open_cgroup(group, &entry, err) < 0)
+		return error_result(err);
+	for (size_t i = 0; i < entry.count; i++)
+		if (message_send(socket_fd, "", 1, entry.fds[i]) < 0)
+			return error_set(err, errno, "cannot hand over the cgroup");
+	return 0;
+}
+
+/* Returns an errno. The descriptor that it opens goes with the process. */
+static int offer_network(int users_fd, int socket_fd)
+{
+	if ((users_fd >= 0 && setns(users_fd, CLONE_NEWUSER) < 0) || unshare(CLONE_NEWNET) < 0 ||
+	    namespace_raise_loopback() < 0)
+		return errno;
+
+	int fd = open("/proc/self/ns/net", O_RDONLY);
+	return fd < 0 || message_send(socket_fd, "", 1, fd) < 0 ? errno : 0;
+}
+
+/* There is no way back from a user namespace, so a child goes in. With vfork, this thread rests until it has ended. */
+int namespace_send_network(int users_fd, int socket_fd, struct error *err)
+{
+	volatile int cause = ECHILD;
+	pid_t pid = vfork();
+
+	if (pid == 0) {
+		cause = offer_network(users_fd, socket_fd); // NOLINT(clang-analyzer-unix.Vfork): only system calls
+		_exit(0);
+	}
+	if (pid > 0) {
+		process_reap(pid);
+		errno = cause;
+	}
+	return pid < 0 || cause ? explain_refusal(err) : 0;
 }
 
 int namespace_join_cgroup(struct cgroup_entry *entry)

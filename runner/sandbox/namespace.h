@@ -21,6 +21,12 @@ pid_t namespace_clone(unsigned long flags, const struct cgroup *group, struct cg
 int namespace_open_cgroup(const struct cgroup *group, struct cgroup_entry *entry, struct error *err);
 void namespace_close_cgroup(struct cgroup_entry *entry);
 
+/* Sends the descriptors of the entry, one in each message, to a child that is older than the group. */
+int namespace_send_cgroup(const struct cgroup *group, int socket_fd, struct error *err);
+
+/* Sends a new network with only loopback. It belongs to the user namespace `users_fd`, or to ours if that is -1. */
+int namespace_send_network(int users_fd, int socket_fd, struct error *err);
+
 /* These are safe after clone. They return -1 and set errno. */
 int namespace_join_cgroup(struct cgroup_entry *entry);
 int namespace_raise_loopback(void);

@@ -4,6 +4,8 @@
  * The supervisor prepares all that needs memory, and clones init into the new namespaces. Only a process outside can
  * map init's ids, so init waits for that. It then confines itself (init.c), reports that it is ready, starts the
  * program and reports again. A step that fails is reported instead, and the program never starts.
+ *
+ * The network namespace and the cgroup are slow to make, so the supervisor makes them while init mounts the root.
  */
 #include "sandbox/sandbox.h"
 
@@ -21,22 +23,28 @@
 #include "sandbox/instance.h"
 #include "sandbox/machine.h"
 
+static bool has_own_network(const struct sandbox_spec *spec)
+{
+	return defence_on(spec->without, DEFENCE_NETWORK_NAMESPACE) && !spec->network;
+}
+
 static unsigned long namespace_flags(const struct launch *launch)
 {
 	static const struct {
 		enum defence defence;
 		unsigned long flag;
 	} namespaces[] = {
-		{ DEFENCE_USER_NAMESPACE, CLONE_NEWUSER },   { DEFENCE_PID_NAMESPACE, CLONE_NEWPID },
-		{ DEFENCE_IPC_NAMESPACE, CLONE_NEWIPC },     { DEFENCE_UTS_NAMESPACE, CLONE_NEWUTS },
-		{ DEFENCE_NETWORK_NAMESPACE, CLONE_NEWNET },
+		{ DEFENCE_USER_NAMESPACE, CLONE_NEWUSER },
+		{ DEFENCE_PID_NAMESPACE, CLONE_NEWPID },
+		{ DEFENCE_IPC_NAMESPACE, CLONE_NEWIPC },
+		{ DEFENCE_UTS_NAMESPACE, CLONE_NEWUTS },
 	};
 	unsigned long flags = CLONE_NEWNS;
 
 	for (size_t i = 0; i < COUNT_OF(namespaces); i++)
 		if (defence_on(launch->spec->without, namespaces[i].defence))
 			flags |= namespaces[i].flag;
-	return launch->spec->network ? flags & ~(unsigned long)CLONE_NEWNET : flags;
+	return has_own_network(launch->spec) && !launch->late_network ? flags | CLONE_NEWNET : flags;
 }
 
 /* A later setting replaces an earlier one of the same name. */
@@ -115,8 +123,13 @@ static int prepare(struct sandbox *sandbox, struct launch *launch, struct error 
 {
 	int ends[2];
 
+	/* A fork parent needs both at the clone. So does cgroup v2, where that is the only quick way into a group. */
+	if (!launch->spec->parent) {
+		launch->late_network = has_own_network(launch->spec);
+		launch->late_entries = cgroup_home()->version == 1 ? cgroup_home()->folder_count : 0;
+	}
 	if (prepare_proxy(sandbox, launch->spec, err) < 0 || streams_open(&sandbox->streams, err) < 0 ||
-	    confine_make_cgroup(sandbox, launch->spec, err) < 0 ||
+	    (!launch->late_entries && confine_make_cgroup(sandbox, launch->spec, err) < 0) ||
 	    (launch->spec->forks ? filter_prepare_parent : filter_prepare)(&launch->filter, sandbox->without, err) < 0)
 		return error_result(err);
 	launch->supervisor_fd = process_watch(getpid());
@@ -169,12 +182,32 @@ static int send_ids_and_limits(struct sandbox *sandbox, const struct sandbox_spe
 	return 0;
 }
 
+/* Sends all that init waits for, in the order of its steps. */
+static int supply_init(struct sandbox *sandbox, const struct launch *launch, struct error *err)
+{
+	bool own_users = launch->late_network && defence_on(sandbox->without, DEFENCE_USER_NAMESPACE);
+	AUTO_FREE char *path = xasprintf("/proc/%d/ns/user", sandbox->init);
+	/* Opened first, since init's change of id may put it out of reach. */
+	AUTO_CLOSE int users_fd = own_users ? open(path, O_RDONLY | O_CLOEXEC) : -1;
+
+	if (own_users && users_fd < 0)
+		return error_set(err, errno, "cannot open the sandbox's user namespace");
+	if (send_ids_and_limits(sandbox, launch->spec, err) < 0 ||
+	    (launch->late_network && namespace_send_network(users_fd, sandbox->control_fd, err) < 0))
+		return error_result(err);
+	if (!launch->late_entries)
+		return 0;
+	if (confine_make_cgroup(sandbox, launch->spec, err) < 0)
+		return error_result(err);
+	return namespace_send_cgroup(&sandbox->cgroup, sandbox->control_fd, err);
+}
+
 static int await_ready(struct sandbox *sandbox, const struct launch *launch, struct error *err)
 {
 	struct init_report report;
-	int r = send_ids_and_limits(sandbox, launch->spec, err);
+	int r = supply_init(sandbox, launch, err);
 
-	/* An init that failed early is the cause of any trouble with its maps. */
+	/* An init that failed early is the cause of any trouble in supplying it. */
 	if (r < 0 && poll(&(struct pollfd){ .fd = sandbox->control_fd, .events = POLLIN }, 1, 0) <= 0)
 		return r;
 	r = message_receive(sandbox->control_fd, &report, sizeof report, &sandbox->work_fd);
@@ -197,7 +230,7 @@ static int await_ready(struct sandbox *sandbox, const struct launch *launch, str
 	if (report.kind != REPORT_READY)
 		return init_explain(launch, &report, err);
 	sandbox->started_ms = sandbox->from_ms = report.at_ms;
-	sandbox->cpu_before_ms = usage_cpu_ms(&report.usage);
+	sandbox->cpu_before_ms = report.setup_cpu_ms;
 	return 0;
 }
 

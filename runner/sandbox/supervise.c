@@ -37,6 +37,12 @@ static double group_cpu_ms(const struct sandbox *sandbox)
 	return used < 0 ? -1 : fmax((double)used / 1e3 - sandbox->cpu_before_ms, 0);
 }
 
+static double usage_cpu_ms(const struct rusage *usage)
+{
+	return (double)(usage->ru_utime.tv_sec + usage->ru_stime.tv_sec) * 1e3 +
+	       (double)(usage->ru_utime.tv_usec + usage->ru_stime.tv_usec) / 1e3;
+}
+
 static double cpu_limit_ms(const struct sandbox *sandbox)
 {
 	double seconds = sandbox->limits.of[LIMIT_CPU_TIME];

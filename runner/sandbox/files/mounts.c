@@ -338,17 +338,19 @@ static int enter_empty_root(void)
 	return fchdir(root);
 }
 
-int mounts_build(struct mount_plan *plan)
+int mounts_build(struct mount_plan *plan, size_t end)
 {
 	plan->failed = plan->count;
 	umask(0);
-	if (enter_empty_root() < 0)
+	if (plan->built == 0 && enter_empty_root() < 0)
 		return -1;
-	for (plan->failed = 0; plan->failed < plan->count; plan->failed++) {
-		struct mount_op *op = &plan->ops[plan->failed];
+	for (; plan->built < end; plan->built++) {
+		struct mount_op *op = &plan->ops[plan->built];
 
-		if ((op->place == PLACE_EXISTING ? apply_to_existing(op) : apply_with_parents(op)) < 0)
+		if ((op->place == PLACE_EXISTING ? apply_to_existing(op) : apply_with_parents(op)) < 0) {
+			plan->failed = plan->built;
 			return -1;
+		}
 	}
 	umask(022);
 	return 0;

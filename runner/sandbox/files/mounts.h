@@ -49,6 +49,7 @@ struct mount_plan {
 	struct mount_op *ops;
 	size_t count;
 	unsigned root_attributes; /* set once the root is filled */
+	size_t built;		  /* how many of the operations have been applied */
 	size_t failed;		  /* after a failure, the index of the operation; `count` if it was none of them */
 };
 
@@ -80,8 +81,11 @@ void mounts_free(struct mount_plan *plan);
 /* Takes hold of the host's paths. Call it before changing id. */
 int mounts_gather(struct mount_plan *plan);
 
-/* Builds the new root and moves into it; absolute paths still lead to the host. */
-int mounts_build(struct mount_plan *plan);
+/*
+ * Builds the new root as far as operation `end`, and moves into it; absolute paths still lead to the host. Another call
+ * goes on from there.
+ */
+int mounts_build(struct mount_plan *plan, size_t end);
 
 /* Makes it the root, and lets go of the old one. */
 int mounts_pivot(const struct mount_plan *plan);

@@ -145,6 +145,7 @@ int root_plan_make(const struct sandbox_spec *spec, struct root_plan *plan, stru
 	add_system(&layout);
 	add_settings(&layout);
 	add_kernel_views(&layout);
+	plan->system_mounts = plan->mounts.count;
 	add_writable_folders(&layout);
 	add_files(&layout); /* before any host folder, so that no file can land in one */
 

@@ -12,6 +12,7 @@
 /* A zeroed struct is empty. */
 struct root_plan {
 	struct mount_plan mounts;
+	size_t system_mounts;	    /* how many of them, from the first, hold nothing of the job */
 	struct landlock_plan rules; /* say the same as the mounts, as far as Landlock can */
 	struct broker broker;
 };
