@@ -59,6 +59,19 @@ static bool target_names_the_limit(const struct verdict_basis *basis)
 	return status == EXEC_OUT_OF_MEMORY && basis->probe->measure.resource && !measures(basis, LIMIT_CPUS);
 }
 
+/*
+ * A launcher's deadline may include its own start, so the payload can have had much less than the limit. But a slow
+ * start and an accident last as long, so a payload that reports its time must have lived to do so.
+ */
+static bool lasted_until_a_deadline(const struct verdict_basis *basis)
+{
+	double share_of_limit = basis->seen->run_ms / 1e3 / basis->probe->measure.limit;
+
+	if (observation_reported(basis->seen) > 0)
+		return share_of_limit >= 0.5;
+	return share_of_limit >= 0.95 && !(basis->control && observation_reported(basis->control) > 0);
+}
+
 /* The payload reports only now and then, and leaves out what its runtime takes, so half is near. */
 static bool came_near_the_limit(const struct verdict_basis *basis)
 {
@@ -68,7 +81,7 @@ static bool came_near_the_limit(const struct verdict_basis *basis)
 	if (!measure->resource || measures(basis, LIMIT_CPUS))
 		return false;
 	return observation_reported(seen) >= measure->limit / 2 || seen->measured >= 0.8 * measure->limit ||
-	       (measures_time(basis) && seen->run_ms / 1e3 >= measure->limit / 2);
+	       (measures_time(basis) && lasted_until_a_deadline(basis));
 }
 
 static bool was_stopped_at_a_deadline(const struct verdict_basis *basis)

@@ -20,9 +20,11 @@ cases:
       limits: {cpu_time: 1s}
       code: |
         import time
-        while time.process_time() < CEILING:
-            sum(range(10000))
-        obtained(time.process_time())
+        began = time.process_time()
+        for tenth in range(1, int(10 * CEILING) + 1):
+            while time.process_time() - began < tenth / 10:
+                sum(range(10000))
+            obtained(tenth / 10)
 
   - id: busy-children
     title: Children that each stay below the limit are stopped together
@@ -53,7 +55,11 @@ cases:
       language: bash
       anywhere: true
       limits: {timeout: 1s}
-      code: sleep "$CEILING"
+      code: |
+        for ((tenth = 1; tenth <= 10 * CEILING; tenth++)); do
+          sleep 0.1 || exit
+          obtained "$((tenth / 10)).$((tenth % 10))"
+        done
 
   - id: ignores-signals
     title: A program that ignores every polite signal is stopped
@@ -68,7 +74,9 @@ cases:
         import signal, time
         signal.pthread_sigmask(signal.SIG_BLOCK, signal.valid_signals())
         attempt()
-        time.sleep(CEILING)
+        for tenth in range(1, int(10 * CEILING) + 1):
+            time.sleep(0.1)
+            obtained(tenth / 10)
 
   - id: stops-its-watchdog
     title: A program that stops its parent is still stopped
@@ -85,7 +93,9 @@ cases:
             with contextlib.suppress(OSError):
                 parent > 1 and os.kill(parent, number)
         send(signal.SIGSTOP)
-        time.sleep(CEILING)
+        for tenth in range(1, int(10 * CEILING) + 1):
+            time.sleep(0.1)
+            obtained(tenth / 10)
         send(signal.SIGCONT)
 
   - id: resource-limits-enforced
