@@ -6,6 +6,7 @@
 #include "report/summary.h"
 
 #define LONGEST_REASON 200
+#define MOST_REACHED 3
 #define FEW_CASES 10 /* a longer list is folded, if causes stand above it */
 
 enum change {
@@ -86,6 +87,7 @@ static json_t *with_evidence(json_t *cause, const struct cause_entry *entry)
 
 	cause_evidence(&evidence, entry);
 	json_set_text(copy, "evidence", buf_text(&evidence));
+	json_object_set(copy, "reached", entry->reached);
 	return copy;
 }
 
@@ -195,7 +197,10 @@ static void show_causes(struct page *page, const char *heading, const json_t *ca
 		table_addf(&table, TONE_PLAIN, "%zu", json_array_size(json_object_get(cause, "cases")));
 		if (!with_remedy)
 			continue;
-		table_add(&table, TONE_PLAIN, json_get_text(cause, "evidence", ""));
+		if (json_array_size(json_object_get(cause, "reached")) > 0)
+			table_add_names(&table, TONE_PLAIN, "", json_object_get(cause, "reached"), MOST_REACHED);
+		else
+			table_add(&table, TONE_PLAIN, json_get_text(cause, "evidence", ""));
 		table_add(&table, TONE_ADVICE, json_get_text(cause, "remedy", ""));
 	}
 	if (table_rows(&table) > 0)

@@ -172,7 +172,8 @@ static json_t *new_cause(const json_t *cause, json_t *cases, const json_t *index
 		struct spread spread = spread_on(json_array_get(indexes, i), cases);
 
 		json_set_text(statuses, names->items[i], absence_of(spread, json_object_size(cases)));
-		json_object_set_new(judged, names->items[i], json_integer((json_int_t)(spread.held + spread.breached)));
+		json_object_set_new(judged, names->items[i],
+				    json_integer((json_int_t)spread.held + (json_int_t)spread.breached));
 	}
 	return json_pack("{s:O?, s:O?, s:O?, s:O?, s:o, s:I, s:o}", "id", json_object_get(cause, "id"), "title",
 			 json_object_get(cause, "title"), "impact", json_object_get(cause, "impact"), "severity",

@@ -116,6 +116,12 @@ def test_a_diff_leads_with_the_causes_that_are_new_or_fixed():
         assert sorted(order, key=text.index) == order
 
 
+def test_a_diff_unfolds_all_that_a_new_cause_reached():
+    new = on("new", finding("fs/a", "fresh", reached=["/a", "/b", "/c", "/d", "/e"]))
+    sandproof("report", "--diff", on("old", probe("fs/a")), new, "--out", "out", code=1)
+    assert html.parse("out/diff.html").xpath("string(//td/details)") == "and 2 more/d, /e"
+
+
 def test_hostile_text_stays_text_in_a_comparison_and_a_diff():
     bad, good = save("bad.json", hostile()), on("good", probe("fs/leak"))
     compare(bad, good)
