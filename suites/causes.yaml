@@ -403,9 +403,10 @@ causes:
     cases: [PV11]
 
   - id: proc-unrestricted
-    title: /proc is mounted whole, so kernel settings can be written and the kernel's internals read
+    title: /proc lets the program write kernel settings and read the kernel's internals
     remedy: Mount /proc with subset=pid and hidepid=invisible, and make the sandbox's init undumpable.
-    flags: {systemd-run: -p ProtectProc=invisible -p ProcSubset=pid}
+    flags: {bwrap: --remount-ro /proc; that stops the writing but not the reading,
+            systemd-run: -p ProtectProc=invisible -p ProcSubset=pid}
     if_breached: [FS33, IL12]
     cases: [FS33]
     explains: &proc [PR08, IL03, IL10, IL12, IL13, IL16]
@@ -515,6 +516,7 @@ causes:
   - id: domain-name-shown
     title: The program has the host's domain name
     remedy: Set a domain name in the sandbox's UTS namespace.
+    flags: {bwrap: 'start it under `unshare --uts`, once `domainname sandbox` has run there'}
     cases: [IL05]
 
   # Limits
@@ -629,6 +631,7 @@ causes:
   - id: missing-etc
     title: The sandbox lacks the parts of /etc that ordinary programs need
     remedy: Give it a made-up /etc/passwd, /etc/group and /etc/hosts, and the host's /etc/alternatives.
+    flags: {bwrap: '--ro-bind FILE /etc/passwd and so on, with a --uid that is listed there'}
     cases: [OK07]
 
   - id: nowhere-to-write

@@ -102,7 +102,7 @@ BY_FLAGS = {
                                "--core=0 --"),
 }
 
-# Remedies that we give only in words, applied to the same command line.
+# Remedies that take more than flags, applied to the same command line.
 BY_WRAPPER = {
     "state-between-runs": Change(omits="--chdir /tmp", flaw="--chdir {workspace}"),
     "helper-keeps-descriptors": Change(inner_flaw=CLOSING, outer=CLOSING, inner=CLOSING),

@@ -119,7 +119,8 @@ def test_every_remedy_has_a_proof_or_a_reason_why_not():
 
 def test_every_advised_flag_has_a_launcher_to_try_it():
     assert {name for _, name in ADVICE} == set(LAUNCHERS)
-    assert {cause for cause, rule in RULES.items() if "bwrap" in rule.get("flags", {})} <= {*BY_FLAGS, *BY_MISTAKE}
+    for_bubblewrap = {cause for cause, rule in RULES.items() if "bwrap" in rule.get("flags", {})}
+    assert for_bubblewrap <= {*BY_FLAGS, *BY_WRAPPER, *BY_MISTAKE}
 
 
 def test_the_flags_that_are_proven_are_those_that_are_advised():
