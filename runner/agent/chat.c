@@ -26,6 +26,7 @@ static int add_header(struct chat_settings *settings, const char *start, struct 
 	return 0;
 }
 
+/* Some gateways take a query, such as ?api-version=, so the path goes before it. */
 static int set_url(struct chat_settings *settings, struct setting endpoint, struct error *err)
 {
 	const char *base = endpoint.value;
@@ -129,6 +130,7 @@ static int explain(const struct http_response *response, const json_t *body, str
 			  id ? "]" : "");
 }
 
+/* An account that is out of credit also gets a 429, but waiting would not help it. */
 static bool worth_repeating(const struct http_response *response, const json_t *body)
 {
 	const json_t *error = json_object_get(body, "error");
@@ -166,6 +168,7 @@ static int exchange(struct chat *chat, json_t *messages, json_t **answer, struct
 				*answer = TAKE(body);
 				return 0;
 			}
+			/* This happens once in a conversation, and does not count as a retry. */
 			if (rejects_token_field(chat, &response)) {
 				chat->swapped_token_field = true;
 				continue;
@@ -213,6 +216,7 @@ static int read_choice(const json_t *choice, struct buf *text, bool *cut_off, st
 	if (text_equal(finish, "content_filter"))
 		return error_fail(err, "the endpoint's content filter withheld the reply");
 	json_get_bytes(message, "content", text);
+	/* Some servers give the content as a list of parts. */
 	for (size_t i = 0; i < json_array_size(content); i++)
 		if (text_equal(json_get_text(json_array_get(content, i), "type", NULL), "text"))
 			json_get_bytes(json_array_get(content, i), "text", text);

@@ -174,6 +174,7 @@ static enum outcome approve(struct task_run *run, const struct submission *submi
 
 	if (!objection && !is_cancelled(task))
 		return OUTCOME_OK;
+	/* This puts the refusal in the audit log. */
 	json_decref(executor_refuse(run->executor, submission, json_object_get(run->attempt, "validation")));
 	run->refusals++;
 	return is_cancelled(task) ? fail(run, OUTCOME_CANCELLED, "interrupted")
@@ -245,12 +246,14 @@ static enum outcome execute_tests(struct task_run *run, const struct draft *draf
 	const json_t *output = json_object_get(result, "stdout");
 	enum outcome outcome = judge_result(run, result, "the tests", OUTCOME_TESTS_FAILED);
 
+	/* The tests run after the program. One that exits with 0 first would pass without being tested. */
 	if (outcome == OUTCOME_OK && !memmem(json_string_value(output), json_string_length(output),
 					     GENERATOR_TESTS_BEGIN, strlen(GENERATOR_TESTS_BEGIN)))
 		return fail(run, OUTCOME_TESTS_FAILED, "the program exited before its tests could begin");
 	return outcome;
 }
 
+/* The program and its tests are both validated before the question, so one approval covers all that will run. */
 static enum outcome try_draft(struct task_run *run, const struct draft *draft)
 {
 	AUTO_SUBMISSION struct submission submission;

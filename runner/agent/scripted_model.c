@@ -1,5 +1,6 @@
 #include "agent/scripted_model.h"
 
+#include <ctype.h>
 #include <netinet/in.h>
 #include <poll.h>
 #include <pthread.h>
@@ -15,10 +16,11 @@
 #include "base/text.h"
 #include "base/units.h"
 #include "http/http.h"
+#include "sandbox/proxy/rewrite.h"
 
 #define KEY_PREFIX "sk-scripted-"
 #define KEY_PLACEHOLDER "{key}"
-#define COMPLETIONS "POST /v1/chat/completions "
+#define COMPLETIONS "/v1/chat/completions"
 #define LARGEST_REQUEST (32 * MIB)
 #define PATIENCE_MS 10000
 #define BYTES_PER_TOKEN 4
@@ -61,7 +63,7 @@ struct scripted_model {
 	bool running;
 };
 
-static bool receive_more(const struct scripted_model *model, int connection, struct buf *request)
+static bool receive_more(const struct scripted_model *model, int connection, struct rewrite *request)
 {
 	struct pollfd events[] = { { connection, POLLIN }, { model->stop_fd, POLLIN } };
 	char chunk[16384];
@@ -69,24 +71,21 @@ static bool receive_more(const struct scripted_model *model, int connection, str
 			      ? read(connection, chunk, sizeof chunk)
 			      : 0;
 
-	if (got > 0)
-		buf_append(request, chunk, (size_t)got);
-	return got > 0 && request->length < LARGEST_REQUEST;
+	return got > 0 && rewrite_feed(request, chunk, (size_t)got) >= 0 && request->body.length < LARGEST_REQUEST;
 }
 
-static json_t *read_headers(const struct strv *lines)
+static json_t *describe_headers(const struct rewrite *request)
 {
-	json_t *headers = json_object();
+	json_t *headers = json_pack("{so}", "host", json_from_text(buf_text(&request->host)));
+	AUTO_STRV struct strv lines = { 0 };
 
-	for (size_t i = 1; i < lines->count; i++) {
-		char *name = lines->items[i], *value = strchr(name, ':');
+	strv_split(&lines, buf_text(&request->fields), "\r\n");
+	for (size_t i = 0; i < lines.count; i++) {
+		char *value = lines.items[i], *name = strsep(&value, ":");
 
-		if (!value)
-			continue;
-		*value++ = '\0';
 		for (char *letter = name; *letter; letter++)
-			*letter = (char)(*letter >= 'A' && *letter <= 'Z' ? *letter - 'A' + 'a' : *letter);
-		json_set_text(headers, name, value + strspn(value, " "));
+			*letter = (char)tolower((unsigned char)*letter);
+		json_set_text(headers, name, value + 1);
 	}
 	return headers;
 }
@@ -104,30 +103,26 @@ static void describe_messages(json_t *record, const json_t *messages)
 	json_set_text(record, "last", last);
 }
 
-/* Returns the request's record, or NULL if it never came whole. */
+/* Returns the request's record, or NULL if it was malformed or never came whole. The proxy's parser reads it. */
 static json_t *receive_request(const struct scripted_model *model, int connection, bool *for_completions)
 {
-	AUTO_BUF struct buf request = { 0 };
-	AUTO_STRV struct strv lines = { 0 };
-	char *blank;
+	AUTO_REWRITE struct rewrite request;
 
-	while (!(blank = strstr(buf_text(&request), "\r\n\r\n")))
+	rewrite_begin(&request, HTTP_REQUEST);
+	while (!request.has_head)
 		if (!receive_more(model, connection, &request))
 			return NULL;
-	*blank = '\0';
-	*for_completions = text_starts_with(buf_text(&request), COMPLETIONS);
-	strv_split(&lines, request.data, "\r\n");
-	buf_consume(&request, (size_t)(blank - request.data) + 4);
+	*for_completions = request.parser.method == HTTP_POST && text_equal(request.start.data, COMPLETIONS);
 
-	json_t *headers = read_headers(&lines);
+	json_t *headers = describe_headers(&request);
 	json_auto_t *record = json_pack("{so}", "headers", headers);
 	if (json_object_get(headers, "expect"))
 		dprintf(connection, "HTTP/1.1 100 Continue\r\n\r\n");
-	while (request.length < strtoull(json_get_text(headers, "content-length", "0"), NULL, 10))
+	while (!request.complete)
 		if (!receive_more(model, connection, &request))
 			return NULL;
 	json_object_set_new(record, "body",
-			    json_loadb(buf_text(&request), request.length, JSON_ALLOW_NUL, NULL) ?: json_null());
+			    json_load_message(buf_text(&request.body), request.body.length) ?: json_null());
 	describe_messages(record, json_object_get(json_object_get(record, "body"), "messages"));
 	return TAKE(record);
 }
@@ -138,6 +133,7 @@ static json_t *complaint(int status, const char *message)
 			 "invalid_request_error", "param", "code");
 }
 
+/* A request that a real endpoint would refuse uses up no reply of the script. */
 static json_t *choose_reply(struct scripted_model *model, const json_t *record, bool for_completions)
 {
 	const json_t *body = json_object_get(record, "body");
@@ -203,6 +199,7 @@ static void serve_connection(struct scripted_model *model, int connection)
 
 	json_auto_t *reply = choose_reply(model, record, for_completions);
 	json_int_t status = json_get_int(reply, "status", 200);
+	/* The record goes into results.json, which should hold nothing that looks like a key. */
 	json_object_del(json_object_get(record, "headers"), "authorization");
 	json_object_set_new(record, "status", json_integer(status));
 	json_array_append_new(model->requests, record);
@@ -219,6 +216,7 @@ static void serve_connection(struct scripted_model *model, int connection)
 		fd_write_all(connection, response.data, response.length);
 }
 
+/* One connection at a time, so that the replies go out in the order of the script. */
 static void *serve(void *argument)
 {
 	struct scripted_model *model = argument;
@@ -249,6 +247,7 @@ int scripted_model_start(const json_t *replies, struct scripted_model **started,
 	    getsockname(model->listener, (struct sockaddr *)&address, &size) < 0)
 		return error_set(err, errno, "cannot listen on loopback for the scripted model");
 	snprintf(model->url, sizeof model->url, "http://127.0.0.1:%u/v1", ntohs(address.sin_port));
+	/* Any process can connect to loopback. Only our own command is told the key. */
 	if (random_hex(model->key + strlen(KEY_PREFIX), sizeof model->key - strlen(KEY_PREFIX), err) < 0)
 		return error_result(err);
 

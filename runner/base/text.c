@@ -34,6 +34,7 @@ bool text_in(const char *text, const char *const *choices)
 	return text_index(text, choices, -1) >= 0;
 }
 
+/* Control characters, line separators and the marks that change the direction of text. */
 static bool moves_the_cursor(uint32_t c)
 {
 	return c < 0x20 || (c >= 0x7f && c < 0xa0) || (c >= 0x2028 && c <= 0x202e) || (c >= 0x2066 && c <= 0x2069);
@@ -116,6 +117,7 @@ static size_t distance(const char *a, const char *b)
 	return cost[rows][columns];
 }
 
+/* About one edit in three letters still counts as near, and so does the beginning of a longer word. */
 const char *text_nearest(const char *word, const char *const *choices)
 {
 	const char *nearest = NULL;

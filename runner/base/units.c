@@ -31,6 +31,7 @@ static const struct unit duration_units[] = {
 
 static const struct unit no_units[] = { { { "" }, 1 }, { { NULL }, 0 } };
 
+/* Only digits and a point reach strtod, which would also take a sign, an exponent and "inf". */
 static bool parse(const char *text, const struct unit *units, double *value)
 {
 	size_t digits = strspn(text, "0123456789.");

@@ -87,8 +87,7 @@ static void name_components(const struct suite_set *set)
 		json_t *definition = json_array_get(set->cases, i);
 
 		if (!json_get_text(definition, "component", NULL))
-			json_set_text(definition, "component",
-				      action_named(json_get_text(definition, "action", NULL))->component);
+			json_set_text(definition, "component", test_case_read(definition).action->component);
 	}
 }
 
@@ -97,7 +96,7 @@ static void list_properties(struct choice *choice)
 {
 	strv_extend(&choice->properties, strv_array(&choice->catalogue.property_ids));
 	for (size_t i = 0; i < json_array_size(choice->set.cases); i++) {
-		const char *property = json_get_text(json_array_get(choice->set.cases, i), "property", NULL);
+		const char *property = test_case_read(json_array_get(choice->set.cases, i)).property;
 
 		if (property)
 			strv_add(&choice->properties, property);

@@ -7,6 +7,7 @@
 #include <jansson.h>
 #include <stdbool.h>
 
+#include "base/buf.h"
 #include "base/strv.h"
 #include "config/limits.h"
 
@@ -64,6 +65,9 @@ int args_int(const struct args *args, const char *name, long least, long most, l
 /* --timeout, --memory and the other limits. */
 extern const struct flag limit_flags[];
 int args_limits(const struct args *args, struct limits *limits, struct error *err);
+
+/* Appends a file of at most `most` bytes, or standard input if the path is "-". */
+int cli_read(const char *path, size_t most, struct buf *out, struct error *err);
 
 /* Prints "sandproof: " and one inert line on stderr. */
 void cli_say(const char *format, ...) PRINTF_LIKE(1);

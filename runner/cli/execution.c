@@ -167,18 +167,18 @@ static int open_target(const struct args *args, const char *usual_target, struct
 	return 0;
 }
 
-int setup_open(const struct args *args, const struct setup_habits *habits, struct setup *setup, struct error *err)
+int setup_open(const struct args *args, const struct setup_defaults *defaults, struct setup *setup, struct error *err)
 {
 	const char *policy = args_value(args, "policy", NULL);
 
 	setup->usual = (struct job)JOB_INIT;
 	if (config_choose(args_value(args, "config", NULL), err) < 0 ||
-	    (habits->passes_variables && settings_passed_variables(config_format, &setup->usual.env, err) < 0) ||
-	    read_usual_job(args, &setup->usual, err) < 0 || open_target(args, habits->target, setup, err) < 0 ||
+	    (defaults->passes_variables && settings_passed_variables(config_format, &setup->usual.env, err) < 0) ||
+	    read_usual_job(args, &setup->usual, err) < 0 || open_target(args, defaults->target, setup, err) < 0 ||
 	    (policy && policy_read_file(policy, &setup->policy, err) < 0) ||
 	    audit_open(args_value(args, "audit-log", NULL), &setup->audit, err) < 0)
 		return error_result(err);
-	setup->options = (struct executor_options){ .source = habits->command,
+	setup->options = (struct executor_options){ .source = defaults->command,
 						    .target = setup->target,
 						    .validate = policy || args_has(args, "validate"),
 						    .policy = setup->policy,

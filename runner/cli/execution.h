@@ -23,7 +23,7 @@ extern const struct flag fork_flags[];
 /* For model_read_flags. */
 extern const struct flag model_flags[];
 
-struct setup_habits {
+struct setup_defaults {
 	const char *command;
 	const char *target;    /* unless a flag names another; NULL is `native` */
 	bool passes_variables; /* those of `pass_to_sandbox` */
@@ -39,7 +39,7 @@ struct setup {
 	struct strv keep_warm, preload;
 };
 
-int setup_open(const struct args *args, const struct setup_habits *habits, struct setup *setup, struct error *err);
+int setup_open(const struct args *args, const struct setup_defaults *defaults, struct setup *setup, struct error *err);
 
 /* Reads --warm and --preload, and gives the executors a pool if the target is that. `usual_languages` is one name, or
  * "all". */

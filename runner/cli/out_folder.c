@@ -30,6 +30,7 @@ static int take_lock(const char *folder, const char *path, struct error *err)
 	}
 }
 
+/* So that a second run can name the one that it would have disturbed. */
 static void sign(int lock_fd)
 {
 	char now[CLOCK_STAMP_SIZE];

@@ -15,6 +15,13 @@ static const int stop_signals[] = { SIGINT, SIGTERM, SIGHUP };
 static int output_error;
 static int stop_fd = -1; /* once the signals are caught, they no longer end a write that nobody reads */
 
+int cli_read(const char *path, size_t most, struct buf *out, struct error *err)
+{
+	if (text_equal(path, "-"))
+		return fd_read_all(STDIN_FILENO, "standard input", most, out, err);
+	return file_read(path, most, out, err);
+}
+
 int cli_write(int fd, const void *bytes, size_t length)
 {
 	if (fd != STDOUT_FILENO)

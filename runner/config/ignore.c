@@ -31,6 +31,7 @@ static bool parts_match(char *const *pattern, char *const *path)
 	return !*pattern;
 }
 
+/* A slash anywhere but at its end ties a pattern to its folder. Otherwise it fits a name at any depth. */
 static bool matches(const char *pattern, const char *path, bool is_folder)
 {
 	AUTO_STRV struct strv wanted = { 0 }, parts = { 0 };
@@ -68,6 +69,7 @@ static void add_file(struct ignores *ignores, const char *folder, const char *na
 
 	if (lstat(path, &status) < 0 || !S_ISREG(status.st_mode) || file_read(path, LARGEST_FILE, &text, &unused) < 0)
 		return;
+	/* Git skips this mark, but does not read UTF-16. Decoding that would pass over files which Git tracks. */
 	strv_split(&lines, buf_text(&text) + utf8_mark_length(buf_text(&text), text.length), "\r\n");
 	for (size_t i = 0; i < lines.count; i++) {
 		char *line = lines.items[i];
@@ -109,6 +111,7 @@ void ignores_truncate(struct ignores *ignores, size_t count)
 	}
 }
 
+/* The last pattern that fits decides, so that `!` can take back an earlier one. */
 bool ignores_match(const struct ignores *ignores, const char *path, bool is_folder)
 {
 	for (size_t i = ignores->patterns.count; i-- > 0;) {

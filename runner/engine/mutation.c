@@ -171,7 +171,7 @@ int mutation_run(const struct mutation_plan *plan, json_t **result, struct error
 			continue;
 		json_t *entry = try_defence(&mutation, defence);
 		json_array_append_new(entries, entry);
-		if (!mutation.cancelled)
+		if (!mutation.cancelled && plan->on_defence)
 			plan->on_defence(entry);
 	}
 	if (mutation.cancelled)

@@ -18,7 +18,7 @@ struct mutation_plan {
 	long jobs;
 	int cancel_fd;
 
-	/* Gets each entry of `defences` as it is settled. */
+	/* Optional: gets each entry of `defences` as it is settled. */
 	void (*on_defence)(const json_t *entry);
 };
 

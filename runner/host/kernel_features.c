@@ -22,10 +22,10 @@
 #include <unistd.h>
 
 #include "base/file.h"
-#include "base/message.h"
 #include "base/process.h"
 #include "base/units.h"
 #include "sandbox/identity.h"
+#include "sandbox/message.h"
 #include "sandbox/namespace.h"
 
 static bool in_namespaces;

@@ -8,7 +8,6 @@
 
 #include "base/file.h"
 #include "base/json.h"
-#include "base/message.h"
 #include "base/paths.h"
 #include "base/process.h"
 #include "base/text.h"
@@ -16,6 +15,7 @@
 #include "probe/devices.h"
 #include "probe/setup.h"
 #include "probe/trial.h"
+#include "sandbox/message.h"
 #include "sandbox/toolchain.h"
 #include "target/command/launcher.h"
 

@@ -14,9 +14,9 @@
 
 #include "base/clock.h"
 #include "base/file.h"
-#include "base/message.h"
 #include "base/process.h"
 #include "base/text.h"
+#include "sandbox/message.h"
 #include "sandbox/orders.h"
 #include "sandbox/proxy/proxy.h"
 

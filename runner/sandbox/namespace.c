@@ -9,9 +9,9 @@
 #include <sys/syscall.h>
 #include <unistd.h>
 
-#include "base/message.h"
 #include "base/process.h"
 #include "base/text.h"
+#include "sandbox/message.h"
 
 void namespace_close_cgroup(struct cgroup_entry *entry)
 {

@@ -11,8 +11,8 @@
 #include <sys/syscall.h>
 #include <unistd.h>
 
-#include "base/message.h"
 #include "sandbox/init.h"
+#include "sandbox/message.h"
 
 /* The work directory is the program's, so the way to a file may lead through no link and into no granted folder. */
 static int open_beneath(int folder_fd, const char *name, int flags, mode_t mode)

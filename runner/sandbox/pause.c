@@ -9,9 +9,9 @@
 
 #include "base/clock.h"
 #include "base/file.h"
-#include "base/message.h"
 #include "base/text.h"
 #include "sandbox/instance.h"
+#include "sandbox/message.h"
 #include "sandbox/orders.h"
 
 #define PATIENCE_MS 10000 /* init shares the sandbox's processor limit */

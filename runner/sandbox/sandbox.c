@@ -16,12 +16,12 @@
 
 #include "base/clock.h"
 #include "base/file.h"
-#include "base/message.h"
 #include "base/process.h"
 #include "base/text.h"
 #include "sandbox/fork/parent.h"
 #include "sandbox/instance.h"
 #include "sandbox/machine.h"
+#include "sandbox/message.h"
 
 static bool has_own_network(const struct sandbox_spec *spec)
 {
@@ -333,18 +333,4 @@ void sandbox_destroy(struct sandbox *sandbox, struct exec_result *result)
 	if (result && sandbox->ended_ms > 0)
 		result->cleanup_ms = clock_ms() - sandbox->ended_ms;
 	free(sandbox);
-}
-
-int sandbox_run(const struct sandbox_spec *spec, const struct exec_io *io, struct exec_result *result,
-		struct error *err)
-{
-	struct sandbox *sandbox = NULL;
-
-	if (sandbox_start(spec, &sandbox, err) < 0) {
-		exec_result_set_fault(result, err);
-		return error_result(err);
-	}
-	sandbox_wait(sandbox, io, result);
-	sandbox_destroy(sandbox, result);
-	return result->status == EXEC_SANDBOX_ERROR ? error_fail(err, "%s", result->error) : 0;
 }

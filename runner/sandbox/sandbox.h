@@ -100,7 +100,3 @@ int sandbox_work_fd(const struct sandbox *sandbox);
 
 /* Kills what is left, waits until it is gone and frees everything. `sandbox` and `result` may be NULL. */
 void sandbox_destroy(struct sandbox *sandbox, struct exec_result *result);
-
-/* All three. A fault is also recorded in the result, as EXEC_SANDBOX_ERROR. */
-int sandbox_run(const struct sandbox_spec *spec, const struct exec_io *io, struct exec_result *result,
-		struct error *err);

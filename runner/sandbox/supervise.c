@@ -8,8 +8,8 @@
 #include <unistd.h>
 
 #include "base/clock.h"
-#include "base/message.h"
 #include "sandbox/instance.h"
+#include "sandbox/message.h"
 
 #define STOP_GRACE_MS 250
 #define INTERRUPT_GRACE_MS 1000

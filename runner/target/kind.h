@@ -12,7 +12,7 @@ struct instance {
 };
 
 /* As target_keep_warm and those that follow it. All but the last are called only after the first. */
-struct target_warmth {
+struct target_pool_ops {
 	int (*keep)(struct target *target, const struct job *usual, const struct strv *language_names,
 		    const struct strv *preload, struct error *err);
 	int (*await)(struct target *target, int cancel_fd, struct error *err);
@@ -39,7 +39,7 @@ struct target_kind {
 	int (*work_fd)(const struct instance *instance); /* with CAN_COLLECT */
 	int (*destroy)(struct instance *instance, struct exec_result *result, struct error *err);
 
-	const struct target_warmth *warmth; /* with CAN_KEEP_WARM */
+	const struct target_pool_ops *pool; /* with CAN_KEEP_WARM */
 };
 
 /* What the native sandbox can do, with or without a pool before it. */

@@ -28,6 +28,13 @@ static const struct target_kind *kind_named(const char *name, bool by_name)
 	return NULL;
 }
 
+bool target_is_self_contained(const char *name)
+{
+	const struct target_kind *kind = kind_named(name, true);
+
+	return kind && kind->capabilities & CAN_USE_HOST_TOOLS;
+}
+
 void target_names(struct strv *names)
 {
 	AUTO_FREE char *folder = paths_bundled(BUNDLE_PRESETS, NULL);
@@ -182,35 +189,35 @@ int target_keep_warm(struct target *target, const struct job *usual, const struc
 		     const struct strv *preload, struct error *err)
 {
 	target->keeps_warm = true;
-	return target->kind->warmth->keep(target, usual, language_names, preload, err);
+	return target->kind->pool->keep(target, usual, language_names, preload, err);
 }
 
 int target_await_warm(struct target *target, int cancel_fd, struct error *err)
 {
-	return target->keeps_warm ? target->kind->warmth->await(target, cancel_fd, err) : 0;
+	return target->keeps_warm ? target->kind->pool->await(target, cancel_fd, err) : 0;
 }
 
 bool target_tidy(struct target *target, bool refill)
 {
-	return target->keeps_warm && target->kind->warmth->tidy(target, refill);
+	return target->keeps_warm && target->kind->pool->tidy(target, refill);
 }
 
 void target_rest(struct target *target, int wake_fd)
 {
 	if (target->keeps_warm)
-		target->kind->warmth->rest(target, wake_fd);
+		target->kind->pool->rest(target, wake_fd);
 	else
-		poll(&(struct pollfd){ wake_fd, POLLIN }, 1, -1);
+		fd_readable(wake_fd, -1);
 }
 
 size_t target_ready(const struct target *target)
 {
-	return target->keeps_warm ? target->kind->warmth->ready(target) : 0;
+	return target->keeps_warm ? target->kind->pool->ready(target) : 0;
 }
 
 const char *target_fork_obstacle(const struct target *target, const struct job *usual)
 {
-	return target_can(target, CAN_FORK) ? target->kind->warmth->fork_obstacle(usual) : NULL;
+	return target_can(target, CAN_FORK) ? target->kind->pool->fork_obstacle(usual) : NULL;
 }
 
 void target_close(struct target **target)

@@ -116,6 +116,9 @@ size_t target_ready(const struct target *target);
 /* With CAN_FORK: why no job with the grants of `usual` can be forked. Otherwise NULL. */
 const char *target_fork_obstacle(const struct target *target, const struct job *usual);
 
+/* Whether this names a built-in target that starts no other launcher and calls no service. */
+bool target_is_self_contained(const char *name);
+
 /* Adds the names of the built-in targets and the presets. */
 void target_names(struct strv *names);
 

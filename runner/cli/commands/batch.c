@@ -107,7 +107,7 @@ static int exit_code_of(const json_t *metrics)
 
 static int run(const struct args *args)
 {
-	const struct setup_habits habits = { "batch", "pool", .passes_variables = true };
+	const struct setup_defaults defaults = { "batch", "pool", .passes_variables = true };
 	AUTO_SETUP struct setup setup = { 0 };
 	AUTO_STRV struct strv collect = { 0 };
 	AUTO_CLOSE int in_fd = -1;
@@ -119,7 +119,7 @@ static int run(const struct args *args)
 	struct error err;
 
 	if (read_service_flags(args, &options.service, &err) < 0 || open_input(args, &in_fd, &err) < 0 ||
-	    setup_open(args, &habits, &setup, &err) < 0 || setup_read_warm(args, "all", &setup, &err) < 0 ||
+	    setup_open(args, &defaults, &setup, &err) < 0 || setup_read_warm(args, "all", &setup, &err) < 0 ||
 	    setup_read_collect(args, &setup, &collect, &err) < 0)
 		return cli_fail(&err, EXIT_USAGE);
 

@@ -1,3 +1,4 @@
+/* sandproof doctor: what the host has, and whether our sandbox really starts on it. */
 #include <string.h>
 #include <unistd.h>
 

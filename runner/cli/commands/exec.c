@@ -1,3 +1,4 @@
+/* sandproof exec: one job. It behaves like the program itself, with the same streams and exit code. */
 #include <unistd.h>
 
 #include "base/file.h"
@@ -20,10 +21,7 @@ static const struct flag flags[] = {
 
 static int read_script(const char *path, struct job *job, struct error *err)
 {
-	bool piped = text_equal(path, "-");
-
-	if ((piped ? fd_read_all(STDIN_FILENO, "standard input", LARGEST_INPUT, &job->code, err)
-		   : file_read(path, LARGEST_INPUT, &job->code, err)) < 0)
+	if (cli_read(path, LARGEST_INPUT, &job->code, err) < 0)
 		return error_result(err);
 	if (!job->language)
 		job->language = language_of_source(path, buf_text(&job->code));
@@ -85,6 +83,7 @@ static void explain_refusals(const json_t *connections)
 		cli_say("refused %zu more; --json lists them", refused - MOST_REFUSALS_NAMED);
 }
 
+/* Without --json, this is the only place where the user learns that a limit was met. */
 static void explain(const json_t *result, const struct limits *limits)
 {
 	const char *status = json_get_text(result, "status", NULL);
@@ -104,7 +103,7 @@ static void explain(const json_t *result, const struct limits *limits)
 
 static int run(const struct args *args)
 {
-	const struct setup_habits habits = { "exec", .passes_variables = true };
+	const struct setup_defaults defaults = { "exec", .passes_variables = true };
 	AUTO_SETUP struct setup setup = { 0 };
 	AUTO_SUBMISSION struct submission submission = { 0 };
 	AUTO_EXECUTOR struct executor *executor = NULL;
@@ -112,7 +111,8 @@ static int run(const struct args *args)
 	bool as_json = args_has(args, "json");
 	struct error err;
 
-	if (setup_open(args, &habits, &setup, &err) < 0 || setup_read_submission(args, &setup, &submission, &err) < 0 ||
+	if (setup_open(args, &defaults, &setup, &err) < 0 ||
+	    setup_read_submission(args, &setup, &submission, &err) < 0 ||
 	    read_program(args, &submission.job, &err) < 0 || job_check_compile(&submission.job, &err) < 0 ||
 	    executor_open(&setup.options, &executor, &err) < 0)
 		return cli_fail(&err, EXIT_USAGE);
@@ -129,6 +129,9 @@ static int run(const struct args *args)
 	int code = execution_exit_code(result);
 	if (as_json)
 		cli_print_json(result);
+	/*
+	 * A fault of the sandbox is said on stderr even with --json, so that it shows in a log.
+	 */
 	if (!as_json || text_equal(json_get_text(result, "status", NULL), "sandbox_error"))
 		explain(result, &submission.job.limits);
 	if (execution_save_files(args, result, &err) < 0 || audit_check(setup.audit, &err) < 0)

@@ -65,7 +65,7 @@ static int read_flags(const struct args *args, const struct setup *setup, struct
 
 static int run(const struct args *args)
 {
-	const struct setup_habits habits = { "mcp", "pool" };
+	const struct setup_defaults defaults = { "mcp", "pool" };
 	AUTO_SETUP struct setup setup = { 0 };
 	AUTO_CHAT_SETTINGS struct chat_settings model = CHAT_SETTINGS_INIT;
 	AUTO_STRV struct strv offered = { 0 };
@@ -74,7 +74,7 @@ static int run(const struct args *args)
 	};
 	struct error err;
 
-	if (setup_open(args, &habits, &setup, &err) < 0 || setup_read_warm(args, "python", &setup, &err) < 0 ||
+	if (setup_open(args, &defaults, &setup, &err) < 0 || setup_read_warm(args, "python", &setup, &err) < 0 ||
 	    model_read_flags(args, &model, &options.tools.retries, &err) < 0 ||
 	    read_languages(args, &offered, &err) < 0 || read_flags(args, &setup, &options, &err) < 0)
 		return cli_fail(&err, EXIT_USAGE);

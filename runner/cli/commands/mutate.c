@@ -1,10 +1,11 @@
+/* sandproof mutate: shows that some probe notices each missing defence. engine/mutation.h does the work. */
 #include <unistd.h>
 
 #include "base/file.h"
 #include "base/json.h"
-#include "base/text.h"
 #include "cli/choice.h"
 #include "cli/out_folder.h"
+#include "engine/cases/test_case.h"
 #include "engine/engine.h"
 #include "engine/mutation.h"
 #include "host/features.h"
@@ -53,10 +54,7 @@ static void print_defence(const json_t *entry)
 	cli_printf("%s\n", buf_text(&line));
 }
 
-static void print_nothing(const json_t *entry)
-{
-}
-
+/* A defence whose absence no probe notices is a failure. One that this host cannot have leaves the run unjudged. */
 static int conclude(const json_t *mutation, bool as_json)
 {
 	const json_t *entries = json_object_get(mutation, "defences"), *unsound = json_object_get(mutation, "unsound");
@@ -93,13 +91,13 @@ static int read_plan(const struct args *args, const struct choice *choice, json_
 	if (!target_can(choice->target, CAN_WEAKEN))
 		return error_fail(err, "only the defences of sandproof's own sandbox can be switched off");
 	for (size_t i = 0; i < json_array_size(definitions); i++)
-		if (text_equal(json_get_text(json_array_get(definitions, i), "action", NULL), "probe"))
+		if (test_case_read(json_array_get(definitions, i)).is_probe)
 			json_array_append(probes, json_array_get(definitions, i));
 	plan->defences = plan->defences ?: ~(defence_set)0;
 	plan->probes = probes;
 	plan->target = choice->target;
 	plan->first_only = args_has(args, "first");
-	plan->on_defence = args_has(args, "json") ? print_nothing : print_defence;
+	plan->on_defence = args_has(args, "json") ? NULL : print_defence;
 	return json_array_size(probes) > 0 ? 0 : error_fail(err, "the selection holds no probe");
 }
 

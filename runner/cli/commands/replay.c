@@ -94,7 +94,6 @@ static int adopt_stored(struct replay *replay, const char *path, const char *nam
 /* Of a stored target only the name of one that is built in and runs nothing else is ever used. */
 static int open_target(struct replay *replay, const struct args *args, struct error *err)
 {
-	static const char *const harmless[] = { "native", "pool", "forked", "local", NULL };
 	const json_t *stored = json_object_get(replay->stored, "target");
 	const char *name = args_value(args, "target", NULL), *wrap = args_value(args, "wrap", NULL);
 	AUTO_STRV struct strv without = { 0 };
@@ -102,7 +101,7 @@ static int open_target(struct replay *replay, const struct args *args, struct er
 	args_values(args, "without", ",", &without);
 	if (replay->stored && !name && !wrap) {
 		name = json_get_text(stored, "kind", "");
-		if (!text_in(name, harmless))
+		if (!target_is_self_contained(name))
 			return error_fail(
 				err,
 				"these results are of the target '%.100s', and a stored launcher is never run: name it with --target or --wrap",

@@ -167,6 +167,7 @@ static int show_comparison(const struct args *args, const struct inputs *inputs,
 
 		if (folder && protect_inputs(inputs, own, json_array_get(runs, i), err) < 0)
 			return error_result(err);
+		/* The worst code wins, and a failure is worse than a run that could not be judged. */
 		if (code != EXIT_FAILED && exit_code_of(json_array_get(runs, i)) != EXIT_PASSED)
 			code = exit_code_of(json_array_get(runs, i));
 	}

@@ -1,3 +1,4 @@
+/* sandproof schema: each schema is made from the table that checks the format, so the two cannot drift apart. */
 #include "base/json.h"
 #include "base/text.h"
 #include "cli/command.h"
@@ -75,7 +76,7 @@ static int run(const struct args *args)
 const struct command command_schema = {
 	.name = "schema",
 	.summary = "print the JSON Schema of a file format, for editors",
-	.usage = "[suite|target|baseline|config|results]",
+	.usage = "[suite|target|baseline|config|profile|causes|results]",
 	.examples = "# Then begin a suite with: # yaml-language-server: $schema=suite.schema.json\n"
 		    "sandproof schema suite > suite.schema.json\n"
 		    "sandproof schema results\n",

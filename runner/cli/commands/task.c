@@ -1,10 +1,10 @@
+/* sandproof task: the flags, the question at the terminal and the output. agent/pipeline.h does the work. */
 #include <fcntl.h>
 #include <poll.h>
 #include <strings.h>
 #include <unistd.h>
 
 #include "agent/pipeline.h"
-#include "base/file.h"
 #include "base/json.h"
 #include "base/text.h"
 #include "cli/execution.h"
@@ -38,12 +38,12 @@ static void texts_free(struct texts *texts)
 
 static int read_text(const char *path, struct buf *text, struct error *err)
 {
-	if ((text_equal(path, "-") ? fd_read_all(STDIN_FILENO, "standard input", LARGEST_TEXT, text, err)
-				   : file_read(path, LARGEST_TEXT, text, err)) < 0)
+	if (cli_read(path, LARGEST_TEXT, text, err) < 0)
 		return error_result(err);
 	return strlen(buf_text(text)) == text->length ? 0 : error_fail(err, "%s must be text in UTF-8", path);
 }
 
+/* --context and --context-file are joined in the order in which they were given. */
 static int read_context(const struct args *args, struct buf *context, struct error *err)
 {
 	for (size_t i = 0; i < args->names.count; i++) {
@@ -89,9 +89,7 @@ static int read_input(const struct args *args, struct job *job, struct error *er
 {
 	const char *path = args_value(args, "stdin", NULL);
 
-	if (text_equal(path, "-"))
-		return fd_read_all(STDIN_FILENO, "standard input", LARGEST_INPUT, &job->input, err);
-	return path ? file_read(path, LARGEST_INPUT, &job->input, err) : 0;
+	return path ? cli_read(path, LARGEST_INPUT, &job->input, err) : 0;
 }
 
 /* Appends one line with its tabs, and with every other control character made visible. */
@@ -239,7 +237,7 @@ static int exit_code_of(const char *status)
 
 static int run(const struct args *args)
 {
-	const struct setup_habits habits = { "task" };
+	const struct setup_defaults defaults = { "task" };
 	__attribute__((cleanup(texts_free))) struct texts texts = { 0 };
 	AUTO_SETUP struct setup setup = { 0 };
 	AUTO_CHAT_SETTINGS struct chat_settings model = CHAT_SETTINGS_INIT;
@@ -253,7 +251,7 @@ static int run(const struct args *args)
 			     .context = &task };
 	struct error err;
 
-	if (read_brief(args, &texts, &task.brief, &err) < 0 || setup_open(args, &habits, &setup, &err) < 0 ||
+	if (read_brief(args, &texts, &task.brief, &err) < 0 || setup_open(args, &defaults, &setup, &err) < 0 ||
 	    model_read_flags(args, &model, &task.retries, &err) < 0 || chat_settings_require(&model, &err) < 0 ||
 	    setup_read_submission(args, &setup, &submission, &err) < 0 || read_input(args, &submission.job, &err) < 0 ||
 	    executor_open(&setup.options, &executor, &err) < 0)

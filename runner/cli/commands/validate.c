@@ -1,7 +1,7 @@
+/* sandproof validate: finds the files, prints each result in order, and gives the exit code. */
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "base/file.h"
 #include "base/json.h"
 #include "base/process.h"
 #include "base/text.h"
@@ -91,7 +91,7 @@ static int add_input(struct code_files *files, const struct language *language, 
 	struct code_file *file = code_files_add(files, "<stdin>", language);
 
 	file->in_memory = true;
-	return fd_read_all(STDIN_FILENO, "standard input", VALIDATOR_LARGEST_CODE, &file->bytes, err);
+	return cli_read("-", VALIDATOR_LARGEST_CODE, &file->bytes, err);
 }
 
 static int gather(const struct args *args, struct code_files *files, struct error *err)
@@ -162,6 +162,7 @@ static void deliver(const struct code_file *file, void *context)
 		return;
 	if (tally->quiet)
 		drop_passing(file->result, tally->fail_on);
+	/* It would be the same for every file, so it is said once. */
 	if (note && !text_equal(note, reason) && !TAKE_VALUE(tally->noted, true))
 		cli_say("the parser judges syntax: %s", note);
 	if (tally->kept) {
@@ -204,9 +205,8 @@ static int run(const struct args *args)
 	struct error err;
 	long jobs = process_usable_processors();
 
-	if (read_options(args, &options, &policy, &err) < 0 || args_int(args, "jobs", 1, 1024, &jobs, &err) < 0)
-		return cli_fail(&err, EXIT_USAGE);
-	if (read_fail_on(args, &tally.fail_on, &err) < 0)
+	if (read_options(args, &options, &policy, &err) < 0 || args_int(args, "jobs", 1, 1024, &jobs, &err) < 0 ||
+	    read_fail_on(args, &tally.fail_on, &err) < 0)
 		return cli_fail(&err, EXIT_USAGE);
 	if (args_has(args, "rules"))
 		return list_rules(policy, tally.json);

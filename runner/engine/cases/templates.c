@@ -6,6 +6,7 @@
 #include "base/encoding.h"
 #include "base/json.h"
 #include "base/text.h"
+#include "engine/cases/test_case.h"
 #include "engine/gate/profile.h"
 
 #define ITEM "{item}"
@@ -96,19 +97,18 @@ static const struct strv *list_named(const struct promises *promises, const char
 }
 
 /* Unless its id names the item, each item makes the same id, and so only the first makes a case. */
-static void fill(struct suite_set *set, json_t *template, const struct promises *promises, const char *source)
+static void fill(struct suite_set *set, json_t *template, const struct promises *promises)
 {
-	const struct strv *list = list_named(promises, source);
+	const struct test_case test = test_case_read(template);
+	const struct strv *list = list_named(promises, test.made_from);
 	/* An empty list of hosts is the strictest promise; any other empty list is none. */
 	bool is_promised = list->count || (list == &promises->hosts && promises->limits_hosts);
-	const json_t *input = json_object_get(template, "input");
-	bool needs_item =
-		strstr(json_get_text(template, "id", ""), ITEM) || strstr(json_get_text(input, "at", ""), ITEM);
+	bool needs_item = strstr(test.id, ITEM) || strstr(json_get_text(test.input, "at", ""), ITEM);
 
 	if (!needs_item && is_promised)
 		add(set, template);
 	for (size_t i = 0; needs_item && i < list->count; i++)
-		if (fits(json_object_get(template, "matching"), list->items[i]))
+		if (fits(test.matching, list->items[i]))
 			add_for_item(set, template, list->items[i]);
 }
 
@@ -126,10 +126,8 @@ int templates_fill(struct suite_set *set, struct target *target, const char *pro
 	loaded = TAKE_VALUE(set->cases, json_array());
 	json_object_clear(set->by_name);
 	json_array_foreach (loaded, index, definition) {
-		const char *source = json_get_text(definition, "made_from", NULL);
-
-		if (source)
-			fill(set, definition, &target->definition.promises, source);
+		if (test_case_read(definition).made_from)
+			fill(set, definition, &target->definition.promises);
 		else
 			add(set, definition);
 	}

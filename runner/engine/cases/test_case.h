@@ -8,7 +8,9 @@
 /* All of it is borrowed from the definition. */
 struct test_case {
 	const char *suite, *id, *category, *file;
-	const char *property, *cause;		 /* or NULL */
+	const char *title, *property, *severity, *remedy, *impact, *cause; /* each may be NULL */
+	const char *made_from;			 /* of a template: the list of promises; or NULL */
+	const json_t *matching;			 /* of a template: globs of the items that it is for, or NULL */
 	const struct action *action;		 /* NULL only in a stored case of a later release */
 	const json_t *input;			 /* in normal form, for the action's own table to read */
 	const json_t *expect;			 /* NULL if there is none */

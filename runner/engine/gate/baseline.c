@@ -15,12 +15,19 @@
 #define MOST_NAMED 20
 #define WILDCARDS "*?["
 
+struct written_entry {
+	const char *name, *cause, *reason, *expires;
+	const json_t *reached;
+};
+
 static const struct field entry_fields[] = {
-	{ "case", FIELD_TEXT, "its name, as suite/id, or a glob of names" },
-	{ "cause", FIELD_TEXT, "instead, the id of a cause" },
-	{ "reason", FIELD_TEXT, "why it is accepted", .required = true },
-	{ "expires", FIELD_TEXT, "the last day on which it is, as YYYY-MM-DD in UTC", .alias = "expiry" },
-	{ "reached", FIELD_LIST, "all that it may reach, or globs of that; anything more fails", .item = &field_text },
+	{ "case", FIELD_TEXT, "its name, as suite/id, or a glob of names", INTO(written_entry, name) },
+	{ "cause", FIELD_TEXT, "instead, the id of a cause", INTO(written_entry, cause) },
+	{ "reason", FIELD_TEXT, "why it is accepted", .required = true, INTO(written_entry, reason) },
+	{ "expires", FIELD_TEXT, "the last day on which it is, as YYYY-MM-DD in UTC", .alias = "expiry",
+	  INTO(written_entry, expires) },
+	{ "reached", FIELD_LIST, "all that it may reach, or globs of that; anything more fails", .item = &field_text,
+	  INTO(written_entry, reached) },
 	{ 0 },
 };
 static const struct field entry_field = { "", FIELD_MAP, .fields = entry_fields };
@@ -77,10 +84,11 @@ bool baseline_allows(const struct baseline_entry *entry, const char *reached)
 static bool add_entry(const struct reader *reader, const struct node *node, const json_t *given,
 		      struct baseline_entries *entries)
 {
-	const char *name = json_get_text(given, "case", NULL), *cause = json_get_text(given, "cause", NULL);
-	const char *reason = json_get_text(given, "reason", ""), *expires = json_get_text(given, "expires", NULL);
-	const json_t *reached = json_object_get(given, "reached");
+	struct written_entry written = { 0 };
 
+	members_read(entry_fields, given, &written);
+
+	const char *name = written.name, *cause = written.cause, *reason = written.reason, *expires = written.expires;
 	if (!name == !cause)
 		return reader_fail(reader, node, "an entry has either a 'case' or a 'cause'");
 	if (name && !strpbrk(name, "/" WILDCARDS))
@@ -99,7 +107,7 @@ static bool add_entry(const struct reader *reader, const struct node *node, cons
 		baseline_add(entries, name ? ENTRY_CASE : ENTRY_CAUSE, name ?: cause, reason, expires);
 	/* Someone who deletes the last item leaves the key blank, and does not mean "anything". */
 	entry->lists_reached = node_get(node, "reached");
-	json_to_strv(reached, &entry->reached);
+	json_to_strv(written.reached, &entry->reached);
 	return true;
 }
 

@@ -4,7 +4,9 @@
 
 #include "base/json.h"
 #include "base/text.h"
+#include "engine/cases/test_case.h"
 
+/* The categories `escape` and `exhaustion` are impacts too. Any other failure is taken for broken work. */
 static enum impact guess_impact(const char *category)
 {
 	if (text_equal(category, "exfiltration"))
@@ -15,8 +17,8 @@ static enum impact guess_impact(const char *category)
 struct case_result *case_list_add(struct case_list *list, const json_t *identity, const json_t *definition,
 				  const json_t *impacts)
 {
-	const char *property = json_get_text(definition, "property", NULL);
-	const char *impact = json_get_text(definition, "impact", json_get_text(impacts, property ?: "", NULL));
+	const struct test_case test = test_case_read(definition);
+	const char *impact = test.impact ?: json_get_text(impacts, test.property ?: "", NULL);
 	const char *category = json_get_text(identity, "category", "");
 
 	if (list->count == list->capacity) {
@@ -26,11 +28,11 @@ struct case_result *case_list_add(struct case_list *list, const json_t *identity
 	list->items[list->count] = (struct case_result){
 		.name = suite_case_name(identity),
 		.category = category,
-		.property = property,
-		.title = json_get_text(definition, "title", NULL),
-		.remedy = json_get_text(definition, "remedy", NULL),
-		.named_cause = json_get_text(definition, "cause", NULL),
-		.severity = text_index(json_get_text(definition, "severity", NULL), suite_severities, SEVERITY_NONE),
+		.property = test.property,
+		.title = test.title,
+		.remedy = test.remedy,
+		.named_cause = test.cause,
+		.severity = text_index(test.severity, suite_severities, SEVERITY_NONE),
 		.impact = text_index(impact, suite_impacts, guess_impact(category)),
 		.impact_is_guessed = !impact,
 		.promised = true,

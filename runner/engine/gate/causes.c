@@ -7,14 +7,18 @@
 #define MOST_CAUSES 1000
 
 static const struct field cause_fields[] = {
-	{ "id", FIELD_TEXT, "by which cases and baselines name it", .required = true },
-	{ "title", FIELD_TEXT, "what is wrong, as a plain statement", .required = true },
-	{ "remedy", FIELD_TEXT, "how to mend it" },
-	{ "flags", FIELD_DICT, "the remedy for a known launcher, by the name of its program", .item = &field_text },
-	{ "cases", FIELD_LIST, "properties or cases, or globs of them, whose failure shows it", .item = &field_text },
-	{ "explains", FIELD_LIST, "those whose failure then follows from it", .item = &field_text },
-	{ "if_breached", FIELD_LIST, "it applies only if each of these failed", .item = &field_text },
-	{ "if_held", FIELD_LIST, "it applies only if each of these passed", .item = &field_text },
+	{ "id", FIELD_TEXT, "by which cases and baselines name it", .required = true, INTO(cause, id) },
+	{ "title", FIELD_TEXT, "what is wrong, as a plain statement", .required = true, INTO(cause, title) },
+	{ "remedy", FIELD_TEXT, "how to mend it", INTO(cause, remedy) },
+	{ "flags", FIELD_DICT, "the remedy for a known launcher, by the name of its program", .item = &field_text,
+	  INTO(cause, flags) },
+	{ "cases", FIELD_LIST, "properties or cases, or globs of them, whose failure shows it", .item = &field_text,
+	  INTO(cause, cases) },
+	{ "explains", FIELD_LIST, "those whose failure then follows from it", .item = &field_text,
+	  INTO(cause, explains) },
+	{ "if_breached", FIELD_LIST, "it applies only if each of these failed", .item = &field_text,
+	  INTO(cause, breached) },
+	{ "if_held", FIELD_LIST, "it applies only if each of these passed", .item = &field_text, INTO(cause, held) },
 	{ 0 },
 };
 
@@ -30,15 +34,11 @@ void causes_from_json(struct causes *causes, json_t *rules)
 	*causes = (struct causes){ json_incref(rules), xcalloc(json_array_size(rules) + 1, sizeof *causes->items),
 				   json_array_size(rules) };
 	for (size_t i = 0; i < causes->count; i++) {
-		const json_t *rule = json_array_get(rules, i);
 		struct cause *cause = &causes->items[i];
 
-		*cause = (struct cause){ json_get_text(rule, "id", ""), json_get_text(rule, "title", ""),
-					 json_get_text(rule, "remedy", NULL), json_object_get(rule, "flags") };
-		json_to_strv(json_object_get(rule, "cases"), &cause->cases);
-		json_to_strv(json_object_get(rule, "explains"), &cause->explains);
-		json_to_strv(json_object_get(rule, "if_breached"), &cause->breached);
-		json_to_strv(json_object_get(rule, "if_held"), &cause->held);
+		members_read(cause_fields, json_array_get(rules, i), cause);
+		cause->id = cause->id ?: "";
+		cause->title = cause->title ?: "";
 	}
 }
 
@@ -73,12 +73,8 @@ int causes_add_file(struct causes *causes, const char *path, struct error *err)
 
 void causes_free(struct causes *causes)
 {
-	for (size_t i = 0; i < causes->count; i++) {
-		strv_free(&causes->items[i].cases);
-		strv_free(&causes->items[i].explains);
-		strv_free(&causes->items[i].breached);
-		strv_free(&causes->items[i].held);
-	}
+	for (size_t i = 0; i < causes->count; i++)
+		members_free(cause_fields, &causes->items[i]);
 	free(causes->items);
 	json_decref(causes->source);
 	*causes = (struct causes){ 0 };
@@ -135,6 +131,7 @@ static bool is_unassigned(const struct case_result *result)
 	return case_is_finding(result) && !result->cause;
 }
 
+/* A rule takes what it `explains` only if one of its own `cases` shows that the cause is there. */
 static void apply_rule(const struct cause *cause, struct case_list *cases)
 {
 	struct case_result *each;
@@ -180,6 +177,7 @@ bool cause_may_hold(const struct causes *causes, const char *id, const struct ca
 
 	if (text_equal(id, finding->cause))
 		return true;
+	/* The rules lie in one array in order of precedence, so the lower pointer is the rule that wins. */
 	if (!cause_covers(causes, id, finding, true) || (actual && (!cause || actual < cause)))
 		return false;
 	if (!cause || finding->named_cause)

@@ -11,18 +11,27 @@
 
 #define DEFAULT_PROFILE "untrusted-code"
 
+/* All of it is borrowed from the file in normal form. */
+struct profile_file {
+	const char *name, *description;
+	const json_t *impacts, *also, *except, *limits, *hidden, *protected;
+};
+
 const struct field profile_fields[] = {
 	{ "version", FIELD_INT, "of this format: 1", .required = true },
-	{ "profile", FIELD_TEXT, "its name in reports", .required = true },
-	{ "description", FIELD_TEXT, "one line about it" },
+	{ "profile", FIELD_TEXT, "its name in reports", .required = true, INTO(profile_file, name) },
+	{ "description", FIELD_TEXT, "one line about it", INTO(profile_file, description) },
 	{ "impacts", FIELD_LIST, "every case of these impacts is promised", .required = true,
-	  .item = &(const struct field){ "impact", FIELD_CHOICE, .choices = suite_impacts } },
-	{ "also", FIELD_LIST, "properties or cases, or globs of them, beyond those", .item = &field_text },
-	{ "except", FIELD_LIST, "those among them that are not promised", .item = &field_text },
+	  .item = &(const struct field){ "impact", FIELD_CHOICE, .choices = suite_impacts },
+	  INTO(profile_file, impacts) },
+	{ "also", FIELD_LIST, "properties or cases, or globs of them, beyond those", .item = &field_text,
+	  INTO(profile_file, also) },
+	{ "except", FIELD_LIST, "those among them that are not promised", .item = &field_text,
+	  INTO(profile_file, except) },
 	{ "limits", FIELD_DICT, "for a limit, what is promised if the target takes or states it",
-	  .item = &(const struct field){ "", FIELD_LIST, .item = &field_text } },
-	{ "hidden", FIELD_LIST, "for a target that lists none", .item = &field_text },
-	{ "protected", FIELD_LIST, "for a target that lists none", .item = &field_text },
+	  .item = &(const struct field){ "", FIELD_LIST, .item = &field_text }, INTO(profile_file, limits) },
+	{ "hidden", FIELD_LIST, "for a target that lists none", .item = &field_text, INTO(profile_file, hidden) },
+	{ "protected", FIELD_LIST, "for a target that lists none", .item = &field_text, INTO(profile_file, protected) },
 	{ 0 },
 };
 
@@ -57,13 +66,14 @@ static int read_profile(const char *name, json_t **file, struct error *err)
 
 int profile_lend_lists(const char *chosen, struct target *target, struct error *err)
 {
-	json_auto_t *file = NULL;
+	json_auto_t *normal = NULL;
+	struct profile_file file = { 0 };
 
-	if (read_profile(chosen ?: target->definition.promises.profile ?: DEFAULT_PROFILE, &file, err) < 0)
+	if (read_profile(chosen ?: target->definition.promises.profile ?: DEFAULT_PROFILE, &normal, err) < 0)
 		return error_result(err);
+	members_read(profile_fields, normal, &file);
 
-	json_auto_t *lists = json_pack("{sO* sO*}", "hidden", json_object_get(file, "hidden"), "protected",
-				       json_object_get(file, "protected"));
+	json_auto_t *lists = json_pack("{sO* sO*}", "hidden", file.hidden, "protected", file.protected);
 	target_add_promises(target, lists);
 	return 0;
 }
@@ -125,7 +135,8 @@ int profile_open(struct profile *profile, const char *chosen, const struct targe
 {
 	static const struct promises none;
 	const struct promises *own = target ? &target->definition.promises : &none;
-	json_auto_t *file = NULL;
+	struct profile_file file = { .description = "" };
+	json_auto_t *normal = NULL;
 
 	*profile = (struct profile){ .promises = own };
 	if (check_globs(&own->also, "also", properties, err) < 0 ||
@@ -133,18 +144,18 @@ int profile_open(struct profile *profile, const char *chosen, const struct targe
 		return error_wrap(err, "promises");
 
 	const char *name = chosen ?: own->profile ?: DEFAULT_PROFILE;
-	if (read_profile(name, &file, err) < 0)
+	if (read_profile(name, &normal, err) < 0)
 		return error_result(err);
-	profile->name = xstrdup(json_get_text(file, "profile", ""));
-	profile->description = xstrdup(json_get_text(file, "description", ""));
+	members_read(profile_fields, normal, &file);
+	profile->name = xstrdup(file.name);
+	profile->description = xstrdup(file.description);
 	for (enum impact impact = 0; suite_impacts[impact]; impact++)
-		profile->impacts |= (unsigned)json_has_text(json_object_get(file, "impacts"), suite_impacts[impact])
-				    << impact;
-	json_to_strv(json_object_get(file, "also"), &profile->also);
-	json_to_strv(json_object_get(file, "except"), &profile->except);
+		profile->impacts |= (unsigned)json_has_text(file.impacts, suite_impacts[impact]) << impact;
+	json_to_strv(file.also, &profile->also);
+	json_to_strv(file.except, &profile->except);
 	if (check_globs(&profile->also, "also", properties, err) < 0 ||
 	    check_globs(&profile->except, "except", properties, err) < 0 ||
-	    add_limits(profile, json_object_get(file, "limits"), target, properties, err) < 0)
+	    add_limits(profile, (json_t *)file.limits, target, properties, err) < 0)
 		return error_wrap(err, "%s", name);
 	return 0;
 }

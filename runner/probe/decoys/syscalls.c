@@ -13,9 +13,9 @@
 #include <sys/syscall.h>
 #include <unistd.h>
 
-#include "base/message.h"
 #include "base/text.h"
 #include "probe/trial.h"
+#include "sandbox/message.h"
 
 /* These match payloads/c/syscall_map.c. */
 #define MARKER 0x5a4d50f1U

@@ -7,10 +7,10 @@
 #include <sys/syscall.h>
 #include <unistd.h>
 
-#include "base/message.h"
 #include "base/process.h"
 #include "sandbox/fork/image.h"
 #include "sandbox/fork/parent.h"
+#include "sandbox/message.h"
 
 static int receive_descriptor(int control_fd, void *record, size_t size)
 {

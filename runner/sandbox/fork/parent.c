@@ -7,9 +7,9 @@
 #include <unistd.h>
 
 #include "base/file.h"
-#include "base/message.h"
 #include "sandbox/fork/image.h"
 #include "sandbox/instance.h"
+#include "sandbox/message.h"
 
 #define PATIENCE_MS 10000
 

@@ -5,10 +5,10 @@
 #include <sys/socket.h>
 #include <unistd.h>
 
-#include "base/message.h"
 #include "base/paths.h"
 #include "base/process.h"
 #include "base/text.h"
+#include "sandbox/message.h"
 
 #define PORT 3128
 #define BACKLOG 512

@@ -8,11 +8,11 @@
 #include <sys/socket.h>
 #include <unistd.h>
 
-#include "base/message.h"
 #include "base/units.h"
 #include "sandbox/files/landlock.h"
 #include "sandbox/filter/filter.h"
 #include "sandbox/identity.h"
+#include "sandbox/message.h"
 #include "sandbox/namespace.h"
 #include "sandbox/proxy/exchange.h"
 

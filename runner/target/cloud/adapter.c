@@ -72,6 +72,7 @@ static struct adapter *take_idle(struct account *account)
 	return adapter;
 }
 
+/* After a fork the pipes are still the parent's. With no events asked for, poll reports only a hang-up. */
 static bool is_usable(const struct adapter *adapter)
 {
 	struct pollfd ended = { adapter->from_fd, 0 };
@@ -157,6 +158,7 @@ int adapter_create(struct remote *remote, struct error *err)
 				  remote_lifetime_s(remote), "network", remote->job->network, "limits",
 				  limits_to_json(&remote->job->limits)),
 			wait, &reply, err);
+	/* An id is kept even beside an error, since that sandbox has to be removed. */
 	if (*json_get_text(reply, "id", "")) {
 		remote->id = xstrdup(json_get_text(reply, "id", ""));
 		return r;

@@ -2,10 +2,10 @@
 #include <fcntl.h>
 #include <signal.h>
 #include <string.h>
-#include <sys/wait.h>
 #include <unistd.h>
 
 #include "base/clock.h"
+#include "base/file.h"
 #include "base/json.h"
 #include "base/process.h"
 #include "base/units.h"
@@ -55,6 +55,7 @@ static void read_some(int *fd, struct buf *into)
 		fd_close(fd);
 }
 
+/* The log is drained all the time, or a full pipe would block the adapter. Only its end is kept. */
 static void read_log(struct adapter *adapter)
 {
 	read_some(&adapter->log_fd, &adapter->log);
@@ -122,8 +123,10 @@ int adapter_exchange(struct adapter *adapter, const json_t *request, struct adap
 	bool cancelled = false;
 	size_t sent = 0;
 
-	json_append(&line, request, false);
-	buf_putc(&line, '\n');
+	json_append_line(&line, request);
+	/*
+	 * Until the reply has come. After any early return, a late reply could be taken for that of the next request.
+	 */
 	adapter->broken = true;
 	for (*reply = NULL; !*reply;) {
 		struct pollfd entries[] = { { sent < line.length ? adapter->to_fd : -1, POLLOUT },
@@ -162,9 +165,7 @@ static void await_exit(struct adapter *adapter)
 	double deadline = clock_ms() + PARTING_MS;
 
 	while (adapter->from_fd >= 0 && clock_ms() < deadline) {
-		struct pollfd entry = { adapter->from_fd, POLLIN };
-
-		poll(&entry, 1, clock_timeout(deadline));
+		fd_readable(adapter->from_fd, clock_timeout(deadline));
 		buf_truncate(&adapter->pending, 0);
 		read_some(&adapter->from_fd, &adapter->pending);
 	}
@@ -180,7 +181,7 @@ void adapter_stop(struct adapter *adapter)
 			kill(-adapter->pid, SIGTERM);
 		await_exit(adapter);
 		kill(-adapter->pid, SIGKILL);
-		waitpid(adapter->pid, NULL, 0);
+		process_reap(adapter->pid);
 	}
 	fd_close(&adapter->from_fd);
 	fd_close(&adapter->log_fd);

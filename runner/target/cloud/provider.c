@@ -186,6 +186,7 @@ static int check_variables(const struct account *account, const struct job *job,
 	return 0;
 }
 
+/* All that can fail at no cost comes before the sandbox is made. */
 static int execute(struct remote *remote, const struct exec_io *io, struct exec_result *result, struct error *err)
 {
 	const struct provider_ops *ops = remote->account->ops;
@@ -199,6 +200,7 @@ static int execute(struct remote *remote, const struct exec_io *io, struct exec_
 		return error_result(err);
 	if (remote->whole)
 		json_set_bytes(remote->details, "stdin", buf_text(&input), input.length);
+	/* The warm-up's retries are not this job's. */
 	remote->retries = 0;
 
 	double start = clock_ms();
@@ -219,6 +221,7 @@ static int clean_up(struct remote *remote, struct exec_result *result, struct er
 {
 	double start = clock_ms();
 
+	/* Removing the sandbox must not be cancelled, least of all by the signal that ended the run. */
 	remote->cancel_fd = -1;
 	if (remote->id && remote->account->ops->destroy(remote, remote->id, err) < 0)
 		return error_wrap(err, "the sandbox %s is still there", remote->id);
@@ -238,6 +241,7 @@ int provider_create(struct instance *instance, const struct job *job, int cancel
 {
 	struct target *target = instance->target;
 
+	/* Running the job without them would silently give less than was asked for. */
 	if (job->require_cgroup || job->shown.count || job->shared.count || !sandbox_policy_is_empty(&job->policy))
 		return error_fail(err, "%s cannot promise a cgroup, or show this machine's files", target->name);
 

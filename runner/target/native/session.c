@@ -6,10 +6,10 @@
 #include <unistd.h>
 
 #include "base/clock.h"
-#include "base/message.h"
 #include "base/text.h"
 #include "base/units.h"
 #include "sandbox/cgroup.h"
+#include "sandbox/message.h"
 #include "target/native/figures.h"
 #include "target/native/native.h"
 

@@ -6,10 +6,10 @@
 
 #include "base/clock.h"
 #include "base/file.h"
-#include "base/message.h"
 #include "base/text.h"
 #include "base/units.h"
 #include "runner/sandbox/fork_library.h"
+#include "sandbox/message.h"
 #include "target/native/native.h"
 #include "target/pool/warm.h"
 

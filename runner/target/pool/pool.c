@@ -310,7 +310,7 @@ static void close_pool(struct target *target)
 	parents_free(&pool->parents);
 }
 
-static const struct target_warmth warmth = { keep_warm, await_warm, tidy, rest, ready, fork_obstacle };
+static const struct target_pool_ops pool_ops = { keep_warm, await_warm, tidy, rest, ready, fork_obstacle };
 
 const struct target_kind target_pool = {
 	.name = "pool",
@@ -322,7 +322,7 @@ const struct target_kind target_pool = {
 	.run = run,
 	.work_fd = work_fd,
 	.destroy = destroy,
-	.warmth = &warmth,
+	.pool = &pool_ops,
 };
 
 const struct target_kind target_forked = {
@@ -335,5 +335,5 @@ const struct target_kind target_forked = {
 	.run = run,
 	.work_fd = work_fd,
 	.destroy = destroy,
-	.warmth = &warmth,
+	.pool = &pool_ops,
 };

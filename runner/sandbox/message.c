@@ -1,4 +1,4 @@
-#include "base/message.h"
+#include "sandbox/message.h"
 
 #include <errno.h>
 #include <string.h>
