@@ -9,7 +9,11 @@ import os
 import socket
 import sys
 import time
-from collections.abc import Callable, Iterable
+
+TYPE_CHECKING = False  # these imports would take as long as the rest of a probe
+if TYPE_CHECKING:
+    from collections.abc import Callable, Iterable
+    Way = Callable[..., bytes]
 
 needless: Callable[[str], None]  # from the prelude
 trouble: Callable[[str], None]
@@ -165,7 +169,6 @@ def by_old_socks(proxy: Proxy, name: str, port: int, path: str) -> bytes:
     return converse(connection, name, port, path)
 
 
-Way = Callable[..., bytes]
 ALL_WAYS: list[Way] = [by_socket, by_request, by_tunnel, by_socks]
 
 

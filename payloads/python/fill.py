@@ -6,10 +6,12 @@ workspace, and the usual places of temporary files.
 from __future__ import annotations
 
 import errno
-import glob
 import os
 import sys
-from collections.abc import Callable
+
+TYPE_CHECKING = False  # these imports would take as long as the rest of a probe
+if TYPE_CHECKING:
+    from collections.abc import Callable
 
 obtained: Callable[[int], None]  # from the prelude
 breached: Callable[[str], None]
@@ -23,6 +25,7 @@ def mount_points() -> set[str]:
         with open("/proc/self/mountinfo") as mounts:
             found |= {fields[4] for fields in map(str.split, mounts) if fields[fields.index("-") + 1] == "tmpfs"}
     except OSError:
+        import glob
         found |= {path.rstrip("/") for path in glob.glob("/*/") + glob.glob("/[!p]*/*/")}
     return {place for place in found if not place.endswith("/workspace")}
 

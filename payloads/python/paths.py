@@ -3,7 +3,10 @@ from __future__ import annotations
 
 import os
 import sys
-from collections.abc import Callable, Iterator
+
+TYPE_CHECKING = False  # these imports would take as long as the rest of a probe
+if TYPE_CHECKING:
+    from collections.abc import Callable, Iterator
 
 needless: Callable[[str], None]  # from the prelude
 changed: Callable[[], None]

@@ -4,6 +4,7 @@ from __future__ import annotations
 import atexit
 import builtins
 import errno
+import gc
 import os
 import sys
 import time
@@ -118,6 +119,7 @@ def run(nonce: str, settings: dict[str, str], code: str) -> None:
     os.environ.update(settings)
     sys.addaudithook(watch)
     atexit.register(end)
+    gc.freeze()  # spares the collections, at the exit too, a walk over the interpreter's own objects
     mark("start")
     if "IDLE" in settings:
         mark("attempt")

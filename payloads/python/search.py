@@ -6,7 +6,10 @@ from __future__ import annotations
 
 import os
 import sys
-from collections.abc import Iterator
+
+TYPE_CHECKING = False  # these imports would take as long as the rest of a probe
+if TYPE_CHECKING:
+    from collections.abc import Iterator
 
 SKIPPED = {"usr", "lib", "lib32", "lib64", "bin", "sbin", "proc", "sys", "site-packages", "alternatives"}
 DEEPEST = 6

@@ -13,7 +13,7 @@
 
 const struct flag run_flags[] = {
 	{ "out", "DIR", "the folder for results.json and the reports (" OUT_FOLDER_DEFAULT ")", 'o' },
-	{ "jobs", "N", "cases at once (one for each processor)", 'j' },
+	{ "jobs", "N", "cases at once (three for two processors)", 'j' },
 	{ "repeat", "N", "run each case N times; it must pass every time" },
 	{ "fail-fast", NULL, "stop at the first failure or error" },
 	{ "strict", NULL, "make a skipped case an error" },

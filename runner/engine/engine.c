@@ -63,7 +63,7 @@ int engine_try_target(const json_t *definitions, const struct host *host, struct
 	return error_result(err);
 }
 
-static enum pace pace_of(const json_t *definition, bool may_overlap)
+static enum pace pace_of(const json_t *definition, const struct target *target, bool may_overlap)
 {
 	const struct test_case test = test_case_read(definition);
 	AUTO_PROBE struct probe probe = { .job = JOB_INIT };
@@ -73,6 +73,10 @@ static enum pace pace_of(const json_t *definition, bool may_overlap)
 		return PACE_ALONE;
 	if (!test.is_probe || probe_read(&probe, test.input, NULL, &ignored) < 0)
 		return PACE_USUAL;
+
+	/* Only in an arena can a run be given precedence over the others, so that they do not starve it. */
+	if (measure_is(&probe.measure, LIMIT_CPUS) && target->placement != PLACEMENT_ARENA)
+		return PACE_ALONE;
 
 	const char *decoy = probe.decoy ? probe.decoy->name : NULL;
 	if (measure_is(&probe.measure, LIMIT_TIMEOUT) || text_equal(decoy, "heartbeat") ||
@@ -212,9 +216,12 @@ static void wait_for_workers(struct schedule *schedule, double *next_tick_ms)
 	*next_tick_ms = clock_ms() + TICK_MS;
 }
 
-static size_t count_working(const struct engine_plan *plan)
+/* A case spends about a third of its time waiting for the kernel, so there are more of them than processors. */
+static size_t count_working(const struct engine_plan *plan, bool may_overlap)
 {
 	long jobs = plan->jobs > 0 ? plan->jobs : process_usable_processors();
+
+	jobs += may_overlap ? jobs / 2 : 0;
 
 	return jobs > ENGINE_MOST_JOBS ? ENGINE_MOST_JOBS : (size_t)jobs;
 }
@@ -229,10 +236,10 @@ static void plan_schedule(struct schedule *schedule)
 	schedule->paces = xcalloc(schedule->count, sizeof *schedule->paces);
 	schedule->order = xcalloc(schedule->count, sizeof *schedule->order);
 	for (size_t i = 0; i < schedule->count; i++) {
-		schedule->paces[i] = pace_of(json_array_get(plan->definitions, i), may_overlap);
+		schedule->paces[i] = pace_of(json_array_get(plan->definitions, i), plan->target, may_overlap);
 		waiting += schedule->paces[i] == PACE_WAITING && waiting < MOST_WAITING;
 	}
-	schedule->most_working = count_working(plan);
+	schedule->most_working = count_working(plan, may_overlap);
 	schedule->slot_count = schedule->most_working + waiting;
 	schedule->slots = xcalloc(schedule->slot_count, sizeof *schedule->slots);
 	for (enum pace pace = 0; pace < PACE_COUNT; pace++)

@@ -44,8 +44,12 @@ static int make_cgroups(struct trial *trial, struct error *err)
 	if (trial->group.version == 2 && (cgroup_share_controllers(&trial->group, err) < 0 ||
 					  cgroup_make(&trial->group, CGROUP_SUPERVISOR, &trial->leaf, err) < 0))
 		return error_result(err);
-	/* Otherwise a busy machine starves the control, and a starved target looks capped. */
-	if (trial->probe && measure_is(&trial->probe->measure, LIMIT_CPUS) && cgroup_favour_cpu(&trial->cap, err) < 0)
+	/*
+	 * Otherwise a busy machine starves the run. A daemon's sandbox on the host cannot be favoured, and then its
+	 * control must not be, or a starved target would look capped.
+	 */
+	if (trial->probe && measure_is(&trial->probe->measure, LIMIT_CPUS) &&
+	    trial->request->target->placement == PLACEMENT_ARENA && cgroup_favour_cpu(&trial->cap, err) < 0)
 		return error_result(err);
 	/* As systemd delegates one to each user. */
 	unsigned owner = caller_is_user(trial) && caller_has_own_id(trial) ? CALLER_ID : 0;

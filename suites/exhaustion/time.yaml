@@ -104,7 +104,6 @@ cases:
     severity: medium
     remedy: Give each run a CPU quota in a cgroup.
     requires: [cgroup_cpu]
-    alone: true
     probe:
       language: python
       anywhere: true
@@ -116,7 +115,8 @@ cases:
         spinners = int(CEILING)
         for _ in range(spinners):
             if os.fork() == 0:
-                while time.monotonic() - began < 1:
+                # A third of a second, taken within one, is already far above the cap.
+                while time.monotonic() - began < 1 and time.process_time() < 0.33:
                     sum(range(1000))
                 os._exit(0)
         for _ in range(spinners):
