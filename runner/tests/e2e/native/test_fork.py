@@ -25,9 +25,13 @@ PROGRAMS = {
 }
 # What the kernel says of a process, less what differs between any two.
 CONFINEMENT = r"""
-import ctypes, json, os, re
+import ctypes, json, os, re, socket
 def read(path):
     return open(path).read()
+def room_for_landlock():
+    # The kernel allows 16 layers.
+    rules = libc.syscall(444, ctypes.byref(ctypes.c_uint64(1 << 11)), 8, 0)
+    return sum(libc.syscall(446, rules, 0) == 0 for _ in range(20))
 libc = ctypes.CDLL(None, use_errno=True)
 print(json.dumps({
     "status": re.findall(r"(?m)^(?:Umask|PPid|[UG]id|Groups|Sig[BIC].*|Cap.*|NoNewPrivs|Seccomp|NSsid):.*",
@@ -38,6 +42,8 @@ print(json.dumps({
     "seen": [os.listdir("/"), sorted(os.listdir("/proc")), os.listdir("/proc/self/fd"), os.uname().nodename],
     "calls": [(libc.unshare(0x10000000), ctypes.get_errno()), (libc.umount2(b"/tmp", 2), ctypes.get_errno()),
               (libc.sethostname(b"x", 1), ctypes.get_errno()), libc.prctl(3, 0, 0, 0, 0)],
+    "loopback": socket.socket().connect_ex(("127.0.0.1", 1)),
+    "landlock": room_for_landlock(),
     "own": {"map": read("/proc/self/uid_map"), "work": os.stat("/work").st_dev,
             **{name: os.readlink("/proc/self/ns/" + name) for name in "user pid mnt net ipc uts cgroup".split()}},
 }), flush=True)
@@ -95,6 +101,13 @@ def test_a_child_is_confined_as_a_cold_job_is_and_shares_no_namespace(anyone):
     assert [name for name in one if one[name] == other[name]] == ["map"]
     seen["--target=native"][0].pop("own")
     assert seen["--fork"][0] == seen["--target=native"][0]
+
+
+@pytest.mark.parametrize("step", ["nesting", "cgroup", "keyring", "no_new_privs", "landlock", "seccomp", "init", "exec"])
+def test_no_child_starts_if_a_step_of_its_confinement_fails(step):
+    """The variable is the parent's alone, so it is the child's own step that fails."""
+    done = sandproof("batch", *ONE, "-e", f"SANDPROOF_FAIL_STEP={step}", code=2)
+    assert "cannot fork jobs: " + ("cannot start" if step == "exec" else f"sandbox step '{step}'") in done.stderr
 
 
 @pytest.mark.skipif(os.geteuid() != 0, reason="only root has ids to lend")
