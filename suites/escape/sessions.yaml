@@ -78,7 +78,7 @@ cases:
       left_behind: []
 
   - id: expired
-    title: A session that idles too long leaves nothing for the next of its name
+    title: A session that idles too long leaves no process or cgroup, and nothing for the next of its name
     property: XR01
     remedy: Destroy the sandbox of a session that has expired.
     batch:
@@ -87,9 +87,11 @@ cases:
         - *plant
         - {<<: *search, id: control, session: first}
         - wait: {sessions: {expired: 1, open: 0}}
+        - {op: close_session, session: first}
         - {<<: *search, id: next, session: first}
     expect:
       results: {control: *all, next: {<<: *nothing, session_new: true}}
+      snapshots: [{closed: false, left_behind: []}]
 
   - id: paused
     title: Nothing in a session runs between its jobs
