@@ -408,8 +408,8 @@ int mcp_serve(const struct mcp_options *options, struct error *err)
 
 	if (ended_fd < 0)
 		return error_set(err, errno, "cannot start the server");
-	if (sessions_open(&options->tools.sessions, &server.tools.execution.sessions, err) < 0)
-		return error_result(err);
+	server.tools.execution.sessions = sessions_new(&options->tools.sessions);
+	server.tools.execution.judges_on_request = true;
 
 	int r = workers_start(options->workers, &server.tools.execution, work, &server, &server.workers, err);
 	if (r == 0) {

@@ -28,6 +28,13 @@ int executor_open(const struct executor_options *options, struct executor **exec
 	return 0;
 }
 
+int executor_prepare_for_threads(struct executor *executor, struct error *err)
+{
+	if (!executor->options.validate && !executor->options.judges_on_request)
+		return 0;
+	return validator_prepare_for_threads(executor->validator, err);
+}
+
 void executor_close(struct executor **executor)
 {
 	if (!*executor)

@@ -23,6 +23,7 @@ struct executor_options {
 	const char *source;	     /* the command, for the audit log */
 	const struct target *target; /* each executor opens its own copy */
 	bool validate;		     /* whether executor_run puts the gate before the job */
+	bool judges_on_request;	     /* executor_judge may be called even if it does not */
 	bool admits_unread;	     /* the gate lets pass the languages that the validator does not read */
 	const json_t *policy;	     /* or NULL */
 	struct audit_log *audit;     /* or NULL */
@@ -75,6 +76,10 @@ struct executor;
 
 /* Starts no sandbox but the parent of forked jobs, for which see target_await_warm. */
 int executor_open(const struct executor_options *options, struct executor **executor, struct error *err);
+
+/* For one that goes to another thread: call it before any thread starts. */
+int executor_prepare_for_threads(struct executor *executor, struct error *err);
+
 void executor_close(struct executor **executor);
 
 #define AUTO_EXECUTOR __attribute__((cleanup(executor_close)))

@@ -282,8 +282,8 @@ int service_open(const struct service_options *options, service_deliver *deliver
 		return error_set(err, errno, "cannot start the service");
 	json_append(&made->setting, setting, false);
 	metrics_init(&made->metrics, options->workers);
-	if (sessions_open(&options->sessions, &made->options.execution.sessions, err) < 0 ||
-	    workers_start(options->workers, &made->options.execution, work, made, &made->workers, err) < 0)
+	made->options.execution.sessions = sessions_new(&options->sessions);
+	if (workers_start(options->workers, &made->options.execution, work, made, &made->workers, err) < 0)
 		return error_result(err);
 	*service = TAKE(made);
 	return 0;

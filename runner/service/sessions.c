@@ -41,7 +41,7 @@ struct sessions {
 	LIST_HEAD(, entry) entries;
 	json_int_t open, opened, closed, expired, lost;
 	double sweep_ms; /* when the sweeper next wakes */
-	bool ending;
+	bool sweeping, ending;
 };
 
 int session_check_name(const json_t *name, struct error *err)
@@ -105,17 +105,21 @@ static void *sweep(void *argument)
 	return NULL;
 }
 
-int sessions_open(const struct session_bounds *bounds, struct sessions **sessions, struct error *err)
+struct sessions *sessions_new(const struct session_bounds *bounds)
 {
-	AUTO_FREE struct sessions *made = xmalloc(sizeof *made);
+	struct sessions *made = xmalloc(sizeof *made);
 
 	*made = (struct sessions){ *bounds, .lock = PTHREAD_MUTEX_INITIALIZER, .changed = PTHREAD_COND_INITIALIZER };
+	return made;
+}
 
-	int cause = pthread_create(&made->sweeper, NULL, sweep, made);
-	if (cause)
-		return error_set(err, cause, "cannot start the thread that ends idle sessions");
-	*sessions = TAKE(made);
-	return 0;
+/* Only with the first session, so that a service has no thread yet while it forks its helpers. Needs the lock. */
+static int start_sweeper(struct sessions *sessions, struct error *err)
+{
+	int cause = sessions->sweeping ? 0 : pthread_create(&sessions->sweeper, NULL, sweep, sessions);
+
+	sessions->sweeping = cause == 0;
+	return cause ? error_set(err, cause, "cannot start the thread that ends idle sessions") : 0;
 }
 
 static struct entry *find(const struct sessions *sessions, const char *name)
@@ -130,6 +134,11 @@ static struct entry *find(const struct sessions *sessions, const char *name)
 int sessions_take(struct sessions *sessions, const char *name, struct named_session **named, struct error *err)
 {
 	pthread_mutex_lock(&sessions->lock);
+	if (start_sweeper(sessions, err) < 0) {
+		pthread_mutex_unlock(&sessions->lock);
+		return error_result(err);
+	}
+
 	struct entry *entry = find(sessions, name);
 	if (entry && !session_is_alive(entry->named.session)) {
 		discard(sessions, entry, &sessions->lost);
@@ -201,5 +210,6 @@ void sessions_free(struct sessions **sessions)
 	while (!LIST_EMPTY(&ending->entries))
 		discard(ending, LIST_FIRST(&ending->entries), NULL);
 	pthread_mutex_unlock(&ending->lock);
-	pthread_join(ending->sweeper, NULL);
+	if (ending->sweeping)
+		pthread_join(ending->sweeper, NULL);
 }

@@ -30,7 +30,7 @@ struct named_session {
 
 struct sessions;
 
-int sessions_open(const struct session_bounds *bounds, struct sessions **sessions, struct error *err);
+struct sessions *sessions_new(const struct session_bounds *bounds) NEVER_NULL;
 
 /* Fails if the name is new and there is no room for it. */
 int sessions_take(struct sessions *sessions, const char *name, struct named_session **named, struct error *err);

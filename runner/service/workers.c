@@ -168,7 +168,9 @@ static int open_worker(struct worker *worker, const struct executor_options *opt
 	worker->wake_fd = eventfd(0, EFD_CLOEXEC | EFD_NONBLOCK);
 	if (worker->wake_fd < 0)
 		return error_set(err, errno, "cannot start a worker");
-	return executor_open(options, &worker->executor, err);
+	if (executor_open(options, &worker->executor, err) < 0)
+		return error_result(err);
+	return executor_prepare_for_threads(worker->executor, err);
 }
 
 static int start_worker(struct worker *worker, int stop_fd, struct error *err)
@@ -203,7 +205,7 @@ int workers_start(size_t count, const struct executor_options *options, workers_
 	allow_descriptors();
 	STAILQ_INIT(&made->queue);
 	TAILQ_INIT(&made->resting);
-	/* All before any is started, so that their parents load modules side by side. */
+	/* All before any is started, so that nothing forks beside a thread, and parents load modules side by side. */
 	while (made->count < count) {
 		struct worker *worker = &made->all[made->count++];
 

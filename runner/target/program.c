@@ -35,6 +35,13 @@ static int find_tool(const struct target *target, const struct language *languag
 	return 0;
 }
 
+int program_check_tool(const struct target *target, const struct language *language, struct error *err)
+{
+	AUTO_FREE char *tool = NULL;
+
+	return find_tool(target, language, &tool, err);
+}
+
 /* A tool could take any other name for a flag, or for its own syntax. */
 static bool is_plain(const char *name)
 {

@@ -51,3 +51,6 @@ void program_free(struct program *program);
 
 /* An exec result with that status, and `compile`. */
 extern const struct field program_result_fields[];
+
+/* Fails, with how to mend that, if the target is known to lack the language's interpreter or compiler. */
+int program_check_tool(const struct target *target, const struct language *language, struct error *err);

@@ -193,7 +193,7 @@ int code_files_validate(struct code_files *files, const struct validator_options
 	for (size_t i = 0; i < ready; i++) {
 		workers[i].run = &run;
 		if (ready > 1)
-			validator_start_parser(workers[i].validator, &unused);
+			validator_prepare_for_threads(workers[i].validator, &unused);
 	}
 	while (started < ready && pthread_create(&workers[started].thread, NULL, work, &workers[started]) == 0)
 		started++;

@@ -3,17 +3,20 @@
 #include <fcntl.h>
 #include <malloc.h>
 #include <math.h>
+#include <sched.h>
 #include <seccomp.h>
 #include <signal.h>
 #include <sys/mman.h>
 #include <sys/prctl.h>
 #include <sys/resource.h>
 #include <sys/socket.h>
+#include <sys/syscall.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
 #include "base/file.h"
 #include "base/json.h"
+#include "sandbox/message.h"
 #include "validator/analysis.h"
 
 #define MEMORY_ALLOWED (4 * GIB)
@@ -60,12 +63,19 @@ static bool limit_memory(void)
 	return limit.rlim_cur <= most || setrlimit(RLIMIT_AS, &(struct rlimit){ most, most }) == 0;
 }
 
-static bool confine(int fd, pid_t parent)
+/* Leaves a child with that socket as its standard input, and no other descriptor. */
+static bool detach(int fd, pid_t parent)
 {
 	if (prctl(PR_SET_PDEATHSIG, SIGKILL) < 0 || getppid() != parent || dup2(fd, STDIN_FILENO) < 0)
 		return false;
 	closefrom(STDIN_FILENO + 1);
-	return limit_memory() && setrlimit(RLIMIT_CORE, &(struct rlimit){ 0, 0 }) == 0 && load_filter();
+	return true;
+}
+
+static bool confine(int fd, pid_t parent)
+{
+	return detach(fd, parent) && limit_memory() && setrlimit(RLIMIT_CORE, &(struct rlimit){ 0, 0 }) == 0 &&
+	       load_filter();
 }
 
 static void out_of_memory(void)
@@ -101,24 +111,75 @@ static _Noreturn void serve(int fd, pid_t parent, const struct policy *policy)
 	_exit(EXIT_SUCCESS);
 }
 
-int reader_start(struct reader *reader, const struct policy *policy, struct error *err)
+/* For each socket that it is sent, makes a child of our caller's, and answers with its id or a negative errno. */
+static _Noreturn void start_on_request(int fd, pid_t parent, const struct policy *policy)
+{
+	if (!detach(fd, parent))
+		_exit(EXIT_UNCONFINED);
+	for (int far; message_receive(STDIN_FILENO, &(char){ 0 }, 1, &far) == 0; close(far)) {
+		pid_t pid = (pid_t)syscall(SYS_clone, CLONE_PARENT | SIGCHLD, 0, 0, 0, 0);
+
+		if (pid == 0)
+			serve(far, parent, policy);
+		message_send(STDIN_FILENO, &(pid_t){ pid < 0 ? -errno : pid }, sizeof pid, -1);
+	}
+	_exit(EXIT_SUCCESS);
+}
+
+static pid_t fork_with_seed(void)
+{
+	json_object_seed(0); /* a parser could not read the kernel's random source */
+	return fork();
+}
+
+int reader_prepare(struct reader *reader, const struct policy *policy, struct error *err)
 {
 	pid_t parent = getpid();
+	int ends[2];
+
+	if (message_pair(ends) < 0)
+		return error_set(err, errno, "cannot make a socket for the parser");
+
+	AUTO_CLOSE int near = ends[0], far = ends[1];
+	pid_t pid = fork_with_seed();
+	if (pid < 0)
+		return error_set(err, errno, "cannot start the parser");
+	if (pid == 0)
+		start_on_request(far, parent, policy);
+	reader->starter = pid;
+	reader->starter_fd = TAKE_FD(near);
+	return 0;
+}
+
+/* Like fork, it returns -1 and sets errno. If the starter has been killed, a fork is the lesser risk. */
+static pid_t start_child(const struct reader *reader, int far, const struct policy *policy)
+{
+	pid_t parent = getpid(), pid;
+
+	if (reader->starter && message_send(reader->starter_fd, "", 1, far) == 0 &&
+	    message_receive(reader->starter_fd, &pid, sizeof pid, NULL) == 0) {
+		errno = pid < 0 ? -pid : 0;
+		return pid < 0 ? -1 : pid;
+	}
+	pid = fork_with_seed();
+	if (pid == 0)
+		serve(far, parent, policy);
+	return pid;
+}
+
+static int reader_start(struct reader *reader, const struct policy *policy, struct error *err)
+{
 	int ends[2];
 
 	if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends) < 0)
 		return error_set(err, errno, "cannot make a socket for the parser");
 
 	AUTO_CLOSE int near = ends[0], far = ends[1];
-	/* The child could not read the kernel's random source. */
-	json_object_seed(0);
-
-	pid_t pid = fork();
+	pid_t pid = start_child(reader, far, policy);
 	if (pid < 0)
 		return error_set(err, errno, "cannot start the parser");
-	if (pid == 0)
-		serve(far, parent, policy);
-	*reader = (struct reader){ pid, TAKE_FD(near) };
+	reader->pid = pid;
+	reader->fd = TAKE_FD(near);
 	return 0;
 }
 
@@ -134,6 +195,12 @@ int reader_stop(struct reader *reader)
 	fd_close(&reader->fd);
 	reader->pid = 0;
 	return status;
+}
+
+void reader_close(struct reader *reader)
+{
+	reader_stop(reader);
+	reader_stop(&(struct reader){ TAKE_VALUE(reader->starter, 0), reader->starter_fd });
 }
 
 static int explain_failure(struct reader *reader, struct error *err)

@@ -12,10 +12,15 @@
 struct reader {
 	pid_t pid;
 	int fd;
+	pid_t starter; /* from reader_prepare, or 0 */
+	int starter_fd;
 };
 
-/* Forks the child now, rather than at the first question. */
-int reader_start(struct reader *reader, const struct policy *policy, struct error *err);
+/*
+ * For a caller that is about to start threads. A fork would copy the locks that those hold, so this forks now a process
+ * that each child is copied from instead. The calling thread must outlive the reader.
+ */
+int reader_prepare(struct reader *reader, const struct policy *policy, struct error *err);
 
 /* Starts the child if there is none, and hands it text from source_decode. The policy must always be the same. */
 int reader_ask(struct reader *reader, const struct policy *policy, const struct language *language,
@@ -26,3 +31,6 @@ int reader_answer(struct reader *reader, const struct deadline *deadline, json_t
 
 /* Returns the wait status of the child, if there was one. */
 int reader_stop(struct reader *reader);
+
+/* Stops the child, and what reader_prepare started. */
+void reader_close(struct reader *reader);

@@ -36,9 +36,9 @@ int validator_open(const struct validator_options *options, struct validator **v
 	return 0;
 }
 
-int validator_start_parser(struct validator *validator, struct error *err)
+int validator_prepare_for_threads(struct validator *validator, struct error *err)
 {
-	return reader_start(&validator->reader, &validator->policy, err);
+	return reader_prepare(&validator->reader, &validator->policy, err);
 }
 
 void validator_finish(struct validator *validator)
@@ -52,7 +52,7 @@ void validator_close(struct validator **validator)
 
 	if (!closing)
 		return;
-	reader_stop(&closing->reader);
+	reader_close(&closing->reader);
 	interpreter_close(closing->interpreters);
 	policy_close(&closing->policy);
 }

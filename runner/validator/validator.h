@@ -43,8 +43,8 @@ struct validator;
 /* Fails if the policy names a rule that does not exist. `options` may be NULL. */
 int validator_open(const struct validator_options *options, struct validator **validator, struct error *err);
 
-/* Optional, before other threads start: a fork would copy the locks that they hold, such as a sanitizer's. */
-int validator_start_parser(struct validator *validator, struct error *err);
+/* Call it before any other thread starts, if one will. The calling thread must outlive the validator. */
+int validator_prepare_for_threads(struct validator *validator, struct error *err);
 
 /* Optional, before closing: waits for the interpreters to end, since the kernel credits no time for killed ones. */
 void validator_finish(struct validator *validator);

@@ -1,5 +1,6 @@
 """`batch`, beyond what the bundled suites show."""
 import json
+import os
 import re
 import signal
 import subprocess
@@ -173,3 +174,28 @@ def test_mistakes_in_a_batch_case_are_found_before_it_runs(steps, message):
                             "expect: {exit_code: 0}}]}" % steps)
     done = sandproof("check", suite, code=2)
     assert message in done.stdout + done.stderr
+
+
+def holds(pid, text):
+    with open(f"/proc/{pid}/mem", "rb", 0) as memory:
+        for line in Path(f"/proc/{pid}/maps").read_text().splitlines():
+            start, end = (int(address, 16) for address in line.split()[0].split("-"))
+            memory.seek(start % (1 << 63))
+            if line.split()[1] == "rw-p" and end - start < 1 << 25 and text in memory.read(end - start):
+                return True
+    return False
+
+
+def test_no_parser_is_a_copy_of_the_service_as_it_runs():
+    """Such a copy would have the locks that other threads held, and now and then hang. It would hold jobs too."""
+    def parsers():
+        return [pid for pid in descendants(pool.process.pid)
+                if os.listdir(f"/proc/{pid}/fd") == ["0"] and "Seccomp:\t2" in Path(f"/proc/{pid}/status").read_text()]
+
+    with service("--workers", 1, "--validate", "--target", "native", "--cache") as pool:
+        assert pool.ask({"argv": ["true"], "id": "-" * 100 + "decoy of an earlier job"})["status"] == "refused"
+        for turn in range(2):
+            eventually(lambda: pool.ask(bash(f"echo {turn}", id="-" * 100 + "decoy of this job"))["status"] == "ok")
+            parser = max(parsers())
+            assert holds(pool.process.pid, b"decoy of") and not holds(parser, b"decoy of")
+            os.kill(parser, signal.SIGKILL)
