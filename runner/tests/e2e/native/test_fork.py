@@ -25,7 +25,7 @@ PROGRAMS = {
 }
 # What the kernel says of a process, less what differs between any two.
 CONFINEMENT = r"""
-import ctypes, json, os, re, socket
+import ctypes, json, os, owned, re, socket
 def read(path):
     return open(path).read()
 def room_for_landlock():
@@ -44,9 +44,15 @@ print(json.dumps({
               (libc.sethostname(b"x", 1), ctypes.get_errno()), libc.prctl(3, 0, 0, 0, 0)],
     "loopback": socket.socket().connect_ex(("127.0.0.1", 1)),
     "landlock": room_for_landlock(),
-    "own": {"map": read("/proc/self/uid_map"), "work": os.stat("/work").st_dev,
-            **{name: os.readlink("/proc/self/ns/" + name) for name in "user pid mnt net ipc uts cgroup".split()}},
+    "as_at_import": sorted(owned.look() & owned.at_import),
 }), flush=True)
+"""
+OWNED = """
+import os
+def look():
+    namespaces = {os.readlink("/proc/self/ns/" + name) for name in "user pid mnt net ipc uts cgroup".split()}
+    return namespaces | {f"{folder} {os.stat(folder).st_dev}" for folder in ("/tmp", "/dev/pts")}
+at_import = look()
 """
 PARENT_LOOKS = """
 import os, re, socket, sys
@@ -87,20 +93,13 @@ def test_forked_is_like_cold(files):
 
 
 def test_a_child_is_confined_as_a_cold_job_is_and_shares_no_namespace(anyone):
-    """The first of each pair waits for the second, so that the kernel cannot give both the same numbers."""
-    share = anyone.open_folder("share")
-    meet = f"import time\nos.mkdir('{share}/%d' % int(input()))\nwhile len(os.listdir('{share}')) % 2: time.sleep(0.01)"
-    seen = {}
-    for flag, first in ("--fork", 0), ("--target=native", 2):
-        jobs = "".join(json.dumps(python(CONFINEMENT + meet, stdin=str(first + n))) + "\n" for n in range(2))
-        results = json_lines(anyone.run("batch", "-w2", "--warm=none" if first == 0 else "--json", flag, "--share", share,
-                                        stdin=jobs.encode()).stdout.decode())
-        assert [result["forked"] for result in results] == [flag == "--fork"] * 2
-        seen[flag] = [{**json.loads(result["stdout"]), **result["enforcement"]} for result in results]
-    one, other = (view.pop("own") for view in seen["--fork"])
-    assert [name for name in one if one[name] == other[name]] == ["map"]
-    seen["--target=native"][0].pop("own")
-    assert seen["--fork"][0] == seen["--target=native"][0]
+    *shown, _, _ = flags = library(anyone.folder / "lib", owned=OWNED)
+    share, job = anyone.open_folder("share"), json.dumps(python(CONFINEMENT)).encode()
+    forked, cold = (json.loads(anyone.run("batch", "--share", share, *more, stdin=job).stdout)
+                    for more in ([*ONE, *flags], ["--target=native", *shown]))
+    ours, theirs = json.loads(forked["stdout"]), json.loads(cold["stdout"])
+    assert forked["forked"] and ours.pop("as_at_import") == [] and len(theirs.pop("as_at_import")) == 9
+    assert ours == theirs and forked["enforcement"] == cold["enforcement"]
 
 
 @pytest.mark.parametrize("step", ["nesting", "cgroup", "keyring", "no_new_privs", "landlock", "seccomp", "init", "exec"])
