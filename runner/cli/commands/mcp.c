@@ -21,22 +21,28 @@ static const struct flag flags[] = {
 	{ 0 },
 };
 
-static int read_languages(const struct args *args, struct strv *offered, struct error *err)
+/* A missing toolchain is an error if its language was named, and otherwise takes that off the offer. */
+static int read_languages(const struct args *args, const struct target *target, struct strv *offered, struct error *err)
 {
 	AUTO_STRV struct strv names = { 0 };
+	const bool named = args_has(args, "languages");
 	const struct language *language;
 
 	args_values(args, "languages", ", ", &names);
-	for (language = languages; !args_has(args, "languages") && language->name; language++)
-		if (language_if_validated(language))
+	for (language = languages; !named && language->name; language++)
+		if (language_if_validated(language) && program_check_tool(target, language, err) == 0)
 			strv_add(&names, language->name);
 	for (size_t i = 0; i < names.count; i++) {
-		if (language_find(names.items[i], &language, err) < 0)
+		if (language_find(names.items[i], &language, err) < 0 ||
+		    (named && program_check_tool(target, language, err) < 0))
 			return error_wrap(err, "--languages");
 		if (!strv_contains(offered, language->name))
 			strv_add(offered, language->name);
 	}
-	return offered->count > 0 ? 0 : error_fail(err, "--languages names none");
+	if (offered->count == 0)
+		return error_fail(err, named ? "--languages names none"
+					     : "none of Python, JavaScript and Bash is installed");
+	return 0;
 }
 
 static int read_flags(const struct args *args, const struct setup *setup, struct mcp_options *options,
@@ -76,7 +82,7 @@ static int run(const struct args *args)
 
 	if (setup_open(args, &defaults, &setup, &err) < 0 || setup_read_warm(args, "python", &setup, &err) < 0 ||
 	    model_read_flags(args, &model, &options.tools.retries, &err) < 0 ||
-	    read_languages(args, &offered, &err) < 0 || read_flags(args, &setup, &options, &err) < 0)
+	    read_languages(args, setup.target, &offered, &err) < 0 || read_flags(args, &setup, &options, &err) < 0)
 		return cli_fail(&err, EXIT_USAGE);
 	/* So that a Python program which a script starts shows its progress too. */
 	if (!job_variable(&setup.usual, UNBUFFERED))

@@ -135,8 +135,8 @@ def test_the_gate_refuses_what_it_cannot_read():
     assert "does not read C" in sandproof("task", "--lang=c", "anything", code=2).stderr
 
 
-def ask_mcp(flags, *calls):
-    with Conversation(BINARY, "mcp", "--warm=none", *flags, env=NO_MODEL) as server:
+def ask_mcp(flags, *calls, **env):
+    with Conversation(BINARY, "mcp", "--warm=none", *flags, env={**NO_MODEL, **env}) as server:
         def ask(method, **params):
             return server.ask({"jsonrpc": "2.0", "id": 1, "method": method, "params": params})["result"]
         ask("initialize", protocolVersion="2025-06-18", capabilities={}, clientInfo={"name": "t", "version": "1"})
@@ -156,6 +156,14 @@ def test_mcp_offers_only_the_languages_that_the_operator_names():
     assert "compile.limits.memory" in ran["structuredContent"]["notes"][0]
     assert gated["structuredContent"]["status"] == "refused"
     assert "does not offer bash" in shebang["content"][0]["text"]
+
+
+def test_mcp_offers_no_language_that_it_cannot_run():
+    [tool] = ask_mcp([], SANDPROOF_NODE="/no/such/node")
+    assert tool["inputSchema"]["properties"]["language"]["enum"] == ["python", "bash"]
+    assert tool["description"].startswith("Runs a Python or Bash program")
+    refused = sandproof("mcp", "--languages=python,javascript", env={"SANDPROOF_NODE": "/no/such/node"}, code=2)
+    assert "--languages: SANDPROOF_NODE names /no/such/node" in refused.stderr
 
 
 OWN_LANGUAGES = """
