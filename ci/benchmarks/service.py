@@ -124,7 +124,7 @@ def run_many_cold(command: list[str], code: str, count: int) -> None:
 
 class Contender(NamedTuple):
     run: Callable[[str, int], None]
-    count: int  # the jobs of one round: about as many as take two seconds
+    jobs: int  # the jobs of one round: about as many as take two seconds
     goal: str = ""
 
 
@@ -133,8 +133,8 @@ def throughput(title: str, code: str, contenders: dict[str, Contender], rounds: 
     for turn in range(rounds):
         for name in list(contenders)[::-1 if turn % 2 else 1]:
             start = time.perf_counter()
-            contenders[name].run(code, contenders[name].count)
-            rates[name].append(contenders[name].count / (time.perf_counter() - start))
+            contenders[name].run(code, contenders[name].jobs)
+            rates[name].append(contenders[name].jobs / (time.perf_counter() - start))
     print(f"\n{title}, uncached, on {WORKERS} workers: medians of {rounds} rounds.\n")
     print("| work | jobs in a round | jobs a second | times as many | goal |\n|---|--:|--:|--:|---|")
     for name, (_, count, goal) in contenders.items():

@@ -34,7 +34,7 @@ def read(path: str) -> bytes:
 
 
 def preload(names: list[str]) -> list[Callable[[], object]]:
-    """Returns what gives fresh entropy to each generator that took its seed from the system. `random` sees to its own."""
+    """Returns what reseeds each generator that took its seed from the system. `random` sees to its own."""
     import random
 
     unseeded: dict[int, random.Random] = {}

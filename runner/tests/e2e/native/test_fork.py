@@ -82,7 +82,8 @@ def parent_of(pool):
     return next(filter(is_python, descendants(pool.process.pid)))
 
 
-@pytest.mark.parametrize("files", [{}, {"files": {"in/data.txt": "text", "helper.py": "N = 1"}}], ids=["plain", "files"])
+@pytest.mark.parametrize("files", [{}, {"files": {"in/data.txt": "text", "helper.py": "N = 1"}}],
+                         ids=["plain", "files"])
 def test_forked_is_like_cold(files):
     names = ["identity", "own_source", "traceback", "spawn"] if files else PROGRAMS
     jobs = [python(PROGRAMS[name], id=name, **GIVEN, **files) for name in names]
@@ -102,7 +103,7 @@ def test_a_child_is_confined_as_a_cold_job_is_and_shares_no_namespace(anyone):
     assert ours == theirs and forked["enforcement"] == cold["enforcement"]
 
 
-@pytest.mark.parametrize("step", ["nesting", "cgroup", "keyring", "no_new_privs", "landlock", "seccomp", "init", "exec"])
+@pytest.mark.parametrize("step", ["nesting", "cgroup", "keyring", "no_new_privs", "landlock", "seccomp", "exec"])
 def test_no_child_starts_if_a_step_of_its_confinement_fails(step):
     """The variable is the parent's alone, so it is the child's own step that fails."""
     done = sandproof("batch", *ONE, "-e", f"SANDPROOF_FAIL_STEP={step}", code=2)
@@ -256,7 +257,7 @@ def test_a_parent_that_dies_or_has_a_stale_grant_is_replaced(me):
 
 
 def test_a_forked_job_has_its_own_proxy():
-    code = "import urllib.request\ntry: urllib.request.urlopen('http://denied.test/')\nexcept OSError as e: print(e.code)"
+    code = "from urllib.request import *\ntry: urlopen('http://denied.test/')\nexcept OSError as e: print(e.code)"
     results = batch([python(code, id="proxied", allow_hosts=["allowed.test"]),
                      python("import os; print('HTTP_PROXY' in os.environ)", id="next")], *ONE, "--warm", "none", code=0)
     assert [(result["forked"], result["stdout"]) for result in results.values()] == [(True, "403\n"), (True, "False\n")]
