@@ -41,9 +41,11 @@ const struct field host_fields[] = {
 static struct feature *note(struct host *host, const char *name, bool present, char *detail, const char *fix)
 {
 	host->features = xreallocarray(host->features, host->feature_count + 1, sizeof *host->features);
-	host->features[host->feature_count] =
-		(struct feature){ xstrdup(name), present, detail, fix && !present ? xstrdup(fix) : NULL };
-	return &host->features[host->feature_count++];
+
+	struct feature *feature = &host->features[host->feature_count++];
+	*feature = (struct feature){ xstrdup(name), present, .fix = fix && !present ? xstrdup(fix) : NULL };
+	feature->detail = detail;
+	return feature;
 }
 
 static bool setting_is(const char *path, char value)

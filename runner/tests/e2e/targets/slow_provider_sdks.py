@@ -1,4 +1,4 @@
-"""What holds only for a provider that is reached through its vendor's SDK. ci/providers installs those and runs this."""
+"""Providers that are reached through their vendors' SDKs. ci/providers installs those, and runs this."""
 import pytest
 
 from harness import write
