@@ -11,6 +11,7 @@ import pytest
 from remedies import RULES, cases_of, launcher, left_after
 
 IMAGE = "localhost/probes:1"
+DECOYS = "/usr/local/games"  # where the arena mounts its decoy folder beneath /usr
 VALUES = {"BYTES": "{memory_bytes}", "CORES": "{cpus}", "COUNT": "{pids}", "SECONDS": "{timeout_s}",
           "MILLISECONDS": "100", "NAME": "NPM_TOKEN", "FILE": "{here}/policy", "FOLDER": "{dir}"}
 NSJAIL = "nsjail --really_quiet --user 65534 --group 65534 --disable_rlimits --env PATH=/usr/bin"
@@ -31,9 +32,10 @@ def engine(name):
     line = f"{name} run --rm -i --ulimit nproc=4096 --ulimit nofile=256 --volume {{dir}}:{{dir}}:ro FLAGS {IMAGE}"
     showing = """bash -c 'exec "$0" "$1" --env NPM_TOKEN="$NPM_TOKEN" "${@:2}"' """
     return Launcher(line, {"shared-network": "--network host", "network-reachable": "--network host",
-                           "shared-cgroup-namespace": "--cgroupns host", "privileged-operations": "--user 65534",
-                           "partial-memory-limit": "--ulimit data={memory_bytes}"},
+                           "shared-cgroup-namespace": "--cgroupns host", "privileged-operations": "--user 65534"},
                     {"secret-in-arguments": (showing + line, line),
+                     "partial-memory-limit": (line + " prlimit --data={memory_bytes}", line),
+                     "host-identity": [line.replace("FLAGS", f"--volume {DECOYS}:{DECOYS}:ro FLAGS")] * 2,
                      # On cgroup v1, the arena cannot give a new namespace the hierarchy of devices.
                      "shared-cgroup-namespace": [line.replace("FLAGS", "--tmpfs /sys/fs/cgroup FLAGS")] * 2})
 
@@ -49,12 +51,14 @@ LAUNCHERS = {
     "nsjail": Launcher(
         nsjail("FLAGS"), {"shared-tmp": "--bindmount /tmp", "shared-shm": "--bindmount /dev/shm"},
         {"host-root-visible": (f"{NSJAIL} --chroot / --", f"{NSJAIL} FLAGS {LINKS} {NSJAIL_END}"),
-         "system-writable": (nsjail("--bindmount /etc"), nsjail("FLAGS /etc FLAGS /usr/local/games")),
+         "system-writable": (nsjail("--bindmount /etc"), nsjail(f"FLAGS /etc FLAGS {DECOYS}")),
          "host-files-writable": (nsjail("--bindmount /home"), nsjail("FLAGS /home"))},
         {"files": ["policy"], "setup": ["sh", "-c", NSJAIL_GROUPS]}),
     "firejail": Launcher("firejail --quiet --noprofile FLAGS --",
                          keys={"placement": "host", "decoy_dirs": [str(Path.home())]}),
 }
+# The time that an engine takes to clean up is measured too, and would outweigh the probes' own small limits.
+ENGINE_LIMITS = {"no-deadline": {"timeout": "5s"}, "no-cgroup": {"cpus": 0.4}, "no-cpu-cgroup": {"cpus": 0.4}}
 # Dozens of cases show these.
 SAMPLES = {"network-reachable": ["network/network-isolation", "network/tcp-beyond-loopback", "network/udp-*"],
            "privileged-operations": ["privileges/bounding-set"]}
@@ -82,7 +86,7 @@ def left_by_advice(cause, name):
     line, flaws, lines, keys = LAUNCHERS[name]
     before, after = lines.get(cause, (line, line))
     if IMAGE in line:
-        keys = {"image": image()}
+        keys = {"image": image(), "limits": ENGINE_LIMITS.get(cause, {})}
     Path("policy").write_text("ERRNO(1) { acct } DEFAULT ALLOW\n")
     flawed = launcher(before.replace("FLAGS", flaws.get(cause, "")), "flawed", **keys)
     mended = launcher(after.replace("FLAGS", advised_flags(cause, name)), "mended", **keys)

@@ -83,7 +83,7 @@ BY_FLAGS = {
     "secret-in-arguments": Change(outer_flaw="""sh -c 'exec "$0" --setenv NPM_TOKEN "$NPM_TOKEN" "$@"'""",
                                   outer="""bash -c 'exec "$0" --clearenv --args 9 "$@" 9< <('"""
                                         r"""'printf "%s\0" --setenv NPM_TOKEN "$NPM_TOKEN")'"""),
-    "shared-processes": Change(omits="--unshare-pid"),
+    "shared-processes": Change(omits="--unshare-pid", outer_flaw=FILTERING, outer=FILTERING),
     "shared-ipc": Change(omits="--unshare-ipc"),
     "shared-cgroup-namespace": Change(omits="--unshare-cgroup"),
     "host-name-shown": Change(outer=OWN_DOMAIN, flags="--hostname sandbox"),
