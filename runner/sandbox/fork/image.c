@@ -5,8 +5,8 @@
 
 /* One walk serves both ways. A pointer that was copied tells the reader only whether it was NULL. */
 struct walk {
-	struct buf *written; /* NULL when reading */
-	char *next;
+	struct buf *written;
+	char *next; /* NULL when writing */
 };
 
 static void visit(struct walk *walk, const void *pointer_address, size_t size)
@@ -16,7 +16,7 @@ static void visit(struct walk *walk, const void *pointer_address, size_t size)
 
 	if (!*pointer)
 		return;
-	if (walk->written) {
+	if (!walk->next) {
 		buf_append(walk->written, *pointer, size);
 		memset(buf_extend(walk->written, padding), 0, padding);
 	} else {
@@ -28,7 +28,7 @@ static void visit(struct walk *walk, const void *pointer_address, size_t size)
 static void visit_text(struct walk *walk, const char *const *text)
 {
 	if (*text)
-		visit(walk, text, strlen(walk->written ? *text : walk->next) + 1);
+		visit(walk, text, strlen(walk->next ?: *text) + 1);
 }
 
 static void visit_list(struct walk *walk, const struct strv *list)
@@ -54,7 +54,7 @@ static const struct launch *visit_launch(struct walk *walk, const struct launch 
 		visit_text(walk, &op->source);
 		visit_text(walk, &op->options);
 		visit(walk, &op->bytes, op->length);
-		if (!walk->written)
+		if (walk->next)
 			op->tree_fd = -1;
 	}
 	return launch;
