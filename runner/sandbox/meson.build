@@ -14,7 +14,7 @@ fork_library = shared_module('fork', 'fork/library.c', 'fork/image.c', 'init.c',
   'files/broker.c', 'files/landlock.c', 'files/mounts.c', 'filter/filter.c', 'proxy/proxy.c', filter_program,
   '../base/buf.c', '../base/error.c', '../base/file.c', '../base/memory.c', 'message.c', '../base/process.c', '../base/strv.c',
   '../base/text.c',
-  c_args: ['-ffunction-sections', '-fdata-sections'], link_args: ['-s', '-Wl,--gc-sections,--no-undefined'],
+  c_args: ['-ffunction-sections', '-fdata-sections', '-fno-sanitize=all'], link_args: ['-s', '-Wl,--gc-sections,--no-undefined'],
   dependencies: core_headers, include_directories: includes, gnu_symbol_visibility: 'hidden',
   override_options: ['b_sanitize=none', 'b_coverage=false'])
 core_sources += custom_target(input: fork_library, output: 'fork_library.h', kwargs: embed)
