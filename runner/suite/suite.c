@@ -25,6 +25,7 @@ void suite_set_free(struct suite_set *set)
 {
 	json_decref(set->cases);
 	json_decref(set->by_name);
+	json_decref(set->templates);
 	json_decref(set->suites);
 	strv_free(&set->files);
 	strv_free(&set->mistakes);

@@ -52,6 +52,7 @@ enum companion {
 struct suite_set {
 	json_t *cases;				 /* the definitions, in order */
 	json_t *by_name;			 /* the same, by `suite/id` */
+	json_t *templates;			 /* once they are filled in, the templates that were among them */
 	json_t *suites;				 /* `{name, file, sha256, bundled}` */
 	struct strv files;			 /* real paths, so that none is loaded twice */
 	struct strv mistakes;			 /* each `file:line:column: cause`; if there is one, run nothing */

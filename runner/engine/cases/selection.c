@@ -78,6 +78,13 @@ static int check_filter(const char *glob, const struct suite_set *set, struct er
 	json_object_foreach (set->by_name, name, definition)
 		if (fits(glob, name))
 			return 0;
+	for (size_t i = 0; i < json_array_size(set->templates); i++) {
+		const struct test_case template = test_case_read(json_array_get(set->templates, i));
+
+		if (text_equal(glob, template.suite))
+			return error_fail(err, "no case matches --filter '%.200s', since the target promises no '%s'",
+					  glob, template.made_from);
+	}
 	json_object_foreach (set->by_name, name, definition)
 		strv_add(&names, strchr(glob, '/') ? name : test_case_read(definition).id);
 

@@ -125,11 +125,14 @@ int templates_fill(struct suite_set *set, struct target *target, const char *pro
 		return error_result(err);
 	loaded = TAKE_VALUE(set->cases, json_array());
 	json_object_clear(set->by_name);
+	set->templates = set->templates ?: json_array();
 	json_array_foreach (loaded, index, definition) {
-		if (test_case_read(definition).made_from)
-			fill(set, definition, &target->definition.promises);
-		else
+		if (!test_case_read(definition).made_from) {
 			add(set, definition);
+			continue;
+		}
+		json_array_append(set->templates, definition);
+		fill(set, definition, &target->definition.promises);
 	}
 	return 0;
 }

@@ -44,10 +44,10 @@ def test_a_case_sees_the_fix(before, after, case):
     assert (outcome(before, case), outcome(after, case)) == ("fail", "pass")
 
 
-@pytest.mark.parametrize("preset, package", [("sandbox-runtime", SRT), ("codex", "@openai/codex")])
-def test_a_preset_is_judged(preset, package):
+@pytest.mark.parametrize("preset, package, suites", [("sandbox-runtime", SRT, "hidden,protected,egress"),
+                                                     ("codex", "@openai/codex", "protected,egress")])
+def test_a_preset_is_judged(preset, package, suites):
     path = f"{installed(package, 'latest')}:{os.environ['PATH']}"
-    records = run_cases(f"--target={preset}", "--filter=hidden,protected,egress", code=None, env={"PATH": path},
-                        timeout=1800)
+    records = run_cases(f"--target={preset}", f"--filter={suites}", code=None, env={"PATH": path}, timeout=1800)
     assert [name for name, record in records.items() if record["outcome"] == "error"] == []
     assert sum(record["outcome"] == "pass" for record in records.values()) > len(records) / 2

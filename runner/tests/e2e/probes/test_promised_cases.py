@@ -45,6 +45,11 @@ def test_only_a_promise_makes_cases():
     assert names(target("env", promises={"profile": "coding-agent", "hidden": [], "protected": []})) == set()
 
 
+def test_a_filter_names_the_promise_that_its_suite_lacks():
+    launcher = target(*JAIL, "--", promises={"hidden": [".env"]})
+    assert "the target promises no 'hosts'" in sandproof("list", launcher, "--filter=hidden,egress", code=2).stderr
+
+
 def test_an_id_depends_on_its_own_path_alone():
     alone = names(target("env", promises={"hidden": ["a/b"]}))
     together = names(target("env", promises={"hidden": ["a_b", "a/b", "a b", "a/b"]}))
