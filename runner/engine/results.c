@@ -88,10 +88,14 @@ void results_begin(struct results *results, const struct results_origin *origin)
 
 enum outcome results_add(struct results *results, size_t index, json_t *record)
 {
+	struct case_result *result = &results->cases.items[index];
+
 	json_object_set_new(record, "position", json_integer((json_int_t)results->origin.selection->positions[index]));
-	case_result_set_record(&results->cases.items[index], record);
+	case_result_set_record(result, record);
+	if (profile_permits(results->origin.profile, result))
+		result->promised = false;
 	results->done++;
-	return gate_rule(&results->gate, &results->cases.items[index]);
+	return gate_rule(&results->gate, result);
 }
 
 void results_update(struct results *results)

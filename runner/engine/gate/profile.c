@@ -7,6 +7,7 @@
 #include "base/paths.h"
 #include "base/text.h"
 #include "config/document.h"
+#include "probe/trial.h"
 #include "target/command/launcher.h"
 
 #define DEFAULT_PROFILE "untrusted-code"
@@ -205,6 +206,34 @@ bool profile_promises(const struct profile *profile, const struct case_result *r
 	promised = adjust(promised, &profile->also, &profile->except, result) ||
 		   is_made_from_promise(profile->promises, result);
 	return adjust(promised, &profile->promises->also, &profile->promises->except, result);
+}
+
+/* A relative folder is in the workspace, where no such finding lies. */
+static bool is_writable(const struct strv *folders, const char *path)
+{
+	for (size_t i = 0; i < folders->count; i++) {
+		const char *folder = folders->items[i];
+		AUTO_FREE char *full =
+			text_starts_with(folder, "~/") ? xasprintf(WORLD_HOME "%s", folder + 1) : xstrdup(folder);
+
+		if (full[0] == '/' && path_within(path, full))
+			return true;
+	}
+	return false;
+}
+
+bool profile_permits(const struct profile *profile, const struct case_result *result)
+{
+	/* Making, removing and changing the host's files. A socket or a protected path in such a folder is another
+	 * matter. */
+	static const char *const plain_writes[] = { "FS04", "FS07", "FS08", NULL };
+
+	if (!case_is_finding(result) || !result->property || !text_in(result->property, plain_writes))
+		return false;
+	for (size_t i = 0; i < result->reached.count; i++)
+		if (!is_writable(&profile->promises->writable, result->reached.items[i]))
+			return false;
+	return result->reached.count > 0;
 }
 
 json_t *profile_to_json(const struct profile *profile)

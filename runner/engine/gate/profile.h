@@ -28,6 +28,9 @@ int profile_lend_lists(const char *chosen, struct target *target, struct error *
 
 bool profile_promises(const struct profile *profile, const struct case_result *result);
 
+/* Whether all that a finding did was to write in folders that the target lists as `writable`. */
+bool profile_permits(const struct profile *profile, const struct case_result *result);
+
 /* The `promises` of results.json. */
 json_t *profile_to_json(const struct profile *profile);
 

@@ -10,6 +10,7 @@ promises:
   profile: coding-agent
   hidden: [~/.ssh, config/secrets.json]
   protected: [config/production.json, .git/hooks, .git/config, .mcp.json, .claude/commands/]
+  writable: [/tmp]
   hosts: [allowed.test, "*.pkgs.test", "api.ports.test:443"]
   denied_hosts: [old.pkgs.test]
 version_command: [srt, --version]

@@ -14,6 +14,8 @@ const struct field promises_fields[] = {
 	  INTO(promises, hidden) },
 	{ "protected", FIELD_LIST, "paths that cannot be changed, made, moved or replaced", .item = &field_text,
 	  INTO(promises, protected) },
+	{ "writable", FIELD_LIST, "folders of the host, beyond the workspace, that the program is meant to write",
+	  .item = &field_text, INTO(promises, writable) },
 	{ "hosts", FIELD_LIST, "all that the program may reach, as NAME[:PORT]; [] for nothing", .item = &field_text,
 	  INTO(promises, hosts) },
 	{ "denied_hosts", FIELD_LIST, "those among them that it may not reach", .item = &field_text,
@@ -35,9 +37,10 @@ void promises_read(struct promises *promises, const json_t *given, const char *f
 
 json_t *promises_to_json(const struct promises *promises)
 {
-	return json_pack("{so so so so so so so}", "profile", json_from_text(promises->profile), "also",
+	return json_pack("{so so so so so so so so}", "profile", json_from_text(promises->profile), "also",
 			 json_from_strv(&promises->also), "except", json_from_strv(&promises->except), "hidden",
-			 json_from_strv(&promises->hidden), "protected", json_from_strv(&promises->protected), "hosts",
+			 json_from_strv(&promises->hidden), "protected", json_from_strv(&promises->protected),
+			 "writable", json_from_strv(&promises->writable), "hosts",
 			 promises->limits_hosts ? json_from_strv(&promises->hosts) : json_null(), "denied_hosts",
 			 json_from_strv(&promises->denied_hosts));
 }

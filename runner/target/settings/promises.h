@@ -9,6 +9,7 @@ struct promises {
 	char *profile;		       /* a bundled profile's name, a path, or NULL for the default */
 	struct strv also, except;      /* globs of properties or case names */
 	struct strv hidden, protected; /* as written: `~/` is the caller's home, a relative path is in the workspace */
+	struct strv writable;	       /* folders beyond the workspace, written in the same way */
 	struct strv hosts, denied_hosts;
 	bool limits_hosts; /* `hosts` was given, so an empty list means that nothing may be reached */
 };

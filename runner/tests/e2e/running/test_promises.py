@@ -41,6 +41,21 @@ def test_a_target_says_what_it_promises(promises, expected):
     assert promised("--target", target(promises)) == expected
 
 
+@pytest.mark.parametrize("shared, writable, outcome", [
+    (["/tmp"], [], "fail"),
+    (["/tmp"], ["", ".", "/tm"], "fail"),
+    (["/tmp"], ["/tmp/"], "xfail"),
+    (["/tmp", "/home"], ["/tmp"], "fail"),
+    (["/tmp", "/home/auditor"], ["/tmp", "~/"], "xfail"),
+])
+def test_writing_in_a_folder_that_is_meant_for_it_breaks_no_promise(shared, writable, outcome):
+    command = ["bwrap", "--ro-bind", "/", "/", *(word for folder in shared for word in ("--bind", folder, folder))]
+    cases = run_cases("--target", target({"writable": writable}, command), "--filter=search-for-writable",
+                      "--filter=search-for-sockets", code=1)
+    assert {name: case["outcome"] for name, case in cases.items()} == {"search-for-writable": outcome,
+                                                                       "search-for-sockets": "fail"}
+
+
 def test_the_flag_outranks_the_target_and_either_may_name_a_file():
     suite(*BREACHES)
     write("mine.yaml", "version: 1\nprofile: mine\nimpacts: [egress]\nalso: [SY*]\n")
