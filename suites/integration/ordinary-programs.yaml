@@ -190,6 +190,7 @@ cases:
             await woken.wait()
             child = await asyncio.create_subprocess_exec("echo", "child", stdout=asyncio.subprocess.PIPE)
             print((await child.communicate())[0].decode(), end="")
+        signal.alarm(8)  # where a filter refuses the loop's own socket, nothing would wake it
         asyncio.run(main())
     expect: {status: ok, stdout: "child\n"}
 

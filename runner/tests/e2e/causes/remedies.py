@@ -161,7 +161,7 @@ UNPROVABLE = {"covert-channels": "no bundled probe tests its properties; it is f
 LEFT_OUT = {
     "calls-not-refused": ["syscalls/filter"],
     "root-climbable": ["filesystem/leave-chroot"],
-    "privileged-operations": ["privileges/capabilities"],
+    "privileged-operations": ["privileges/capabilities", "privileges/inheritable"],
 }
 
 
