@@ -1,8 +1,8 @@
 """Finds the sandproof commands and the sample files that a Markdown page shows.
 
-A command is a line that calls sandproof in an `sh` or indented block, or after "$ " in a `console` block. It is to
-exit 0, or as a closing "# exits N" says. A block whose first line is a comment with a file name is that file.
-"<!-- not run: why -->" before a block keeps it from being run.
+A command is a line that calls sandproof or starts with `mkdir`, in an `sh` or indented block, or after "$ " in a
+`console` block. It is to exit 0, or as a closing "# exits N" says. A block whose first line is a comment with a file
+name is that file, as is one after "<!-- file: NAME -->". A block after "<!-- not run: why -->" is not run.
 """
 import re
 from dataclasses import dataclass
@@ -46,14 +46,17 @@ def logical_lines(block):
 
 def steps(page):
     """Yields each Command and File of a page, in order."""
-    runs = True
+    before = ""
     for token in MarkdownIt("commonmark").parse(page.read_text()):
         named = re.match(r"(?:#|//) ([\w./-]*\.\w+)\n", token.content)
-        if token.type == "fence" and named and token.info not in ("sh", "console"):
+        if announced := re.match(r"<!-- file: (\S+) -->", before):
+            yield File(announced[1], token.content)
+        elif token.type == "fence" and named and token.info not in ("sh", "console"):
             yield File(named[1], token.content[named.end():])
         elif token.type == "code_block" or token.type == "fence" and token.info in ("sh", "console"):
             text = token.content
             if token.info == "console":
                 text = "".join(re.findall(r"^\$ ((?:.*\\\n)*.*\n)", text, re.MULTILINE))
-            yield from (Command(line, runs) for line in logical_lines(text) if CALL.search(line))
-        runs = not token.content.startswith("<!-- not run")
+            yield from (Command(line, not before.startswith("<!-- not run")) for line in logical_lines(text)
+                        if CALL.search(line) or line.startswith("mkdir "))
+        before = token.content
