@@ -7,7 +7,7 @@ from harness import ROOT
 from launchers import MISTAKES, only, verdicts
 from suites import listed
 
-MISSED = set(re.findall(r"`([\w-]+)`", re.search(r"Host placement misses these[^:]*:(.*?)\n\n",
+MISSED = set(re.findall(r"`([\w-]+)`", re.search(r"misses these mistakes[^:]*:(.*?)\n\n",
                                                  (ROOT / "docs/targets.md").read_text(), re.DOTALL)[1]))
 
 
