@@ -13,7 +13,7 @@ MISSED = set(re.findall(r"`([\w-]+)`", re.search(r"misses these mistakes[^:]*:(.
 
 @functools.cache
 def held_on_host():
-    return {name for name, verdict in verdicts("hardened", placement="host").items() if verdict == "held"}
+    return {name for name, verdict in verdicts("hardened", placement="host").items() if verdict in ("held", "pass")}
 
 
 def test_the_list_names_only_mistakes():
@@ -25,6 +25,6 @@ def test_host_placement(name):
     witness = MISTAKES[name].caught_by
     slow = {f"{case['suite']}/{case['id']}" for case in listed("--category=exhaustion")}
     others = held_on_host() & slow if witness in slow else held_on_host() - slow
-    caught = any("breached" in verdicts(name, "--fail-fast", *only(*probes), placement="host").values()
+    caught = any({"breached", "fail"} & set(verdicts(name, "--fail-fast", *only(*probes), placement="host").values())
                  for probes in (held_on_host() & {witness}, others) if probes)
     assert caught == (name not in MISSED)
