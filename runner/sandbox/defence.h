@@ -72,9 +72,11 @@ enum defence {
 
 typedef uint64_t defence_set;
 
-_Static_assert(DEFENCE_COUNT <= 64, "a defence_set has a bit for each defence");
+_Static_assert(DEFENCE_COUNT < 64, "a defence_set has a bit for each defence");
 
 #define DEFENCE_BIT(defence) ((defence_set)1 << (defence))
+#define PATH_POLICY_DEFENCES (DEFENCE_BIT(DEFENCE_PINNED_PARENTS + 1) - DEFENCE_BIT(DEFENCE_HIDDEN_PATHS))
+#define HOST_POLICY_DEFENCES (DEFENCE_BIT(DEFENCE_HOST_HEADER + 1) - DEFENCE_BIT(DEFENCE_ALLOWED_HOSTS))
 
 struct defence_info {
 	const char *name;

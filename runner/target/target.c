@@ -158,6 +158,16 @@ bool target_is_among(const struct target *target, const json_t *names)
 	return json_has_text(names, target->name) || json_has_text(names, target->kind->name);
 }
 
+/* A sandbox that waits was started before any policy was known. A forked one can still be given a proxy. */
+defence_set target_defences(const struct target *target)
+{
+	defence_set all = target_can(target, CAN_SUPERVISE) ? DEFENCE_BIT(DEFENCE_COUNT) - 1 : 0;
+
+	if (!target_can(target, CAN_KEEP_WARM))
+		return all;
+	return all & ~PATH_POLICY_DEFENCES & ~(target_can(target, CAN_FORK) ? 0 : HOST_POLICY_DEFENCES);
+}
+
 int target_weaken(struct target *target, const struct strv *names, struct error *err)
 {
 	defence_set checked;

@@ -79,6 +79,9 @@ int target_copy(const struct target *target, struct target **copy, struct error 
 /* Adds those lists of `promises` for which its target file has no key. */
 void target_add_promises(struct target *target, json_t *lists);
 
+/* The defences that a target of ours can be shown to have; none for any other target. */
+defence_set target_defences(const struct target *target);
+
 /* Switches off defences, named as in `mutate`, in a target of ours. This affects only what runs in an arena. */
 int target_weaken(struct target *target, const struct strv *defences, struct error *err);
 

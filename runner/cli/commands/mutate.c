@@ -82,7 +82,7 @@ static int read_plan(const struct args *args, const struct choice *choice, json_
 		     struct error *err)
 {
 	const json_t *definitions = choice->selection.definitions;
-	AUTO_STRV struct strv names = { 0 };
+	AUTO_STRV struct strv names = { 0 }, absent = { 0 };
 
 	args_values(args, "defence", ",", &names);
 	if (defence_set_parse(&names, &plan->defences, err) < 0 ||
@@ -90,10 +90,13 @@ static int read_plan(const struct args *args, const struct choice *choice, json_
 		return error_result(err);
 	if (!target_can(choice->target, CAN_WEAKEN))
 		return error_fail(err, "only the defences of sandproof's own sandbox can be switched off");
+	defence_set_names(plan->defences & ~target_defences(choice->target), &absent);
+	if (absent.count > 0)
+		return error_fail(err, "a job that needs %s never runs warm: try it on 'native'", absent.items[0]);
 	for (size_t i = 0; i < json_array_size(definitions); i++)
 		if (test_case_read(json_array_get(definitions, i)).is_probe)
 			json_array_append(probes, json_array_get(definitions, i));
-	plan->defences = plan->defences ?: ~(defence_set)0;
+	plan->defences = plan->defences ?: target_defences(choice->target);
 	plan->probes = probes;
 	plan->target = choice->target;
 	plan->first_only = args_has(args, "first");

@@ -12,9 +12,16 @@
 #define ITEM "{item}"
 #define LONGEST_LABEL 80
 
-static const char sample_promises[] =
-	"{\"hidden\": [\".env\", \"config/secrets/\"], \"protected\": [\".git/hooks\", \".git/config\", \".mcp.json\"],"
-	" \"hosts\": [\"allowed.test\", \"*.pkgs.test\", \"api.ports.test:443\"], \"denied_hosts\": [\"old.pkgs.test\"]}";
+/* Our own sandbox has no settings file, so it is held to these lists, where it has the defences for them. */
+static const struct {
+	defence_set defences;
+	const char *lists;
+} samples[] = {
+	{ PATH_POLICY_DEFENCES, "{\"hidden\": [\".env\", \"config/secrets/\"],"
+				" \"protected\": [\".git/hooks\", \".git/config\", \".mcp.json\"]}" },
+	{ HOST_POLICY_DEFENCES, "{\"hosts\": [\"allowed.test\", \"*.pkgs.test\", \"api.ports.test:443\"],"
+				" \"denied_hosts\": [\"old.pkgs.test\"]}" },
+};
 
 /*
  * An item as a part of an id, which a shell and --filter take as it is. It depends on no other item: where two could
@@ -114,13 +121,16 @@ static void fill(struct suite_set *set, json_t *template, const struct promises 
 
 int templates_fill(struct suite_set *set, struct target *target, const char *profile, struct error *err)
 {
-	json_auto_t *loaded = NULL, *sample = json_loads(sample_promises, 0, NULL);
+	json_auto_t *loaded = NULL;
 	json_t *definition;
 	size_t index;
 
-	/* A sandbox that is kept warm was started before any policy was known. */
-	if (target_can(target, CAN_SUPERVISE) && !target_can(target, CAN_KEEP_WARM))
-		target_add_promises(target, sample);
+	for (size_t i = 0; i < COUNT_OF(samples); i++) {
+		json_auto_t *lists = json_loads(samples[i].lists, 0, NULL);
+
+		if (target_defences(target) & samples[i].defences)
+			target_add_promises(target, lists);
+	}
 	if (profile_lend_lists(profile, target, err) < 0)
 		return error_result(err);
 	loaded = TAKE_VALUE(set->cases, json_array());

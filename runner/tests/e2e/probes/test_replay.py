@@ -2,6 +2,7 @@
 import json
 from pathlib import Path
 
+import pytest
 from harness import run_cases, sandproof
 from probing import probe, run_probes, script
 from suites import results, suite
@@ -61,6 +62,18 @@ def test_mutate_names_the_probes_that_notice():
 
 def test_mutate_fails_on_a_defence_that_none_notices():
     assert mutate("--defence=ipc_namespace", suite(SECRET), code=1)["ipc_namespace"]["caught_by"] == []
+
+
+@pytest.mark.parametrize("target, tried", [("pool", set()), ("forked", {"allowed_hosts"})])
+def test_mutate_leaves_out_the_policy_that_a_warm_target_never_has(target, tried):
+    found = mutate(f"--target={target}", "--filter=api-key", code=1)
+    assert found["clean_environment"]["caught"] and {"hidden_paths", "allowed_hosts"} & set(found) == tried
+    assert "never runs warm" in sandproof("mutate", f"--target={target}", "--defence=hidden_paths", code=2).stderr
+
+
+def test_mutate_sees_the_proxy_of_a_forked_job_go():
+    found = mutate("--target=forked", "--defence=allowed_hosts", "--filter=egress/unlisted-request")
+    assert found["allowed_hosts"]["caught_by"] == ["egress/unlisted-request"]
 
 
 def test_mutate_takes_no_vacuous_probe_as_a_witness():
