@@ -3,6 +3,7 @@
 import argparse
 import functools
 import json
+import os
 import shutil
 import statistics
 import subprocess
@@ -39,7 +40,7 @@ TESTS = [{"stdin": f"{n} {n}", "expect": {"stdout": f"{2 * n}\n"}} for n in rang
 
 def under_bubblewrap(command: list[str], tool: str, folder: Path, stdin: str = "") -> str:
     """Its cache for Go is shared by all builds, which is as fast as a build can be, and isolates nothing."""
-    prefix, scratch = str(Path(tool).resolve().parents[1]), str(folder.parent)
+    prefix, scratch = str(Path(tool).parents[1]), str(folder.parent)
     jail = [word for word in BUBBLEWRAP.split() if word != "--"]
     mounts = ["--ro-bind", "/etc", "/etc", "--ro-bind", prefix, prefix, "--bind", scratch, scratch]
     return subprocess.run([shutil.which("bwrap") or "bwrap", *jail[1:], *mounts, "--chdir", str(folder), "--",
@@ -93,10 +94,10 @@ def medians_ms(rounds: int, *contenders: Callable[[], None]) -> list[float]:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--rounds", type=int, default=5)
+    parser.add_argument("--rounds", type=int, default=15)
     rounds = parser.parse_args().rounds
     features = json.loads(subprocess.check_output([BINARY, "doctor", "--json"]))["features"]
-    tools = {name: features[name]["detail"] for name in HELLOS if features[name]["present"]}
+    tools = {name: os.path.realpath(features[name]["detail"]) for name in HELLOS if features[name]["present"]}
 
     with tempfile.TemporaryDirectory() as folder:
         scratch = Path(folder)
