@@ -11,7 +11,9 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-extern char counters_start[], counters_end[], __executable_start[], etext[];
+extern char counters_start[], counters_end[], etext[];
+/* The fork library is linked with this file too, and has neither counters nor this symbol. */
+extern char __executable_start[] __attribute__((weak));
 
 void __gcov_dump(void);
 void __wrap___gcov_exit(void);
