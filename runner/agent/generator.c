@@ -48,18 +48,23 @@ static void add_message(struct generator *generator, const char *role, const str
 							     json_from_bytes(buf_text(text), text->length)));
 }
 
+static bool may_write(const struct brief *brief, const struct language *language)
+{
+	if (brief->language)
+		return language == brief->language;
+	return language_if_validated(language) && (!brief->offered || strv_contains(brief->offered, language->name));
+}
+
 static void write_rules(const struct brief *brief, const struct job *job, struct buf *out)
 {
-	buf_puts(out, "You write small, complete programs, which are checked and then run in a sandbox.\n");
-	if (brief->language) {
-		buf_printf(out, "Write in %s.\n", brief->language->name);
-	} else {
-		buf_printf(out, "Write in %s, unless the task calls for another of:", languages->name);
-		for (const struct language *language = languages + 1; language->name; language++)
-			if (language_if_validated(language))
-				buf_printf(out, " %s", language->name);
-		buf_puts(out, ".\n");
-	}
+	size_t choices = 0;
+
+	buf_puts(out, "You write small, complete programs, which are checked and then run in a sandbox.\nWrite in");
+	for (const struct language *language = languages; language->name; language++)
+		if (may_write(brief, language))
+			buf_printf(out, "%s %s", ++choices == 2 ? ", unless the task calls for another of:" : "",
+				   language->name);
+	buf_puts(out, ".\n");
 	buf_printf(out,
 		   "Use only the standard library. The program has %s, %s of memory and %s; it can write only to its "
 		   "working directory. Code that evaluates strings, or starts other programs from Python or "
@@ -78,7 +83,7 @@ static void write_test_request(const struct brief *brief, struct buf *out)
 		      "functions in scope, so the program must not exit when it succeeds. They must exit with a code "
 		      "other than 0 if any check fails.");
 	for (size_t i = 0; i < COUNT_OF(harnesses); i++)
-		if (!brief->language || text_equal(brief->language->name, harnesses[i].language))
+		if (may_write(brief, language_named(harnesses[i].language)))
 			buf_printf(out, " %s", harnesses[i].advice);
 }
 
@@ -122,6 +127,8 @@ static int read_reply(const struct brief *brief, const struct buf *reply, bool c
 		return error_fail(err, "the reply was cut off at the limit on its length");
 	if (reply_parse(buf_text(reply), reply->length, brief->language, draft, err) < 0)
 		return error_result(err);
+	if (!may_write(brief, draft->language))
+		return error_fail(err, "the reply is in %s, which is not offered here", draft->language->name);
 	if (!brief->tests)
 		buf_free(&draft->tests);
 	return brief->tests && !draft->tests.length ? error_fail(err, "the reply holds no tests") : 0;

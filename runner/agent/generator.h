@@ -11,6 +11,7 @@ struct brief {
 	const char *context;		 /* or NULL */
 	const char *earlier_code;	 /* if not NULL, `task` is feedback on this program */
 	const struct language *language; /* NULL lets the model choose */
+	const struct strv *offered;	 /* what it may choose from; NULL for all that the validator reads */
 	bool tests;
 };
 

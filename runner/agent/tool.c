@@ -205,11 +205,10 @@ static int check_language(const struct tool_options *options, const struct langu
 	if (is_task && language && !language_if_validated(language))
 		return error_fail(err, "language: a task's code is validated, and the validator does not read %s",
 				  language->title);
-	/* Left to itself, the model chooses among all that the validator reads. */
-	for (const struct language *choice = languages; is_task && !language && choice->name; choice++)
-		if (language_if_validated(choice) && !strv_contains(options->languages, choice->name))
-			return error_fail(err, "give the task a language, since this server offers only %s", offered);
-	return 0;
+	for (size_t i = 0; i < options->languages->count; i++)
+		if (!is_task || language_if_validated(language_named(options->languages->items[i])))
+			return 0;
+	return error_fail(err, "a task's code is validated, and the validator reads none of %s", offered);
 }
 
 static void keep_limits_within(const struct limits *allowed, json_t *asked, const char *key, json_t *notes)
@@ -273,6 +272,7 @@ static json_t *run_task(const struct tool_options *options, struct executor *exe
 		.brief = { .task = json_get_text(input, "task", NULL),
 			   .context = json_get_text(input, "context", NULL),
 			   .language = language,
+			   .offered = options->languages,
 			   .tests = json_get_bool(input, "tests", false) },
 		.model = options->model,
 		.submission = submission,

@@ -13,7 +13,10 @@ cases:
         execute:
           inputSchema:
             type: object
-            properties: {code: {type: string}, task: {type: string}, language: {enum: [python, javascript, bash]}}
+            properties:
+              code: {type: string}
+              task: {type: string}
+              language: {enum: {all: {matches: ^(python|javascript|bash)$}}}  # those that are installed
           outputSchema: {properties: {stdout: {exists: true}, exit_code: {exists: true}}}
         validate:
           inputSchema: {required: [code, language]}

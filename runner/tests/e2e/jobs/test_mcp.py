@@ -33,6 +33,17 @@ def test_every_kind_of_result_fits_the_output_schema(either_client):
         ("mcp", "allowed"), ("mcp", "blocked")}
 
 
+def test_a_task_chooses_among_the_languages_on_offer():
+    replies = [{"json": {"language": "javascript", "code": "console.log(1)"}},
+               {"json": {"language": "bash", "code": "echo 2"}}]
+    with scripted_model(*replies) as model, Agent(env={**model.env, "SANDPROOF_NODE": "/no/such/node"}) as agent:
+        assert agent.call({"task": "x"}).get("stdout") == "2\n"
+    assert "Write in python, unless the task calls for another of: bash." in json.dumps(model.requests)
+    assert "the reply is in javascript, which is not offered here" in json.dumps(model.requests)
+    with Agent("--languages=c", env=model.env) as agent:
+        assert "the validator reads none of c" in agent.call({"task": "x"})["text"]
+
+
 def test_calls_run_side_by_side_and_one_can_be_cancelled(either_client):
     with Agent("--workers", 2, "--warm", "none") as agent:
         agent.begin("slow", bash("sleep 94"))
