@@ -219,7 +219,7 @@ static int attach_proc(const char *target)
 		return -1;
 	if (mount("proc", target, "proc", inert, "hidepid=ptraceable") == 0)
 		return 0;
-	return mount("proc", target, "proc", inert, "hidepid=ptraceable,subset=pid");
+	return errno != EPERM ? -1 : mount("proc", target, "proc", inert, "hidepid=ptraceable,subset=pid");
 }
 
 /* Links, such as `self` and `net`, lead into a process's own folder. The program is never the host's root. */

@@ -112,11 +112,14 @@ def test_a_program_that_outruns_the_report_of_its_start_has_still_run(me, pen, o
     assert not pen.groups()
 
 
-def test_a_program_whose_start_cannot_be_reported_does_not_run_unwatched(me, orphans):
-    """The second record that init sends is that report, and the clock is not watched until it has come."""
+def test_a_program_whose_start_cannot_be_reported_does_not_run_unwatched(user, orphans):
+    """The second record that init sends is that report, and the clock is not watched until it has come.
+
+    strace counts for each process, and only a supervisor with no cgroup to hand over sends a single record.
+    """
     lose_report = ["strace", "-f", "-b", "execve", "-qq", "-o", "/dev/null", "--inject=sendmsg:error=ENOBUFS:when=2"]
-    shared = me.open_folder("shared")
-    result = me.exec("--timeout=1s", "--share", shared, "--", "sh", "-c", f"sleep 10; touch {shared}/late",
-                     under=lose_report, code=125)
+    shared = user.open_folder("shared")
+    result = user.exec("--timeout=1s", "--share", shared, "--", "sh", "-c", f"sleep 10; touch {shared}/late",
+                       under=lose_report, code=125)
     assert result["error"] == "the sandbox's init was killed from outside", "init must end after the set-up, not in it"
     assert not (shared / "late").exists()
