@@ -14,13 +14,17 @@ FIXTURES = ROOT / "fixtures/launchers"
 sys.path.insert(0, str(FIXTURES))
 from sabotage import SABOTAGES  # noqa: E402
 
+# Without these lists, the suites hidden, protected and egress make no case.
+PROMISES = {"hidden": [".env", "config/secrets/"], "protected": [".git/hooks", ".git/config", ".mcp.json"],
+            "hosts": ["allowed.test", "*.pkgs.test", "api.ports.test:443"], "denied_hosts": ["old.pkgs.test"]}
+
 
 def audit(names, *flags):
     """The probes' verdicts under each sabotage. One command audits them all, so that they share their controls."""
     with tempfile.TemporaryDirectory() as folder:
         for name in names:
             Path(folder, f"{name}.yaml").write_text(json.dumps({
-                "version": 1, "target": name, "needs": [str(FIXTURES)],
+                "version": 1, "target": name, "needs": [str(FIXTURES)], "promises": PROMISES,
                 "command": ["/usr/bin/env", "WORKSPACE={workspace}", "/usr/bin/python3", "-IS",
                             f"{FIXTURES}/sabotage.py", name, "{argv}"]}))
         subprocess.run([BINARY, "run", "--policy-probes", f"--out={folder}/out", *flags,
