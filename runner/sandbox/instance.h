@@ -1,7 +1,7 @@
 /* One live sandbox, for the files of this folder only. sandbox_destroy releases all that it holds. */
 #pragma once
 
-#include "sandbox/init.h"
+#include "sandbox/init/init.h"
 #include "sandbox/proxy/proxy.h"
 
 struct sandbox {

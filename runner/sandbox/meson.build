@@ -10,10 +10,10 @@ foreach library : core_deps
 endforeach
 
 # Init's code, for the parent of forked sandboxes to load (fork/parent.h). An interpreter cannot load instrumented code.
-fork_library = shared_module('fork', 'fork/library.c', 'fork/image.c', 'init.c', 'identity.c', 'namespace.c', 'orders.c',
-  'files/broker.c', 'files/landlock.c', 'files/mounts.c', 'filter/filter.c', 'proxy/proxy.c', filter_program,
-  '../base/buf.c', '../base/error.c', '../base/file.c', '../base/memory.c', 'message.c', '../base/process.c', '../base/strv.c',
-  '../base/text.c',
+fork_library = shared_module('fork', 'fork/library.c', 'fork/image.c', 'init/init.c', 'init/orders.c', 'init/program.c',
+  'identity.c', 'namespace.c', 'files/broker.c', 'files/landlock.c', 'files/mounts.c', 'filter/filter.c',
+  'message.c', 'proxy/proxy.c', filter_program, '../base/buf.c', '../base/error.c', '../base/file.c', '../base/memory.c',
+  '../base/process.c', '../base/strv.c', '../base/text.c',
   c_args: ['-ffunction-sections', '-fdata-sections', '-fno-sanitize=all'], link_args: ['-s', '-Wl,--gc-sections,--no-undefined'],
   dependencies: core_headers, include_directories: includes, gnu_symbol_visibility: 'hidden',
   override_options: ['b_sanitize=none', 'b_coverage=false'])

@@ -10,9 +10,9 @@
 #include "base/clock.h"
 #include "base/file.h"
 #include "base/text.h"
+#include "sandbox/init/orders.h"
 #include "sandbox/instance.h"
 #include "sandbox/message.h"
-#include "sandbox/orders.h"
 
 #define PATIENCE_MS 10000 /* init shares the sandbox's processor limit */
 #define SHORTEST_NAP_US 20

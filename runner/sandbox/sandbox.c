@@ -2,7 +2,7 @@
  * Making and removing a sandbox. supervise.c watches it in between.
  *
  * The supervisor prepares all that needs memory, and clones init into the new namespaces. Only a process outside can
- * map init's ids, so init waits for that. It then confines itself (init.c), reports that it is ready, starts the
+ * map init's ids, so init waits for that. It then confines itself (init/), reports that it is ready, starts the
  * program and reports again. A step that fails is reported instead, and the program never starts.
  *
  * The network namespace and the cgroup are slow to make, so the supervisor makes them while init mounts the root.

@@ -1,7 +1,7 @@
 /* A launch as one block of bytes, for an init that is no copy of the supervisor. Both ends are the same build. */
 #pragma once
 
-#include "sandbox/init.h"
+#include "sandbox/init/init.h"
 
 /* Appends the launch and all that init reads through it. Its descriptors are left out. */
 void image_write(const struct launch *launch, struct buf *image);

@@ -12,7 +12,7 @@
  */
 #pragma once
 
-#include "sandbox/init.h"
+#include "sandbox/init/init.h"
 
 /* On the parent's channel, with the new sandbox's control socket. */
 struct fork_request {

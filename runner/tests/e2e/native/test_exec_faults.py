@@ -22,7 +22,7 @@ def steps_in(source):
     return names
 
 
-@pytest.mark.parametrize("step", [*steps_in("sandbox/init.c"), "exec"])
+@pytest.mark.parametrize("step", [*steps_in("sandbox/init/init.c"), "exec"])
 def test_a_failed_step_of_the_sandbox_is_named_and_starts_nothing(anyone, pen, orphans, step):
     """SU01"""
     shared = anyone.open_folder("shared")

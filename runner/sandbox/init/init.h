@@ -1,4 +1,4 @@
-/* The sandbox's first process: confines itself, starts the program, reaps orphans and reports to the supervisor. */
+/* The sandbox's first process: confines itself, step by step, and then runs the program (program.h). */
 #pragma once
 
 #include <sys/resource.h>
@@ -38,6 +38,11 @@ struct launch {
 	int mounts_fd;			/* init's own: signals a change to the mounts; -1 if none is watched for */
 	struct ids_and_limits assigned; /* once it has come */
 };
+
+static inline bool launch_has(const struct launch *launch, enum defence defence)
+{
+	return defence_on(launch->spec->without, defence);
+}
 
 enum report_kind {
 	REPORT_FAILED = 1,

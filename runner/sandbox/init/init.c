@@ -1,4 +1,4 @@
-#include "sandbox/init.h"
+#include "sandbox/init/init.h"
 
 #include <fcntl.h>
 #include <linux/capability.h>
@@ -6,26 +6,19 @@
 #include <signal.h>
 #include <string.h>
 #include <sys/prctl.h>
-#include <sys/signalfd.h>
-#include <sys/socket.h>
 #include <sys/syscall.h>
-#include <sys/wait.h>
 #include <unistd.h>
 
 #include "base/clock.h"
 #include "base/file.h"
 #include "base/process.h"
 #include "base/text.h"
+#include "sandbox/init/orders.h"
+#include "sandbox/init/program.h"
 #include "sandbox/message.h"
-#include "sandbox/orders.h"
 #include "sandbox/proxy/proxy.h"
 
 #define ALWAYS DEFENCE_COUNT
-
-static bool on(const struct launch *launch, enum defence defence)
-{
-	return defence_on(launch->spec->without, defence);
-}
 
 /*
  * A sandbox that another thread started at the same moment may hold the supervisor's end of our socket while it waits
@@ -88,7 +81,7 @@ static int offer_proxy_socket(struct launch *launch)
 
 static int set_names(struct launch *launch)
 {
-	if (!on(launch, DEFENCE_UTS_NAMESPACE))
+	if (!launch_has(launch, DEFENCE_UTS_NAMESPACE))
 		return 0;
 	return sethostname(SANDBOX_NAME, strlen(SANDBOX_NAME)) < 0 ? -1 : setdomainname("(none)", strlen("(none)"));
 }
@@ -96,7 +89,7 @@ static int set_names(struct launch *launch)
 /* The quota belongs to the writer's user namespace, so this is ours and not the host's. */
 static int forbid_nesting(struct launch *launch)
 {
-	if (!on(launch, DEFENCE_USER_NAMESPACE) || launch->spec->forks)
+	if (!launch_has(launch, DEFENCE_USER_NAMESPACE) || launch->spec->forks)
 		return 0;
 	/* Container engines mount /proc/sys read-only; the filter refuses new namespaces in any case. */
 	return file_poke(AT_FDCWD, "/proc/sys/user/max_user_namespaces", "0") < 0 && errno != EROFS ? -1 : 0;
@@ -126,7 +119,7 @@ static int drop_groups(struct launch *launch)
 
 static int take_ids(const struct launch *launch, int (*take)(uid_t uid, gid_t gid))
 {
-	if (on(launch, DEFENCE_USER_NAMESPACE))
+	if (launch_has(launch, DEFENCE_USER_NAMESPACE))
 		return take(SANDBOX_ID, SANDBOX_ID);
 	return take(launch->assigned.ids.uid, launch->assigned.ids.gid);
 }
@@ -194,7 +187,7 @@ static int arrange_descriptors(struct launch *launch)
 			return -1;
 	if (channel && (dup2(channel, SANDBOX_CHANNEL_FD) < 0 || fcntl(SANDBOX_CHANNEL_FD, F_SETFD, 0) < 0))
 		return -1;
-	if (!on(launch, DEFENCE_CLOSE_DESCRIPTORS))
+	if (!launch_has(launch, DEFENCE_CLOSE_DESCRIPTORS))
 		return 0;
 	return process_close_others((const int[]){ launch->control_fd, channel ? SANDBOX_CHANNEL_FD : -1 }, 2);
 }
@@ -202,9 +195,9 @@ static int arrange_descriptors(struct launch *launch)
 /* Init is a copy of the supervisor, with its arguments and environment. A change of id resets both settings. */
 static int guard_init(struct launch *launch)
 {
-	if (prctl(PR_SET_DUMPABLE, (unsigned long)!on(launch, DEFENCE_HIDDEN_INIT)) < 0)
+	if (prctl(PR_SET_DUMPABLE, (unsigned long)!launch_has(launch, DEFENCE_HIDDEN_INIT)) < 0)
 		return -1;
-	return on(launch, DEFENCE_LIFELINE) ? prctl(PR_SET_PDEATHSIG, (unsigned long)SIGKILL) : 0;
+	return launch_has(launch, DEFENCE_LIFELINE) ? prctl(PR_SET_PDEATHSIG, (unsigned long)SIGKILL) : 0;
 }
 
 static int forbid_new_privileges(struct launch *launch)
@@ -229,13 +222,13 @@ static int forbid_waking(struct launch *launch)
 
 static int drop_capabilities(struct launch *launch)
 {
-	if (!on(launch, DEFENCE_NO_CAPABILITIES) && identity_keep_capabilities() < 0)
+	if (!launch_has(launch, DEFENCE_NO_CAPABILITIES) && identity_keep_capabilities() < 0)
 		return -1;
-	if (on(launch, DEFENCE_BOUNDING_SET) && identity_drop_bounding_set() < 0)
+	if (launch_has(launch, DEFENCE_BOUNDING_SET) && identity_drop_bounding_set() < 0)
 		return -1;
 	/* A broker must read the arguments of a program that has made itself undumpable, too. */
 	unsigned kept = broker_needed(&launch->root.broker) ? 1U << CAP_SYS_PTRACE : 0;
-	return on(launch, DEFENCE_NO_CAPABILITIES) ? identity_drop_capabilities(kept) : 0;
+	return launch_has(launch, DEFENCE_NO_CAPABILITIES) ? identity_drop_capabilities(kept) : 0;
 }
 
 /*
@@ -311,209 +304,19 @@ int init_explain(const struct launch *launch, const struct init_report *report, 
 			 about_a_path ? " " : "", about_a_path ? path : "", hint);
 }
 
-/* Before the program starts, since it may use up the memory, and so have init killed, before init runs again. */
-static int report_ready(const struct launch *launch)
-{
-	struct init_report report = { REPORT_READY, .at_ms = clock_ms(),
-				      .setup_cpu_ms = clock_processor_ms() - launch->joined_cpu_ms };
-	int work_fd = open(".", O_RDONLY | O_DIRECTORY | O_CLOEXEC);
-
-	return work_fd < 0 ? -1 : message_send(launch->control_fd, &report, sizeof report, work_fd);
-}
-
-static int submit_to_broker(const struct launch *launch, int init_fd)
-{
-	AUTO_CLOSE int listener_fd = broker_submit(&launch->root.broker);
-
-	if (listener_fd < 0 || message_send(init_fd, "", 1, listener_fd) < 0)
-		return -1;
-	return on(launch, DEFENCE_SECCOMP) ? filter_load(&launch->filter) : 0;
-}
-
-static int set_rlimits(const struct launch *launch)
-{
-	for (size_t i = 0; i < launch->assigned.rlimit_count; i++)
-		if (setrlimit(launch->assigned.rlimits[i].resource, &launch->assigned.rlimits[i].value) < 0)
-			return -1;
-	return 0;
-}
-
-/* Runs on init's memory, until exec. `init_fd` leads to init if that is a broker, and is -1 otherwise. */
-static void become_program(const struct launch *launch, int init_fd)
-{
-	sigset_t child_ended;
-
-	if (init_fd >= 0 && submit_to_broker(launch, init_fd) < 0)
-		return;
-	if (on(launch, DEFENCE_RESET_SIGNALS)) {
-		process_reset_signals();
-	} else {
-		sigemptyset(&child_ended);
-		sigaddset(&child_ended, SIGCHLD);
-		sigprocmask(SIG_UNBLOCK, &child_ended, NULL);
-	}
-	if (set_rlimits(launch) == 0 && !namespace_step_sabotaged("exec"))
-		execve(launch->spec->argv[0], launch->spec->argv, strv_array(&launch->environment));
-}
-
-/* With vfork, init goes on only once exec has succeeded or failed, and can read the cause from their shared memory. */
-static pid_t start_program(struct launch *launch)
-{
-	static volatile int cause;
-	int ends[2] = { -1, -1 };
-
-	if (broker_needed(&launch->root.broker) && message_pair(ends) < 0)
-		return -1;
-
-	AUTO_CLOSE int ours = ends[0], theirs = ends[1];
-	pid_t pid = vfork();
-	if (pid == 0) {
-		become_program(launch, theirs); // NOLINT(clang-analyzer-unix.Vfork): it makes only system calls
-		cause = errno;
-		_exit(127);
-	}
-	if (cause)
-		errno = cause;
-	if (cause || pid < 0)
-		return -1;
-	return ours >= 0 && message_receive(ours, &(char){ 0 }, 1, &launch->root.broker.listener_fd) < 0 ? -1 : pid;
-}
-
-/* What exec would do. The handlers of signals stay, since they are the interpreter's own. */
-static int become_forked_program(const struct launch *launch, const sigset_t *signals, int init_fd)
-{
-	if (sigprocmask(SIG_SETMASK, signals, NULL) < 0 || set_rlimits(launch) < 0 || close(launch->control_fd) < 0 ||
-	    prctl(PR_SET_DUMPABLE, 1UL) < 0 || namespace_step_sabotaged("exec"))
-		return -1;
-	if (!on(launch, DEFENCE_CLOSE_DESCRIPTORS))
-		return 0;
-	return process_close_others((const int[]){ SANDBOX_CHANNEL_FD, init_fd }, 2);
-}
-
-/* Like fork. Init goes on only once the program is confined, or has failed to be. */
-static pid_t fork_program(const struct launch *launch, const sigset_t *signals)
-{
-	int ends[2], cause;
-
-	if (message_pair(ends) < 0)
-		return -1;
-
-	pid_t pid = fork();
-	if (pid == 0) {
-		close(ends[0]);
-		cause = become_forked_program(launch, signals, ends[1]) < 0 ? errno : 0;
-		if (message_send(ends[1], &cause, sizeof cause, -1) < 0 || cause)
-			_exit(127);
-		close(ends[1]);
-		return 0;
-	}
-	close(ends[1]);
-
-	AUTO_CLOSE int ours = ends[0];
-	if (pid < 0 || message_receive(ours, &cause, sizeof cause, NULL) < 0)
-		return -1;
-	errno = cause;
-	return cause ? -1 : pid;
-}
-
-/*
- * When the host replaces or removes a file, as an editor does, the kernel drops our mount on it. Nothing else changes
- * the mounts of a running sandbox, so a change to their list means that a path may have lost its cover.
- */
-static int watch_covers(struct launch *launch)
-{
-	if (!launch->spec->policy.hidden.count && !launch->spec->policy.protected.count)
-		return 0;
-	launch->mounts_fd = open("/proc/self/mountinfo", O_RDONLY | O_CLOEXEC);
-	return launch->mounts_fd;
-}
-
-/* Reaps until the program has ended or must be ended. Returns whether it ended by itself. */
-static bool await_program(const struct launch *launch, int signal_fd, pid_t program, struct init_report *report)
-{
-	enum {
-		SIGNALS,
-		CONTROL,
-		MOUNTS,
-		CALLS,
-	};
-	const struct broker *broker = &launch->root.broker;
-	struct pollfd entries[] = { [SIGNALS] = { signal_fd, POLLIN },
-				    [CONTROL] = { launch->control_fd, POLLIN },
-				    [MOUNTS] = { launch->mounts_fd, POLLPRI },
-				    [CALLS] = { broker_needed(broker) ? broker->listener_fd : -1, POLLIN } };
-	struct signalfd_siginfo signal;
-
-	for (;;) {
-		for (pid_t ended; (ended = waitpid(-1, &report->wait_status, WNOHANG | __WALL)) > 0;)
-			if (ended == program)
-				return true;
-		poll(entries, COUNT_OF(entries), -1);
-		report->uncovered = entries[MOUNTS].revents;
-		if (report->uncovered || (entries[SIGNALS].revents && read(signal_fd, &signal, sizeof signal) < 0))
-			return false;
-		if (entries[CALLS].revents & POLLIN)
-			broker_serve(broker);
-		if (entries[CONTROL].revents & POLLHUP && !on(launch, DEFENCE_LIFELINE))
-			entries[CONTROL].fd = -1;
-		else if (entries[CONTROL].revents && !orders_obey(launch->control_fd))
-			return false;
-	}
-}
-
-static _Noreturn void finish_run(const struct launch *launch, int signal_fd, pid_t program)
-{
-	struct init_report report = { REPORT_ENDED };
-	pid_t everyone = on(launch, DEFENCE_PID_NAMESPACE) ? -1 : program;
-	bool ended = await_program(launch, signal_fd, program, &report);
-	int status;
-
-	report.at_ms = clock_ms();
-	/* Reaping them ourselves adds their time to ours, and means that nothing runs once the supervisor hears. */
-	if (everyone == -1 || !ended)
-		kill(everyone, SIGKILL);
-	for (pid_t pid; (pid = waitpid(everyone, &status, __WALL)) > 0;)
-		if (pid == program && !ended)
-			report.wait_status = status;
-	getrusage(RUSAGE_CHILDREN, &report.usage);
-	message_send(launch->control_fd, &report, sizeof report, -1);
-	/* Our end takes the mounts apart, which would hold up the result of a warm job. */
-	if (launch->spec->channel_fd)
-		poll(&(struct pollfd){ .fd = launch->control_fd }, 1, -1);
-	_exit(0);
-}
-
 void init_main(struct launch *launch)
 {
 	sigset_t signals, inherited;
 
 	/* The program can send init only signals that have a handler, such as one copied from the supervisor. */
 	sigfillset(&signals);
-	sigprocmask(SIG_BLOCK, on(launch, DEFENCE_RESET_SIGNALS) ? &signals : NULL, &inherited);
+	sigprocmask(SIG_BLOCK, launch_has(launch, DEFENCE_RESET_SIGNALS) ? &signals : NULL, &inherited);
 	launch->root.mounts.failed = launch->root.mounts.count;
 	for (size_t i = 0; i < COUNT_OF(steps); i++)
-		if (on(launch, steps[i].defence) &&
+		if (launch_has(launch, steps[i].defence) &&
 		    (namespace_step_sabotaged(steps[i].name) || steps[i].run(launch) < 0))
 			fail(launch, i);
 
-	sigemptyset(&signals);
-	sigaddset(&signals, SIGCHLD);
-	sigprocmask(SIG_BLOCK, &signals, NULL);
-	int signal_fd = signalfd(-1, &signals, SFD_CLOEXEC);
-	if (signal_fd < 0 || watch_covers(launch) < 0 || report_ready(launch) < 0)
+	if (program_run(launch, &inherited) < 0)
 		fail(launch, STEP_EXEC);
-
-	pid_t program = launch->spec->parent ? fork_program(launch, &inherited) : start_program(launch);
-	if (program < 0)
-		fail(launch, STEP_EXEC);
-	if (program == 0)
-		return;
-
-	/* Our copies would keep the pipes open after the program has closed them. */
-	close_range(STDIN_FILENO, launch->spec->channel_fd ? SANDBOX_CHANNEL_FD : STDERR_FILENO, 0);
-	/* The supervisor watches no deadline until it has heard. */
-	const struct init_report report = { REPORT_STARTED };
-	if (message_send(launch->control_fd, &report, sizeof report, -1) < 0 && on(launch, DEFENCE_LIFELINE))
-		_exit(1);
-	finish_run(launch, signal_fd, program);
 }

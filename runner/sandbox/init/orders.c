@@ -1,4 +1,4 @@
-#include "sandbox/orders.h"
+#include "sandbox/init/orders.h"
 
 #include <fcntl.h>
 #include <linux/openat2.h>
@@ -11,7 +11,7 @@
 #include <sys/syscall.h>
 #include <unistd.h>
 
-#include "sandbox/init.h"
+#include "sandbox/init/init.h"
 #include "sandbox/message.h"
 
 /* The work directory is the program's, so the way to a file may lead through no link and into no granted folder. */
