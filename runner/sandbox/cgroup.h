@@ -31,6 +31,9 @@ struct cgroup {
 /* On v2 a group cannot both hold processes and limit its children, so the caller's go in a child of this name. */
 #define CGROUP_SUPERVISOR "sandproof-supervisor"
 
+/* Whether the host has only version 2. Far quicker to ask than cgroup_home. */
+bool cgroup_is_unified(void);
+
 /* The caller's own group, as far as the caller may make groups in it. */
 const struct cgroup *cgroup_home(void) __attribute__((returns_nonnull));
 

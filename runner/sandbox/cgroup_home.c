@@ -1,7 +1,9 @@
 /* Finds the caller's own cgroup, and whether groups can be made in it. */
 #include <fcntl.h>
+#include <linux/magic.h>
 #include <pthread.h>
 #include <sys/stat.h>
+#include <sys/statfs.h>
 #include <unistd.h>
 
 #include "base/file.h"
@@ -203,6 +205,13 @@ const char *cgroup_folder_name(const struct cgroup *group, size_t folder)
 	unsigned controllers = group->folders[folder].controllers;
 
 	return controller_names[controllers ? __builtin_ctz(controllers) : CONTROLLER_CPU];
+}
+
+bool cgroup_is_unified(void)
+{
+	struct statfs info;
+
+	return statfs("/sys/fs/cgroup", &info) == 0 && info.f_type == CGROUP2_SUPER_MAGIC;
 }
 
 const struct cgroup *cgroup_home(void)

@@ -40,7 +40,7 @@ int confine_make_cgroup(struct sandbox *sandbox, const struct sandbox_spec *spec
 }
 
 /* A limit that the caller already has lower stays lower. */
-static void add_rlimit(struct ids_and_limits *assigned, int resource, double soft, double hard)
+static void add_rlimit(struct assigned_limits *assigned, int resource, double soft, double hard)
 {
 	struct rlimit value = { (rlim_t)soft, (rlim_t)hard }, present;
 
@@ -65,12 +65,12 @@ static bool applies(const struct sandbox_spec *spec, int resource)
 }
 
 void confine_plan_rlimits(const struct sandbox *sandbox, const struct sandbox_spec *spec,
-			  struct ids_and_limits *assigned)
+			  struct assigned_limits *assigned)
 {
-	const struct cgroup *home = cgroup_home(); /* the sandbox's own may be yet to come, with the same controllers */
+	const struct cgroup *group = &sandbox->cgroup;
 	const double *limit = sandbox->limits.of;
 	/* An rlimit would count the processor time of all its jobs together. */
-	bool by_turns = spec->pausable && cgroup_has(home, CONTROLLER_CPU_USAGE);
+	bool by_turns = spec->pausable && cgroup_has(group, CONTROLLER_CPU_USAGE);
 	const struct {
 		bool wanted;
 		int resource;
@@ -82,9 +82,9 @@ void confine_plan_rlimits(const struct sandbox *sandbox, const struct sandbox_sp
 		{ on(sandbox, DEFENCE_CPU_TIME) && limit[LIMIT_CPU_TIME] > 0 && !by_turns, RLIMIT_CPU,
 		  ceil(limit[LIMIT_CPU_TIME]), 1 },
 		/* Not RLIMIT_AS, under which runtimes that reserve address space cannot start. */
-		{ on(sandbox, DEFENCE_MEMORY_LIMIT) && !cgroup_has(home, CONTROLLER_MEMORY), RLIMIT_DATA,
+		{ on(sandbox, DEFENCE_MEMORY_LIMIT) && !cgroup_has(group, CONTROLLER_MEMORY), RLIMIT_DATA,
 		  limit[LIMIT_MEMORY] + (double)spec->reserved_bytes },
-		{ on(sandbox, DEFENCE_PIDS_LIMIT) && !cgroup_has(home, CONTROLLER_PIDS), RLIMIT_NPROC,
+		{ on(sandbox, DEFENCE_PIDS_LIMIT) && !cgroup_has(group, CONTROLLER_PIDS), RLIMIT_NPROC,
 		  limit[LIMIT_PIDS] + INIT_PROCESSES },
 	};
 

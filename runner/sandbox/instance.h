@@ -38,7 +38,7 @@ int confine_make_cgroup(struct sandbox *sandbox, const struct sandbox_spec *spec
 
 /* Plans the rlimits, among them those that stand in for missing controllers. */
 void confine_plan_rlimits(const struct sandbox *sandbox, const struct sandbox_spec *spec,
-			  struct ids_and_limits *assigned);
+			  struct assigned_limits *assigned);
 
 /* Names the mechanism behind each limit. */
 void confine_describe(const struct sandbox *sandbox, struct exec_result *result);

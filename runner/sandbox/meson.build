@@ -1,5 +1,6 @@
-generate_filter = executable('generate-filter', 'filter/generate_filter.c', 'filter/filter_policy.c', native: true,
-  c_args: ['-D_GNU_SOURCE', '-Wno-missing-field-initializers'], dependencies: dependency('libseccomp', native: true), include_directories: includes)
+generate_filter = executable('generate-filter', 'filter/generate_filter.c', 'filter/filter_compact.c',
+  'filter/filter_policy.c', native: true, c_args: ['-D_GNU_SOURCE', '-Wno-missing-field-initializers'],
+  dependencies: dependency('libseccomp', native: true), include_directories: includes)
 filter_program = custom_target(output: 'filter_program.inc', command: [generate_filter, host_machine.cpu_family()],
   capture: true)
 core_sources += filter_program

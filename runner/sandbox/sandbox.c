@@ -126,10 +126,10 @@ static int prepare(struct sandbox *sandbox, struct launch *launch, struct error 
 	/* A fork parent needs both at the clone. So does cgroup v2, where that is the only quick way into a group. */
 	if (!launch->spec->parent) {
 		launch->late_network = has_own_network(launch->spec);
-		launch->late_entries = cgroup_home()->version == 1 ? cgroup_home()->folder_count : 0;
+		launch->late_cgroup = !cgroup_is_unified();
 	}
 	if (prepare_proxy(sandbox, launch->spec, err) < 0 || streams_open(&sandbox->streams, err) < 0 ||
-	    (!launch->late_entries && confine_make_cgroup(sandbox, launch->spec, err) < 0) ||
+	    (!launch->late_cgroup && confine_make_cgroup(sandbox, launch->spec, err) < 0) ||
 	    (launch->spec->forks ? filter_prepare_parent : filter_prepare)(&launch->filter, sandbox->without, err) < 0)
 		return error_result(err);
 	launch->supervisor_fd = process_watch(getpid());
@@ -169,21 +169,49 @@ static int map_ids(struct sandbox *sandbox, const struct sandbox_spec *spec, str
 	return identity_map(sandbox->init, SANDBOX_ID, ids, err);
 }
 
-/* Lets init go on. */
-static int send_ids_and_limits(struct sandbox *sandbox, const struct sandbox_spec *spec, struct error *err)
+static int send_ids(struct sandbox *sandbox, const struct sandbox_spec *spec, struct error *err)
 {
-	struct ids_and_limits assigned = { 0 };
+	struct id_range ids = { 0 };
 
-	if (map_ids(sandbox, spec, &assigned.ids, err) < 0)
+	if (map_ids(sandbox, spec, &ids, err) < 0)
 		return error_result(err);
-	confine_plan_rlimits(sandbox, spec, &assigned);
-	if (message_send(sandbox->control_fd, &assigned, sizeof assigned, -1) < 0)
+	if (message_send(sandbox->control_fd, &ids, sizeof ids, -1) < 0)
 		return error_set(err, errno, "cannot reach the sandbox's init");
 	return 0;
 }
 
-/* Sends all that init waits for, in the order of its steps. */
-static int supply_init(struct sandbox *sandbox, const struct launch *launch, struct error *err)
+static int send_limits(const struct sandbox *sandbox, const struct launch *launch, struct error *err)
+{
+	struct assigned_limits assigned = { 0 };
+
+	confine_plan_rlimits(sandbox, launch->spec, &assigned);
+	assigned.entry_count = launch->late_cgroup ? sandbox->cgroup.folder_count : 0;
+	if (message_send(sandbox->control_fd, &assigned, sizeof assigned, -1) < 0)
+		return error_set(err, errno, "cannot reach the sandbox's init");
+	return launch->late_cgroup ? namespace_send_cgroup(&sandbox->cgroup, sandbox->control_fd, err) : 0;
+}
+
+/*
+ * Left to itself, the scheduler often has init and the supervisor take turns on one processor while another idles.
+ * Returns whether they were parted; `allowed` is then what both had before. A refusal costs only time.
+ */
+static bool part_from_init(pid_t init, cpu_set_t *allowed)
+{
+	cpu_set_t here = { 0 }, others;
+
+	if (sched_getaffinity(0, sizeof *allowed, allowed) < 0)
+		return false;
+	CPU_SET((size_t)sched_getcpu(), &here);
+	CPU_XOR(&others, allowed, &here);
+	if (sched_setaffinity(init, sizeof others, &others) < 0)
+		return false;
+	sched_setaffinity(0, sizeof here, &here);
+	return true;
+}
+
+/* Sends all that init waits for, in the order of its steps. `allowed` is NULL unless the two were parted. */
+static int supply_init(struct sandbox *sandbox, const struct launch *launch, const cpu_set_t *allowed,
+		       struct error *err)
 {
 	bool own_users = launch->late_network && defence_on(sandbox->without, DEFENCE_USER_NAMESPACE);
 	AUTO_FREE char *path = xasprintf("/proc/%d/ns/user", sandbox->init);
@@ -192,21 +220,27 @@ static int supply_init(struct sandbox *sandbox, const struct launch *launch, str
 
 	if (own_users && users_fd < 0)
 		return error_set(err, errno, "cannot open the sandbox's user namespace");
-	if (send_ids_and_limits(sandbox, launch->spec, err) < 0 ||
-	    (launch->late_network && namespace_send_network(users_fd, sandbox->control_fd, err) < 0))
+	if (send_ids(sandbox, launch->spec, err) < 0 ||
+	    (launch->late_cgroup && confine_make_cgroup(sandbox, launch->spec, err) < 0))
 		return error_result(err);
-	if (!launch->late_entries)
-		return 0;
-	if (confine_make_cgroup(sandbox, launch->spec, err) < 0)
+	/* Before init can go on, since the program inherits it. */
+	if (allowed && sched_setaffinity(sandbox->init, sizeof *allowed, allowed) < 0)
+		return error_set(err, errno, "cannot give the sandbox the caller's processors");
+	if (send_limits(sandbox, launch, err) < 0)
 		return error_result(err);
-	return namespace_send_cgroup(&sandbox->cgroup, sandbox->control_fd, err);
+	return launch->late_network ? namespace_send_network(users_fd, sandbox->control_fd, err) : 0;
 }
 
 static int await_ready(struct sandbox *sandbox, const struct launch *launch, struct error *err)
 {
 	struct init_report report;
-	int r = supply_init(sandbox, launch, err);
+	cpu_set_t allowed;
+	bool parted = launch->spec->alone && part_from_init(sandbox->init, &allowed);
+	int r = supply_init(sandbox, launch, parted ? &allowed : NULL, err);
 
+	cgroup_sweep(); /* while init confines itself */
+	if (parted)
+		sched_setaffinity(0, sizeof allowed, &allowed);
 	/* An init that failed early is the cause of any trouble in supplying it. */
 	if (r < 0 && poll(&(struct pollfd){ .fd = sandbox->control_fd, .events = POLLIN }, 1, 0) <= 0)
 		return r;
@@ -286,10 +320,7 @@ int sandbox_start(const struct sandbox_spec *spec, struct sandbox **started, str
 		.use_landlock = defence_on(spec->without, DEFENCE_LANDLOCK) && !spec->forks && landlock_version() > 0,
 		.begun_ms = clock_ms(),
 	};
-	int r = launch_init(sandbox, spec, err);
-
-	cgroup_sweep(); /* while the program starts */
-	if (r < 0) {
+	if (launch_init(sandbox, spec, err) < 0) {
 		sandbox_destroy(sandbox, NULL);
 		return error_result(err);
 	}

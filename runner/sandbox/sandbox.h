@@ -46,6 +46,7 @@ struct sandbox_spec {
 	int64_t reserved_bytes; /* added to the memory limit when only an rlimit enforces it */
 	bool network;		/* share the caller's network */
 	bool require_cgroup;	/* fail rather than fall back to rlimits */
+	bool alone;		/* the caller runs nothing else, so set-up may take a second processor */
 	int channel_fd;		/* becomes SANDBOX_CHANNEL_FD of the program; 0 for none */
 	bool pausable;		/* it runs several jobs, with sandbox_take_turn; it needs a channel and every defence */
 	defence_set without;	/* only ever set inside an arena */

@@ -42,6 +42,7 @@ struct job {
 	bool compiled;		      /* `code` is a static executable, and there is no language; only in an arena */
 	bool uncut;		      /* for a probe of a service: we must not cut the output in its place */
 	bool bare;		      /* the interpreter starts with its own library only */
+	bool alone;		      /* the caller runs no other job meanwhile */
 	bool network;
 	bool require_cgroup;
 };

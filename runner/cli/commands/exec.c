@@ -118,6 +118,7 @@ static int run(const struct args *args)
 		return cli_fail(&err, EXIT_USAGE);
 
 	AUTO_CLOSE int signal_fd = cli_catch_signals(&err);
+	submission.job.alone = true;
 	io.cancel_fd = signal_fd;
 	io.input_fd = STDIN_FILENO;
 	if (!as_json) {

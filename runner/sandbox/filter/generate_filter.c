@@ -4,6 +4,7 @@
 #include <stdio.h>
 #include <string.h>
 
+#include "sandbox/filter/filter_compact.h"
 #include "sandbox/filter/filter_policy.h"
 
 int main(int argc, char **argv)
@@ -21,6 +22,7 @@ int main(int argc, char **argv)
 	size_t length = fread(steps, sizeof *steps, BPF_MAXINSNS, program);
 	if (!feof(program))
 		return 1;
+	length = filter_compact(steps, length);
 	for (size_t i = 0; i < length; i++)
 		printf("{ 0x%02x, %u, %u, 0x%x },\n", steps[i].code, steps[i].jt, steps[i].jf, steps[i].k);
 	return fclose(program) != 0 || fflush(stdout) != 0;

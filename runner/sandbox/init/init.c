@@ -38,14 +38,16 @@ static int receive(const struct launch *launch, void *record, size_t size, int *
 
 static int await_ids(struct launch *launch)
 {
-	return receive(launch, &launch->assigned, sizeof launch->assigned, NULL);
+	return receive(launch, &launch->ids, sizeof launch->ids, NULL);
 }
 
 static int join_cgroup(struct launch *launch)
 {
 	struct cgroup_entry *entry = &launch->entry;
 
-	while (entry->count < launch->late_entries)
+	if (receive(launch, &launch->assigned, sizeof launch->assigned, NULL) < 0)
+		return -1;
+	while (entry->count < launch->assigned.entry_count)
 		if (receive(launch, &(char){ 0 }, 1, &entry->fds[entry->count++]) < 0)
 			return -1;
 	if (entry->count > 0)
@@ -114,14 +116,14 @@ static int gather_mounts(struct launch *launch)
 /* Only a privileged caller's namespace may: otherwise a user could shed a group that denies access. */
 static int drop_groups(struct launch *launch)
 {
-	return launch->assigned.ids.privileged ? identity_set_groups(0, NULL) : 0;
+	return launch->ids.privileged ? identity_set_groups(0, NULL) : 0;
 }
 
 static int take_ids(const struct launch *launch, int (*take)(uid_t uid, gid_t gid))
 {
 	if (launch_has(launch, DEFENCE_USER_NAMESPACE))
 		return take(SANDBOX_ID, SANDBOX_ID);
-	return take(launch->assigned.ids.uid, launch->assigned.ids.gid);
+	return take(launch->ids.uid, launch->ids.gid);
 }
 
 static int change_file_id(struct launch *launch)
@@ -235,9 +237,11 @@ static int drop_capabilities(struct launch *launch)
  * The order matters:
  * - Steps that need no id come first, and so overlap with the supervisor's mapping of it.
  * - The host's paths are opened while init has the caller's id, which may be the only one that can reach them.
- * - The system's part of the root is mounted while the supervisor makes the network and the cgroup.
+ * - The system's part of the root is mounted while the supervisor makes the cgroup.
  * - The cgroup is joined before the job's files are made, so that they count as the program's memory, and before the
  *   change of id, since cgroup v1 lets a user move only processes of their own.
+ * - The network is entered last, since it is the slowest to come, but while init can still hear of the supervisor's
+ * end.
  * - Landlock follows the pivot, since it forbids mounting and its rules name paths in the new root.
  * - The filter follows every call that it would refuse, and precedes the loss of the capability that lets it be loaded
  *   when `mutate` has switched no_new_privs off.
@@ -255,16 +259,16 @@ static const struct step {
 	{ "groups", "drop supplementary groups", DEFENCE_NO_GROUPS, drop_groups },
 	{ "file_identity", "change its id for files", ALWAYS, change_file_id },
 	{ "mounts", "set up", ALWAYS, build_root },
-	{ "loopback", "enter a network with only loopback", DEFENCE_NETWORK_NAMESPACE, enter_network },
 	{ "cgroup", "join the cgroup", ALWAYS, join_cgroup },
 	{ "cgroup_namespace", "make a cgroup namespace", DEFENCE_CGROUP_NAMESPACE, hide_cgroups },
 	{ "identity", "change id", ALWAYS, change_id },
-	{ "proxy", "listen for the proxy", ALWAYS, offer_proxy_socket },
 	{ "files", "set up", ALWAYS, fill_root },
 	{ "code", "hand over the code folder", ALWAYS, offer_code_folder },
 	{ "pivot", "enter the new root", ALWAYS, enter_root },
 	{ "session", "start a session", DEFENCE_NEW_SESSION, start_session },
 	{ "keyring", "replace the session keyring", DEFENCE_NEW_KEYRING, replace_keyring },
+	{ "loopback", "enter a network with only loopback", DEFENCE_NETWORK_NAMESPACE, enter_network },
+	{ "proxy", "listen for the proxy", ALWAYS, offer_proxy_socket },
 	{ "descriptors", "close descriptors", ALWAYS, arrange_descriptors },
 	{ "no_new_privs", "set no_new_privs", DEFENCE_NO_NEW_PRIVS, forbid_new_privileges },
 	{ "landlock", "enforce Landlock", ALWAYS, enforce_landlock },

@@ -10,14 +10,14 @@
 
 #define MOST_RLIMITS 16
 
-/* What the supervisor sends once init exists. */
-struct ids_and_limits {
-	struct id_range ids;
+/* What the supervisor sends once the cgroup is made. */
+struct assigned_limits {
 	struct {
 		int resource;
 		struct rlimit value;
 	} rlimits[MOST_RLIMITS];
 	size_t rlimit_count;
+	size_t entry_count; /* how many descriptors of the cgroup's entry follow, one in each message */
 };
 
 /* All that init needs, prepared before the clone because init must not allocate. */
@@ -29,14 +29,14 @@ struct launch {
 	struct filter filter;
 	struct filter broker_filter; /* init's own if it is a broker; the program then adds `filter` to it */
 	struct cgroup_entry entry;
-	size_t late_entries;  /* how many descriptors of the entry the supervisor sends after the clone */
-	bool late_network;    /* whether it sends a network namespace, before those */
-	double joined_cpu_ms; /* init's own: the processor time that it had used when it joined the cgroup */
+	bool late_cgroup, late_network; /* whether the supervisor makes them after the clone */
+	double joined_cpu_ms;		/* init's own: the processor time that it had used when it joined the cgroup */
 	const int *stdio;
-	int control_fd;			/* closing the supervisor's end stops the sandbox */
-	int supervisor_fd;		/* readable once the supervisor has ended */
-	int mounts_fd;			/* init's own: signals a change to the mounts; -1 if none is watched for */
-	struct ids_and_limits assigned; /* once it has come */
+	int control_fd;	     /* closing the supervisor's end stops the sandbox */
+	int supervisor_fd;   /* readable once the supervisor has ended */
+	int mounts_fd;	     /* init's own: signals a change to the mounts; -1 if none is watched for */
+	struct id_range ids; /* these two, once they have come */
+	struct assigned_limits assigned;
 };
 
 static inline bool launch_has(const struct launch *launch, enum defence defence)

@@ -126,6 +126,7 @@ int native_run(struct instance *instance, const struct job *job, const struct ex
 	if (native_plan_make(&plan, job, err) < 0)
 		return error_result(err);
 	plan.spec.without = instance->target->without;
+	plan.spec.alone = job->alone;
 	if (sandbox_start(&plan.spec, &sandbox, err) < 0)
 		return error_result(err);
 	instance->state = sandbox;

@@ -14,6 +14,7 @@
 #include "base/file.h"
 #include "base/units.h"
 #include "sandbox/filter/filter.h"
+#include "sandbox/filter/filter_compact.h"
 #include "sandbox/filter/filter_policy.h"
 
 #define ALLOWED SECCOMP_RET_ALLOW
@@ -65,7 +66,7 @@ static const struct call {
 	{ "seccomp", { SECCOMP_SET_MODE_FILTER } },
 };
 
-static struct buf compile(uint32_t architecture, defence_set without)
+static struct buf compile_plainly(uint32_t architecture, defence_set without)
 {
 	AUTO_CLOSE int fd = memfd_create("filter", MFD_CLOEXEC);
 	struct buf program = { 0 };
@@ -73,6 +74,15 @@ static struct buf compile(uint32_t architecture, defence_set without)
 
 	cr_assert_eq(filter_policy_export(architecture, without, fd), 0);
 	cr_assert(lseek(fd, 0, SEEK_SET) == 0 && fd_read_all(fd, "the filter", MIB, &program, &err) == 0);
+	return program;
+}
+
+static struct buf compile(uint32_t architecture, defence_set without)
+{
+	struct buf program = compile_plainly(architecture, without);
+
+	program.length = sizeof(struct sock_filter) * filter_compact((struct sock_filter *)program.data,
+								     program.length / sizeof(struct sock_filter));
 	return program;
 }
 
@@ -163,6 +173,40 @@ Test(filter, another_calling_convention_ends_the_process)
 	cr_expect_eq(evaluate(&x86, &(struct seccomp_data){ 0x40000000 | 39, SCMP_ARCH_X86_64 }),
 		     SECCOMP_RET_KILL_PROCESS);
 	cr_expect_eq(evaluate(&arm, &(struct seccomp_data){ 20, SCMP_ARCH_ARM }), SECCOMP_RET_KILL_PROCESS);
+}
+
+/* Tries the call with every constant of the program as each of its first arguments. */
+static size_t count_differences(const struct buf *plain, const struct buf *compact, struct seccomp_data data)
+{
+	const struct sock_filter *step = (const void *)plain->data, *end = step + plain->length / sizeof *step;
+	size_t differences = 0;
+
+	for (; step < end; step++) {
+		for (size_t place = 0; place < 3; place++) {
+			struct seccomp_data varied = data;
+
+			varied.args[place] = step->k;
+			differences += evaluate(plain, &varied) != evaluate(compact, &varied);
+		}
+	}
+	return differences;
+}
+
+Test(filter, compacting_shortens_it_and_changes_no_answer)
+{
+	static const int far[] = { 0x3fffffff, 0x40000000, 0x40000001, INT32_MAX, INT32_MIN, -2, -1 };
+
+	for (size_t a = 0; a < COUNT_OF(architectures); a++) {
+		AUTO_BUF struct buf plain = compile_plainly(architectures[a], 0),
+				    compact = compile(architectures[a], 0);
+		struct seccomp_data data = { .arch = architectures[a], .args = { AF_INET } };
+
+		cr_expect_lt(compact.length, plain.length / 2);
+		for (size_t i = 0; i < 512 + COUNT_OF(far); i++) {
+			data.nr = i < 512 ? (int)i : far[i - 512];
+			cr_assert_eq(count_differences(&plain, &compact, data), 0, "call %d", data.nr);
+		}
+	}
 }
 
 Test(filter, the_one_from_the_build_is_the_whole_policy_for_this_machine)

@@ -1,5 +1,7 @@
 """What ordinary programs learn of the machine: the sandbox's limits, and nothing of the host."""
 import json
+import os
+import subprocess
 
 import pytest
 
@@ -44,3 +46,28 @@ def test_a_later_run_can_change_what_an_earlier_one_left_in_a_share(anyone):
     for _ in range(2):
         anyone.bash(f"echo a >>{log}", "--share=W")
     assert log.read_text() == "a\na\n" and log.stat().st_uid != 0
+
+
+@pytest.mark.parametrize("count", [1, None], ids=["one", "all"])
+def test_the_program_has_the_callers_processors(anyone, count):
+    """Set-up keeps init off one of them for a while."""
+    mine = os.sched_getaffinity(0)
+    given = sorted(mine)[:count]
+    os.sched_setaffinity(0, given)
+    try:
+        shown = anyone.python("import os; print(sorted(os.sched_getaffinity(0)))")["stdout"]
+    finally:
+        os.sched_setaffinity(0, mine)
+    assert json.loads(shown) == given
+
+
+def test_the_settings_of_each_java_are_shown_and_no_others(me):
+    """A made-up host, in a mount namespace of its own."""
+    script = """mount -t tmpfs none /usr/lib/jvm && mount -t tmpfs none /etc && cd /usr/lib/jvm &&
+        mkdir java-8-openjdk-amd64 java-26-openjdk java-1.8.0-openjdk-amd64 java-9-other &&
+        mkdir /etc/java-8-openjdk /etc/java-26-openjdk /etc/java-9-other /etc/java-9 && cd / &&
+        "$0" exec -- sh -c 'ls -d /etc/java*'"""
+    if os.geteuid() != 0 or not os.path.isdir("/usr/lib/jvm"):
+        pytest.skip("needs root, and /usr/lib/jvm to mount on")
+    shown = subprocess.check_output(["unshare", "-m", "sh", "-c", script, me.binary], stdin=subprocess.DEVNULL)
+    assert shown.split() == [b"/etc/java-26-openjdk", b"/etc/java-8-openjdk"]
