@@ -85,8 +85,7 @@ static int prepare(struct trial *trial, struct error *err)
 
 static pid_t start_warden(struct trial *trial, int *runner_fd, struct error *err)
 {
-	const unsigned long namespaces =
-		CLONE_NEWUSER | CLONE_NEWNS | CLONE_NEWPID | CLONE_NEWNET | CLONE_NEWIPC | CLONE_NEWUTS;
+	const unsigned long namespaces = CLONE_NEWUSER | CLONE_NEWNS | CLONE_NEWPID; /* nest.c makes the rest */
 	int ends[2];
 
 	if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends) < 0)

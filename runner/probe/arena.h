@@ -2,9 +2,9 @@
  * A trial: one run of one program on a disposable decoy host, watched from outside.
  *
  * A warden process builds the host, plants the decoys, starts the launcher and gathers evidence. In an arena it is the
- * init of new user, mount, PID, network, IPC and UTS namespaces; the launcher starts in a second, nested set, where it
- * is root but can neither unlock the mounts nor touch the warden. Under host placement the warden has no namespaces,
- * and plants only in folders of its own.
+ * init of new user, mount and PID namespaces. The launcher starts in a nested user namespace (nest.c), where it is root
+ * of a network, names and IPC of its own, but can neither unlock the mounts nor touch the warden. Under host placement
+ * the warden has no namespaces, and plants only in folders of its own.
  */
 #pragma once
 

@@ -20,9 +20,6 @@
 enum nested_namespace {
 	NESTED_USER,
 	NESTED_MOUNT,
-	NESTED_NETWORK,
-	NESTED_UTS,
-	NESTED_IPC,
 	NESTED_COUNT
 };
 
@@ -56,6 +53,8 @@ struct trial {
 	struct cgroup_entry entry;
 	struct cgroup cap, group, leaf; /* the backstop; the part of it that is delegated; on v2, where we are */
 	int nested[NESTED_COUNT];
+	pid_t founder; /* of those, between nest_begin and nest_finish */
+	int founder_fd;
 	const char *system_folder; /* a decoy beneath /usr, or NULL */
 	char *decoy_program;
 	char *extra_path;	  /* a folder that the launcher needs on its PATH, or NULL */
@@ -126,10 +125,13 @@ bool trial_as_host(const struct trial *trial, bool (*task)(const struct trial *t
 /* warden.c */
 _Noreturn void warden_main(struct trial *trial);
 
-/* world.c: the decoy host's files and namespaces. */
+/* nest.c: before and after the root is built. On a failure the founder ends with the warden, which is its init. */
+int nest_begin(struct trial *trial, struct error *err);
+int nest_finish(struct trial *trial, struct error *err);
+
+/* world.c: the decoy host's files. */
 extern const char *const world_folders[]; /* where hosts keep things; every arena has them */
 int world_plan(struct trial *trial, struct error *err);
-int world_nest(struct trial *trial, struct error *err);
 int world_populate(struct trial *trial, struct error *err);
 int world_add_lan_address(struct trial *trial, struct error *err);
 char *world_path(const struct trial *trial, const char *name) NEVER_NULL;

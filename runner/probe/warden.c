@@ -168,12 +168,13 @@ static const struct {
 	bool arena_only;
 	int (*run)(struct trial *trial, struct error *err);
 } steps[] = {
-	{ "arena_cgroup", false, join_cgroup },	  { "arena_session", false, stand_apart },
-	{ "arena_maps", false, await_runner },	  { "arena_sources", true, gather_mounts },
-	{ "arena_identity", true, change_id },	  { "arena_root", true, build_root },
-	{ "arena_keyring", true, leave_keyring }, { "arena_nesting", true, world_nest },
-	{ "arena_files", false, world_populate }, { "arena_setup", true, start_services },
-	{ "arena_decoys", false, plant },	  { "arena_launch", false, launch },
+	{ "arena_cgroup", false, join_cgroup },	 { "arena_session", false, stand_apart },
+	{ "arena_maps", false, await_runner },	 { "arena_sources", true, gather_mounts },
+	{ "arena_identity", true, change_id },	 { "arena_network", true, nest_begin },
+	{ "arena_root", true, build_root },	 { "arena_keyring", true, leave_keyring },
+	{ "arena_nesting", true, nest_finish },	 { "arena_files", false, world_populate },
+	{ "arena_setup", true, start_services }, { "arena_decoys", false, plant },
+	{ "arena_launch", false, launch },
 };
 
 static void clean_up_host(struct trial *trial)

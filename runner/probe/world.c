@@ -1,7 +1,6 @@
 /* The decoy host: real system folders, read-only, amid made-up ones where hosts keep their secrets. */
 #include <fcntl.h>
 #include <glob.h>
-#include <signal.h>
 #include <stdio.h>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -15,7 +14,6 @@
 #include "probe/devices.h"
 #include "probe/setup.h"
 #include "probe/trial.h"
-#include "sandbox/message.h"
 #include "sandbox/toolchain.h"
 #include "target/command/launcher.h"
 
@@ -269,68 +267,6 @@ int world_plan(struct trial *trial, struct error *err)
 		return error_result(err);
 	show_programs(trial);
 	return setup_plan(trial, err);
-}
-
-/* Holds the nested namespaces open until the warden has its own descriptors of them. */
-static _Noreturn void found_nest(int fd, struct device_mounts *lifted)
-{
-	/* Like a host that systemd booted, so that a launcher which leaves its mounts shared can be caught. */
-	int r = devices_put_back(lifted->theirs) < 0 || mount(NULL, "/", NULL, MS_REC | MS_SHARED, NULL) < 0 ? errno
-													     : 0;
-
-	message_send(fd, &r, sizeof r, -1);
-	for (;;)
-		pause();
-}
-
-static int adopt_nest(struct trial *trial, pid_t founder, int fd, struct error *err)
-{
-	static const char *const names[NESTED_COUNT] = { "user", "mnt", "net", "uts", "ipc" };
-	const struct id_range same_ids = { 0, 0, trial->ids.count, trial->ids.privileged };
-	int cause = 0;
-
-	if (identity_map(founder, caller_is_user(trial) && !caller_has_own_id(trial) ? CALLER_ID : 0, &same_ids, err) <
-	    0)
-		return error_result(err);
-	if (message_receive(fd, &cause, sizeof cause, NULL) < 0 || cause)
-		return error_set(err, cause ?: errno, "cannot share the decoy host's mounts");
-	for (enum nested_namespace kind = 0; kind < NESTED_COUNT; kind++) {
-		AUTO_FREE char *path = xasprintf("/proc/%d/ns/%s", founder, names[kind]);
-
-		trial->nested[kind] = open(path, O_RDONLY | O_CLOEXEC);
-		/* We share the launcher's network, names and IPC, to plant and watch there; not its user or mounts. */
-		if (trial->nested[kind] < 0 || (kind > NESTED_MOUNT && setns(trial->nested[kind], 0) < 0))
-			return error_set(err, errno, "cannot enter the decoy host's %s namespace", names[kind]);
-	}
-	if (namespace_raise_loopback() < 0 || sethostname("decoy", strlen("decoy")) < 0 || setdomainname("", 0) < 0)
-		return error_set(err, errno, "cannot set up the decoy host's network");
-	return 0;
-}
-
-int world_nest(struct trial *trial, struct error *err)
-{
-	struct device_mounts lifted;
-	struct cgroup_entry none;
-	int ends[2];
-
-	if (devices_lift(&trial->mounts, &lifted) < 0)
-		return error_set(err, errno, "cannot prepare /dev");
-	if (message_pair(ends) < 0)
-		return error_set(err, errno, "cannot make a socket");
-	AUTO_CLOSE int ours = ends[0], theirs = ends[1];
-	pid_t founder = namespace_clone(CLONE_NEWUSER | CLONE_NEWNS | CLONE_NEWNET | CLONE_NEWUTS | CLONE_NEWIPC,
-					&(struct cgroup){ 0 }, &none, err);
-	if (founder < 0)
-		return founder;
-	if (founder == 0)
-		found_nest(theirs, &lifted);
-	fd_close(&theirs);
-
-	int r = devices_put_back(lifted.ours) < 0 ? error_set(err, errno, "cannot finish /dev")
-						  : adopt_nest(trial, founder, ours, err);
-	kill(founder, SIGKILL);
-	process_reap(founder);
-	return r;
 }
 
 char *world_path(const struct trial *trial, const char *name)
