@@ -46,6 +46,7 @@ struct schedule {
 	struct slot *slots;
 	size_t slot_count;
 	size_t most_working; /* cases at once that do more than wait */
+	size_t most_long;    /* of those; fewer, since the probes of deadlines run beside them */
 	struct clip_room room;
 	bool stopping;
 };
@@ -151,7 +152,7 @@ static bool may_begin(const struct schedule *schedule)
 		working += slot->definition && schedule->paces[slot->index] != PACE_WAITING;
 	if (next == PACE_ALONE)
 		return !schedule->busy;
-	return next == PACE_WAITING || working < schedule->most_working;
+	return next == PACE_WAITING || working < (next == PACE_LONG ? schedule->most_long : schedule->most_working);
 }
 
 static void give_up(struct schedule *schedule, struct slot *slot, bool hung)
@@ -216,12 +217,10 @@ static void wait_for_workers(struct schedule *schedule, double *next_tick_ms)
 	*next_tick_ms = clock_ms() + TICK_MS;
 }
 
-/* A case spends about a third of its time waiting for the kernel, so there are more of them than processors. */
-static size_t count_working(const struct engine_plan *plan, bool may_overlap)
+/* A case often waits for the kernel or a decoy, so there may be more of them than processors. */
+static size_t count_working(const struct engine_plan *plan, double for_each_processor)
 {
-	long jobs = plan->jobs > 0 ? plan->jobs : process_usable_processors();
-
-	jobs += may_overlap ? jobs / 2 : 0;
+	long jobs = plan->jobs > 0 ? plan->jobs : (long)(for_each_processor * (double)process_usable_processors());
 
 	return jobs > ENGINE_MOST_JOBS ? ENGINE_MOST_JOBS : (size_t)jobs;
 }
@@ -239,7 +238,8 @@ static void plan_schedule(struct schedule *schedule)
 		schedule->paces[i] = pace_of(json_array_get(plan->definitions, i), plan->target, may_overlap);
 		waiting += schedule->paces[i] == PACE_WAITING && waiting < MOST_WAITING;
 	}
-	schedule->most_working = count_working(plan, may_overlap);
+	schedule->most_working = count_working(plan, may_overlap ? 2 : 1);
+	schedule->most_long = count_working(plan, may_overlap ? 1.5 : 1);
 	schedule->slot_count = schedule->most_working + waiting;
 	schedule->slots = xcalloc(schedule->slot_count, sizeof *schedule->slots);
 	for (enum pace pace = 0; pace < PACE_COUNT; pace++)
