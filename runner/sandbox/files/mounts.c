@@ -223,17 +223,18 @@ static int attach_proc(const char *target)
 }
 
 /* Links, such as `self` and `net`, lead into a process's own folder. The program is never the host's root. */
-static int cover_entry(const char *proc, dev_t device, const char *name)
+static int cover_entry(const char *proc, dev_t device, const struct dirent64 *entry)
 {
+	const char *name = entry->d_name;
 	char path[2 * NAME_MAX];
 	struct stat info;
 
-	if (name[0] == '.' || isdigit(name[0]))
+	if (name[0] == '.' || isdigit(name[0]) || entry->d_type == DT_LNK)
 		return 0;
 	snprintf(path, sizeof path, "%s/%s", proc, name);
 	if (lstat(path, &info) < 0)
 		return -1;
-	if (S_ISLNK(info.st_mode) || info.st_dev != device || !(info.st_mode & (S_IRWXG | S_IRWXO)))
+	if (info.st_dev != device || !(info.st_mode & (S_IRWXG | S_IRWXO)))
 		return 0;
 	return mount(S_ISDIR(info.st_mode) ? "folder" : "file", path, NULL, MS_BIND, NULL);
 }
@@ -253,7 +254,7 @@ static int cover_proc(const char *proc)
 		return -1;
 	while ((length = getdents64(fd, entries, sizeof entries)) > 0)
 		for (char *at = entries; at < entries + length; at += ((struct dirent64 *)at)->d_reclen)
-			if (cover_entry(proc, info.st_dev, ((struct dirent64 *)at)->d_name) < 0)
+			if (cover_entry(proc, info.st_dev, (struct dirent64 *)at) < 0)
 				return -1;
 	if (length < 0 || rmdir("folder") < 0 || unlink("file") < 0 ||
 	    mount_setattr(AT_FDCWD, proc, AT_RECURSIVE, &inert, sizeof inert) < 0)

@@ -23,13 +23,29 @@ struct range {
 	size_t landing;
 };
 
+/* libseccomp tests an argument's high half even if the mask leaves nothing of it. What follows must load anew. */
+static size_t past_idle_test(const struct sock_filter *program, size_t at)
+{
+	const struct sock_filter *step = &program[at];
+
+	if (step->code != (BPF_LD | BPF_W | BPF_ABS) || step[1].code != (BPF_ALU | BPF_AND | BPF_K) || step[1].k != 0 ||
+	    step[2].code != (BPF_JMP | BPF_JEQ | BPF_K) || step[2].k != 0)
+		return at;
+
+	size_t next = at + 3 + step[2].jt;
+	return program[next].code == (BPF_LD | BPF_W | BPF_ABS) ? next : at;
+}
+
 static struct node to_node(const struct sock_filter *program, size_t at)
 {
 	const struct sock_filter *step = &program[at];
 
+	if (BPF_CLASS(step->code) != BPF_JMP)
+		return (struct node){ step->code, step->k, at + 1, at + 1 };
 	if (step->code == (BPF_JMP | BPF_JA))
 		return (struct node){ step->code, 0, at + 1 + step->k, at + 1 + step->k };
-	return (struct node){ step->code, step->k, at + 1 + step->jt, at + 1 + step->jf };
+	return (struct node){ step->code, step->k, past_idle_test(program, at + 1 + step->jt),
+			      past_idle_test(program, at + 1 + step->jf) };
 }
 
 /* The first instruction from `at` on that does more than compare the call's number. */

@@ -175,7 +175,7 @@ Test(filter, another_calling_convention_ends_the_process)
 	cr_expect_eq(evaluate(&arm, &(struct seccomp_data){ 20, SCMP_ARCH_ARM }), SECCOMP_RET_KILL_PROCESS);
 }
 
-/* Tries the call with every constant of the program as each of its first arguments. */
+/* Tries the call with every constant of the program as each of its first arguments, and with high bits too. */
 static size_t count_differences(const struct buf *plain, const struct buf *compact, struct seccomp_data data)
 {
 	const struct sock_filter *step = (const void *)plain->data, *end = step + plain->length / sizeof *step;
@@ -186,6 +186,8 @@ static size_t count_differences(const struct buf *plain, const struct buf *compa
 			struct seccomp_data varied = data;
 
 			varied.args[place] = step->k;
+			differences += evaluate(plain, &varied) != evaluate(compact, &varied);
+			varied.args[place] |= HIGH_BITS;
 			differences += evaluate(plain, &varied) != evaluate(compact, &varied);
 		}
 	}
@@ -199,13 +201,28 @@ Test(filter, compacting_shortens_it_and_changes_no_answer)
 	for (size_t a = 0; a < COUNT_OF(architectures); a++) {
 		AUTO_BUF struct buf plain = compile_plainly(architectures[a], 0),
 				    compact = compile(architectures[a], 0);
-		struct seccomp_data data = { .arch = architectures[a], .args = { AF_INET } };
+		struct seccomp_data data = { .arch = architectures[a], .args = { AF_INET, SOCK_STREAM } };
 
 		cr_expect_lt(compact.length, plain.length / 2);
 		for (size_t i = 0; i < 512 + COUNT_OF(far); i++) {
 			data.nr = i < 512 ? (int)i : far[i - 512];
 			cr_assert_eq(count_differences(&plain, &compact, data), 0, "call %d", data.nr);
 		}
+	}
+}
+
+/* The only call whose answer turns on three arguments at once. */
+Test(filter, compacting_changes_the_answer_for_no_socket)
+{
+	for (size_t a = 0; a < COUNT_OF(architectures); a++) {
+		AUTO_BUF struct buf plain = compile_plainly(architectures[a], 0),
+				    compact = compile(architectures[a], 0);
+		struct seccomp_data data = { seccomp_syscall_resolve_name_arch(architectures[a], "socket"),
+					     architectures[a] };
+
+		for (data.args[0] = 0; data.args[0] < AF_MAX; data.args[0]++)
+			for (data.args[1] = 0; data.args[1] <= SOCK_PACKET; data.args[1]++)
+				cr_assert_eq(count_differences(&plain, &compact, data), 0);
 	}
 }
 
