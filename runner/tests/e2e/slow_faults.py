@@ -5,6 +5,7 @@ import os
 import re
 import resource
 import signal
+import subprocess
 from pathlib import Path
 
 import pytest
@@ -115,11 +116,21 @@ def test_a_program_that_outruns_the_report_of_its_start_has_still_run(me, pen, o
 def test_a_program_whose_start_cannot_be_reported_does_not_run_unwatched(user, orphans):
     """The second record that init sends is that report, and the clock is not watched until it has come.
 
-    strace counts for each process, and only a supervisor with no cgroup to hand over sends a single record.
+    The supervisor sends records too, so it is stopped after its first, while init gets a tracer of its own.
     """
-    lose_report = ["strace", "-f", "-b", "execve", "-qq", "-o", "/dev/null", "--inject=sendmsg:error=ENOBUFS:when=2"]
     shared = user.open_folder("shared")
-    result = user.exec("--timeout=1s", "--share", shared, "--", "sh", "-c", f"sleep 10; touch {shared}/late",
-                       under=lose_report, code=125)
+    log = shared / "log"
+    stop_supervisor = ["strace", "-qq", "-o", log, "--inject=sendmsg:signal=STOP:when=1"]
+    with user.start("exec", "--json", "--timeout=1s", "--share", shared, "--",
+                    "sh", "-c", f"sleep 10; touch {shared}/late", under=stop_supervisor) as tracer:
+        eventually(lambda: log.exists() and "stopped by SIGSTOP" in log.read_text())
+        supervisor, init = descendants(tracer.pid)
+        lose_report = ["strace", "-o", "/dev/null", "--inject=sendmsg:error=ENOBUFS:when=2", f"--attach={init}"]
+        with subprocess.Popen(lose_report, stderr=subprocess.PIPE, text=True) as second:
+            greeting = second.stderr.readline()
+            os.kill(supervisor, signal.SIGCONT)
+            result = json.loads(tracer.communicate(timeout=60)[0])
+    assert "attached" in greeting
+    assert tracer.returncode == 125
     assert result["error"] == "the sandbox's init was killed from outside", "init must end after the set-up, not in it"
     assert not (shared / "late").exists()
