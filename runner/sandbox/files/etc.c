@@ -1,8 +1,8 @@
 #include "sandbox/files/etc.h"
 
-#include <dirent.h>
 #include <stdio.h>
 
+#include "base/file.h"
 #include "base/text.h"
 #include "sandbox/files/root.h"
 
@@ -58,19 +58,18 @@ static const char *const resolver_files[] = { "/etc/hosts", "/etc/resolv.conf", 
 /* /usr/lib/jvm/java-17-openjdk-amd64 has its settings in /etc/java-17-openjdk. */
 static void show_java(struct mount_plan *mounts, unsigned attributes)
 {
-	DIR *folder = opendir("/usr/lib/jvm");
+	AUTO_STRV struct strv names = { 0 };
+	struct error ignored;
 
-	if (!folder)
-		return;
-	for (const struct dirent *entry; (entry = readdir(folder));) {
+	folder_list("/usr/lib/jvm", &names, &ignored);
+	for (size_t i = 0; i < names.count; i++) {
 		int length = 0;
 
-		sscanf(entry->d_name, "java-%*[0-9]-openjdk%n", &length);
-		AUTO_FREE char *path = xasprintf("/etc/%.*s", length, entry->d_name);
+		sscanf(names.items[i], "java-%*[0-9]-openjdk%n", &length);
+		AUTO_FREE char *path = xasprintf("/etc/%.*s", length, names.items[i]);
 		if (length > 0)
 			mounts_add(mounts, (struct mount_op){ MOUNT_PUBLIC, path, .attributes = attributes });
 	}
-	closedir(folder);
 }
 
 void etc_plan(const struct sandbox_spec *spec, unsigned attributes, struct mount_plan *mounts)
