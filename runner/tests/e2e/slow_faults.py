@@ -15,7 +15,7 @@ from sandboxing import need_pen
 
 # What a program can see of its confinement, and that is the same in every run.
 SELF_PORTRAIT = """
-    grep -E '^(Uid|Gid|Groups|Cap|NoNewPrivs|Seccomp|Sig(Blk|Ign)|NSsid)' /proc/self/status
+    grep -E '^(Uid|Gid|Groups|Cap|NoNewPrivs|Seccomp|Sig(Blk|Ign)|NSsid|Cpus_allowed)' /proc/self/status
     cat /proc/self/limits /proc/self/cgroup /proc/self/net/route /etc/passwd
     cut -d' ' -f5,6 /proc/self/mountinfo
     ls / /proc/self/fd; env; uname -n; cut -d: -f1 /proc/self/net/dev"""
@@ -51,7 +51,7 @@ SET_UP_CALLS = """
     clone clone3 unshare setns ioctl socket socketpair pipe2 pidfd_open sethostname setdomainname mkdirat flock write
     sendmsg mount open_tree mount_setattr move_mount fsopen fsconfig fsmount fchdir mkdir mknodat symlink symlinkat
     pivot_root umount2 chdir setgroups setresuid setresgid setsid keyctl close_range prctl capset seccomp signalfd4
-    landlock_add_rule landlock_restrict_self vfork""".split()
+    landlock_add_rule landlock_restrict_self vfork sched_getaffinity sched_setaffinity""".split()
 
 
 def test_whichever_call_fails_the_program_runs_fully_confined_or_not_at_all(anyone, pen, orphans):
